@@ -1,0 +1,47 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { inspect } from 'node:util';
+
+export interface WaitOptions {
+  /** Generous by default: it only costs time when a test is failing anyway. */
+  timeoutMs?: number;
+  intervalMs?: number;
+  /** Says what was there instead, for the failure message. */
+  explain?: () => unknown;
+}
+
+type Truthy<T> = Exclude<T, false | 0 | '' | null | undefined>;
+
+/**
+ * Polls until `condition` gives something truthy, and returns that. A condition that throws counts as "not yet",
+ * so it may read a file that is still to be written; its last error is part of the failure.
+ */
+export async function waitFor<T>(
+  condition: () => T | Promise<T>,
+  description: string,
+  { timeoutMs = 20_000, intervalMs = 25, explain }: WaitOptions = {},
+): Promise<Truthy<T>> {
+  const deadline = performance.now() + timeoutMs;
+  let lastError: unknown;
+  for (;;) {
+    try {
+      const value = await condition();
+      if (value) return value as Truthy<T>;
+      lastError = undefined;
+    } catch (error) {
+      lastError = error;
+    }
+    if (performance.now() >= deadline) break;
+    await delay(intervalMs);
+  }
+  const details = [lastError && `Last error: ${lastError}`, explain && `Found instead:\n${await describe(explain)}`];
+  throw new Error([`Timed out after ${timeoutMs} ms waiting for ${description}`, ...details].filter(Boolean).join('\n'));
+}
+
+async function describe(explain: () => unknown): Promise<string> {
+  try {
+    const found = await explain();
+    return typeof found === 'string' ? found : inspect(found, { depth: 4 });
+  } catch (error) {
+    return String(error);
+  }
+}
