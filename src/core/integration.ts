@@ -1,0 +1,153 @@
+import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
+import * as path from 'node:path';
+import type { Environment } from './environment';
+
+interface IntegrationOptions {
+  shell: string;
+  args: string[];
+  env: Environment;
+  /** The absolute path of the `shell` directory. */
+  scripts: string;
+  /** Lets the editor tell the shell's own reports of a command line from a program's output. */
+  nonce: string;
+}
+
+/** Gives the variables that make a shell load our script, or nothing where that would change how it starts. */
+type Loader = (options: IntegrationOptions) => Environment | undefined;
+
+const LOADERS = new Map<string, Loader>([
+  ['bash', loadBash],
+  ['zsh', loadZsh],
+  ['fish', loadFish],
+]);
+
+/** Arguments are allowed by list: with one that we do not know, the script might never run to clean up after us. */
+const LOGIN_OR_INTERACTIVE = /^(?:-[il]+|--login)$/;
+
+/** Several times the size of a static bash with symbols, and still read in milliseconds. */
+const MAX_BASH_BYTES = 32 * 1024 * 1024;
+
+const SYSTEM_ZSHENV = ['/etc/zshenv', '/etc/zsh/zshenv', '/usr/local/etc/zshenv', '/opt/homebrew/etc/zshenv'];
+
+/**
+ * The environment with which `shell` reports its prompts, commands and directory. Each script begins by taking back
+ * what is added here. Where a script cannot load safely, the result is `env` itself.
+ */
+export function withIntegration(options: IntegrationOptions): Environment {
+  const { shell, env, nonce } = options;
+  // By the name it is started under, not the file behind it: as `sh` or `rbash`, bash starts quite differently.
+  const load = LOADERS.get(path.basename(shell).replace(/-?\d[\d.]*$/, ''));
+  try {
+    const added = load?.(options);
+    return added ? { ...env, ...added, OPERATOR_TERMINAL_NONCE: nonce } : env;
+  } catch {
+    // A script or the shell itself cannot be read.
+    return env;
+  }
+}
+
+/**
+ * The only variable that names a start-up file for an interactive bash is ENV, and only in POSIX mode, where it is
+ * read instead of all the others. So the script leaves that mode and reads the files that bash would have.
+ */
+function loadBash({ shell, args, env, scripts }: IntegrationOptions): Environment | undefined {
+  const startup = parseBashArguments(args);
+  if (!startup || !survivesPosixMode(env)) return undefined;
+  const build = inspectBash(shell);
+  if (!build) return undefined;
+  const { login, profile, rc } = startup;
+  const [systemFile, userFile] = login
+    ? [profile && build.systemProfile, profile && '~/.bash_profile']
+    : [rc && build.systemRc, rc];
+  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash');
+  return {
+    ...saved(env, 'ENV'),
+    POSIXLY_CORRECT: 'y',
+    // bash expands ENV, so a path with `$` or a backquote in it has to come from another variable.
+    ENV: '${OPERATOR_TERMINAL_SCRIPTS}/bash/startup.bash',
+    OPERATOR_TERMINAL_SCRIPTS: scripts,
+    OPERATOR_TERMINAL_SYSTEM_FILE: systemFile || '',
+    OPERATOR_TERMINAL_USER_FILE: userFile || '',
+  };
+}
+
+interface BashStartup {
+  login: boolean;
+  profile: boolean;
+  rc: string | false;
+}
+
+function parseBashArguments(args: string[]): BashStartup | undefined {
+  let login = false;
+  let profile = true;
+  let readsRc = true;
+  let rc = '~/.bashrc';
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index];
+    if (LOGIN_OR_INTERACTIVE.test(arg)) login ||= arg.includes('l');
+    else if (arg === '--noprofile') profile = false;
+    else if (arg === '--norc') readsRc = false;
+    else if (arg === '--rcfile' || arg === '--init-file') rc = args[++index];
+    else if (arg !== '--noediting') return undefined;
+  }
+  // The script can expand `~/`, but not `~name/`.
+  if (!rc || /^~(?!\/)/.test(rc)) return undefined;
+  return { login, profile, rc: readsRc && rc };
+}
+
+/** Whether bash can start in POSIX mode and leave it again without a trace. */
+function survivesPosixMode(env: Environment): boolean {
+  if ('POSIXLY_CORRECT' in env || 'POSIX_PEDANTIC' in env) return false;
+  const inheritedOptions = `${env.SHELLOPTS ?? ''}:${env.BASHOPTS ?? ''}`;
+  if (/posix|privileged|allexport|errexit|xtrace|verbose/.test(inheritedOptions)) return false;
+  // POSIX mode refuses to import a function whose name is not an identifier.
+  return Object.keys(env).every((name) => !name.startsWith('BASH_FUNC_') || /^\w+(?:%%|\(\))$/.test(name));
+}
+
+/**
+ * Which system-wide files a bash reads is fixed when it is compiled, and it has no way to say: Debian's reads
+ * /etc/bash.bashrc, while conda's on the same machine does not. The names are in the binary, and so is its version.
+ */
+function inspectBash(shell: string): { systemRc?: string; systemProfile: string } | undefined {
+  if (statSync(shell).size > MAX_BASH_BYTES) return undefined;
+  const binary = readFileSync(shell, 'latin1');
+  const version = /@\(#\)Bash version (\d+)\.(\d+)/.exec(binary);
+  // PS0 came with 4.4. A wrapper script has no version, and must not be run in POSIX mode itself.
+  if (!version || Number(version[1]) * 100 + Number(version[2]) < 404) return undefined;
+  const files = (binary.match(/(?<=\0)\/[!-~]*(?:bashrc|\/profile)(?=\0)/g) ?? []).filter((file) => existsSync(file));
+  return {
+    systemRc: files.find((file) => file.endsWith('bashrc')),
+    systemProfile: files.find((file) => file.endsWith('profile')) ?? '/etc/profile',
+  };
+}
+
+/** zsh looks at ZDOTDIR anew for each file, so once our .zshenv has put it back, zsh reads the rest by itself. */
+function loadZsh({ args, env, scripts }: IntegrationOptions): Environment | undefined {
+  if (!args.every((arg) => LOGIN_OR_INTERACTIVE.test(arg) || arg === '--interactive')) return undefined;
+  // The system's zshenv runs before ours. It would be misled by our ZDOTDIR, or replace it and leave the nonce behind.
+  const usesZdotdir = (file: string): boolean => existsSync(file) && /^[^#\n]*ZDOTDIR/m.test(readFileSync(file, 'utf8'));
+  if (SYSTEM_ZSHENV.some(usesZdotdir)) return undefined;
+  requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh');
+  return { ...saved(env, 'ZDOTDIR'), ZDOTDIR: path.join(scripts, 'zsh') };
+}
+
+/** fish finds vendors' scripts in the `fish` directory under each of XDG_DATA_DIRS. */
+function loadFish({ args, env, scripts }: IntegrationOptions): Environment | undefined {
+  const known = (arg: string): boolean => LOGIN_OR_INTERACTIVE.test(arg) || /^(?:--interactive|--private|-P)$/.test(arg);
+  if (!args.every(known) || scripts.includes(':')) return undefined;
+  requireReadable(scripts, 'fish/vendor_conf.d/operator-terminal.fish', 'fish/marks.fish');
+  return {
+    ...saved(env, 'XDG_DATA_DIRS'),
+    XDG_DATA_DIRS: env.XDG_DATA_DIRS === undefined ? scripts : `${scripts}:${env.XDG_DATA_DIRS}`,
+    OPERATOR_TERMINAL_SCRIPTS: scripts,
+  };
+}
+
+/** Keeps a variable's value for the script to put back. Unset and empty are different things to a shell. */
+function saved(env: Environment, name: string): Environment {
+  return name in env ? { [`OPERATOR_TERMINAL_SAVED_${name}`]: env[name] } : {};
+}
+
+function requireReadable(directory: string, ...files: string[]): void {
+  for (const file of files) accessSync(path.join(directory, file), constants.R_OK);
+}
