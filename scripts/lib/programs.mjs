@@ -1,0 +1,75 @@
+import { spawnSync } from 'node:child_process';
+import { delimiter, join } from 'node:path';
+import { isExecutable, run, which } from './commands.mjs';
+import { condaPrefix } from './conda.mjs';
+
+const DRIVEN_BY_TESTS = [
+  'bash', 'zsh', 'fish', 'vim', 'less', 'htop', 'tmux', 'ssh-agent', 'ssh-add', 'ps', 'unzip', 'python3', 'git',
+];
+
+/** `names` has the programs whose package is called something else. */
+const PACKAGE_MANAGERS = [
+  {
+    program: 'apt-get',
+    steps: (packages) => [['update'], ['install', '-y', '--no-install-recommends', ...packages]],
+    names: { 'ssh-agent': 'openssh-client', 'ssh-add': 'openssh-client', ps: 'procps' },
+  },
+  {
+    program: 'dnf',
+    steps: (packages) => [['install', '-y', ...packages]],
+    names: { 'ssh-agent': 'openssh-clients', 'ssh-add': 'openssh-clients', ps: 'procps-ng', vim: 'vim-enhanced' },
+  },
+  {
+    program: 'brew',
+    steps: (packages) => [['install', ...packages]],
+    names: { 'ssh-agent': 'openssh', 'ssh-add': 'openssh', chromium: 'google-chrome' },
+    unprivileged: true,
+  },
+];
+
+/** The shells and full-screen programs that tests run in a session. None of them is for Windows. */
+export async function ensureTestPrograms() {
+  if (process.platform === 'win32') return;
+  await install(DRIVEN_BY_TESTS.filter((program) => !which(program)));
+  await ensureCondaProgram('starship');
+}
+
+/** Puts a program that Debian lacks on this process's PATH, and so on the tests'. */
+export async function ensureCondaProgram(name) {
+  if (which(name)) return;
+  const prefix = await condaPrefix(name);
+  if (prefix) process.env.PATH += delimiter + join(prefix, 'bin');
+  else if (which('brew')) await run(['brew', 'install', name]);
+  else throw new Error(`${name} is needed. Put it on PATH, or micromamba, which is then used to fetch it.`);
+}
+
+/** The path of a Chromium for Playwright to drive. */
+export async function ensureChromium() {
+  const named = process.env.OPERATOR_TERMINAL_CHROMIUM;
+  if (named && !isExecutable(named)) throw new Error(`OPERATOR_TERMINAL_CHROMIUM is not an executable: ${named}`);
+  if (named) return named;
+  if (!findChromium()) await install(['chromium']);
+  const found = findChromium();
+  if (!found) throw new Error('Chromium was not found. Name it in OPERATOR_TERMINAL_CHROMIUM.');
+  return found;
+}
+
+function findChromium() {
+  const applications = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
+  return ['chromium', 'google-chrome', 'chromium-browser'].map(which).find(Boolean) ?? applications.find(isExecutable);
+}
+
+async function install(programs) {
+  if (programs.length === 0) return;
+  const missing = `The tests need ${programs.join(', ')}.`;
+  const manager = PACKAGE_MANAGERS.find(({ program }) => which(program));
+  if (!manager) throw new Error(`${missing} Install them with your package manager.`);
+
+  const packages = new Set(programs.map((program) => manager.names[program] ?? program));
+  const sudo = manager.unprivileged || process.getuid() === 0 ? [] : ['sudo'];
+  const commands = manager.steps([...packages]).map((step) => [...sudo, manager.program, ...step]);
+  if (sudo.length > 0 && spawnSync('sudo', ['-n', 'true']).status !== 0) {
+    throw new Error(`${missing} Run:\n\n  ${commands.map((command) => command.join(' ')).join(' && ')}\n`);
+  }
+  for (const command of commands) await run(command, { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
+}

@@ -1,0 +1,53 @@
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { run } from './commands.mjs';
+import { filesUnder } from './dist.mjs';
+import { root, scratchDirectory } from './paths.mjs';
+
+/** `timeoutMs` is for one test or hook. A test that needs longer says so itself. */
+const SUITES = {
+  core: { directories: ['test/core', 'test/keeper'], timeoutMs: 60_000 },
+  host: { directories: ['test/host'], timeoutMs: 60_000 },
+  ui: { directories: ['test/ui'], timeoutMs: 180_000 },
+  package: { directories: ['test/package'], timeoutMs: 600_000 },
+};
+
+/** Mocha cannot time out a test that blocks the event loop. */
+const SUITE_TIMEOUT_MS = 45 * 60_000;
+
+/** Bundles the selected tests of a suite, runs them, and returns { passed, failed, skipped }. */
+export async function runSuite(suite, selection, { node = process.execPath, env } = {}) {
+  const { bundleForTesting } = await import('../../esbuild.mjs');
+  const directory = mkdtempSync(join(scratchDirectory(), `${suite}-`));
+  const path = (name) => join(directory, name);
+
+  const imports = selectFiles(suite, selection.filters).map((file) => `import ${JSON.stringify(file)};\n`);
+  writeFileSync(path('selected-tests.js'), imports.join(''));
+  const alias = { 'selected-tests': path('selected-tests.js') };
+  const { grep, bail } = selection;
+  const options = { root, grep, bail, timeoutMs: SUITES[suite].timeoutMs, color: Boolean(process.stdout.isTTY) };
+  writeFileSync(path('options.json'), JSON.stringify(options));
+
+  if (suite === 'host') {
+    await bundleForTesting('test/host/index.ts', path('index.js'), alias);
+    await bundleForTesting('test/support/run-in-host.ts', path('main.js'));
+  } else {
+    await bundleForTesting('test/support/run-in-node.ts', path('main.js'), alias);
+  }
+  const command = [node, '--enable-source-maps', '--expose-gc', path('main.js')];
+  await run(command, { env, stdio: ['ignore', 'inherit', 'inherit'], timeout: SUITE_TIMEOUT_MS });
+
+  if (!existsSync(path('result.json'))) throw new Error('The suite stopped before its last test.');
+  const result = JSON.parse(readFileSync(path('result.json'), 'utf8'));
+  if (result.passed + result.failed === 0) throw new Error('No test ran.');
+  return result;
+}
+
+function selectFiles(suite, filters) {
+  const matches = (file) => filters.some((filter) => relative(root, file).replaceAll('\\', '/').includes(filter));
+  const files = SUITES[suite].directories
+    .flatMap((directory) => filesUnder(join(root, directory)))
+    .filter((file) => file.endsWith('.test.ts') && (filters.length === 0 || matches(file)));
+  if (files.length === 0) throw new Error('No test file matches.');
+  return files.sort();
+}

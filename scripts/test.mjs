@@ -1,0 +1,98 @@
+import { join } from 'node:path';
+import { main, run } from './lib/commands.mjs';
+import { ensureDependencies } from './lib/dependencies.mjs';
+import { filesUnder } from './lib/dist.mjs';
+import { findEditor, oldestEditor, oldestNode } from './lib/editors.mjs';
+import { browserEnvironment, harnessEnvironment } from './lib/harness.mjs';
+import { root } from './lib/paths.mjs';
+import { ensureCondaProgram, ensureTestPrograms } from './lib/programs.mjs';
+import { parseSelection } from './lib/selection.mjs';
+import { runSuite } from './lib/suites.mjs';
+import { packVsix } from './lib/vsix.mjs';
+
+const results = [];
+
+/** Runs one step to its end. Whatever goes wrong in it counts as a failure, and the next step still runs. */
+async function step(name, body) {
+  console.log(`\n== ${name}`);
+  const started = performance.now();
+  const result = { name, passed: 0, failed: 0, skipped: 0 };
+  try {
+    Object.assign(result, await body());
+  } catch (error) {
+    console.error(error.message);
+    result.failed = 1;
+  }
+  results.push({ ...result, seconds: Math.round((performance.now() - started) / 1000) });
+  return result.failed === 0;
+}
+
+const runPackage = (program, ...args) => run([process.execPath, join(root, 'node_modules', program), ...args]);
+
+async function runStaticChecks({ checks }) {
+  if (checks.includes('lint')) await step('lint', () => runPackage('eslint/bin/eslint.js', '.', '--max-warnings=0'));
+  if (checks.includes('typecheck')) await step('typecheck', () => runPackage('typescript/bin/tsc', '--noEmit'));
+  if (checks.includes('workflows')) {
+    await step('workflows', async () => {
+      await ensureCondaProgram('actionlint');
+      await run(['actionlint', ...filesUnder(join(root, '.github/workflows'))]);
+    });
+  }
+}
+
+async function runCore(selection) {
+  if (selection.node !== 'oldest') await step(`core on Node ${process.version}`, () => runSuite('core', selection));
+  if (selection.node === 'current') return;
+  await step('core on Node 18', async () => {
+    const node = await oldestNode();
+    if (!node) throw new Error('Node 18 comes from conda-forge. Put micromamba on PATH, or pass --node current.');
+    return runSuite('core', selection, { node });
+  });
+}
+
+async function runHost(selection) {
+  const runOn = async (editor) => {
+    console.log(editor.label);
+    return runSuite('host', selection, { env: await harnessEnvironment(editor) });
+  };
+  await step('host', async () => runOn(await findEditor({ choice: selection.editor })));
+  if (!selection.editor) await step('host on the oldest editor', async () => runOn(await oldestEditor()));
+}
+
+async function runSuites(selection) {
+  const selected = (suite) => selection.checks.includes(suite);
+  if (!['core', 'host', 'ui', 'package'].some(selected)) return;
+  await step('programs', ensureTestPrograms);
+  const built = await step('build', async () => (await import('../esbuild.mjs')).build());
+
+  if (selected('core')) await runCore(selection);
+  if (built && selected('host')) await runHost(selection);
+  let vsix;
+  for (const suite of ['ui', 'package'].filter((name) => built && selected(name))) {
+    await step(suite, async () => {
+      vsix ??= await packVsix({ quiet: true });
+      return runSuite(suite, selection, { env: await browserEnvironment(selection.editor, vsix) });
+    });
+  }
+}
+
+function report() {
+  console.log();
+  for (const { name, passed, failed, skipped, seconds } of results) {
+    const counts = passed > 0 ? `, ${passed} of ${passed + failed} tests` : '';
+    const note = skipped > 0 ? `, ${skipped} skipped` : '';
+    console.log(`${failed > 0 ? 'FAIL' : 'ok  '}  ${name} (${seconds} s${counts}${note})`);
+  }
+  const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+  console.log(`\n${total('passed')} passed, ${total('failed')} failed`);
+  process.exitCode = total('failed') > 0 ? 1 : 0;
+}
+
+await main(async () => {
+  const selection = parseSelection(process.argv.slice(2));
+  if (await step('dependencies', ensureDependencies)) {
+    await runStaticChecks(selection);
+    await runSuites(selection);
+  }
+  report();
+});
