@@ -34,7 +34,8 @@ export async function waitFor<T>(
     await delay(intervalMs);
   }
   const details = [lastError && `Last error: ${lastError}`, explain && `Found instead:\n${await describe(explain)}`];
-  throw new Error([`Timed out after ${timeoutMs} ms waiting for ${description}`, ...details].filter(Boolean).join('\n'));
+  const summary = `Timed out after ${timeoutMs} ms waiting for ${description}`;
+  throw new Error([summary, ...details].filter(Boolean).join('\n'));
 }
 
 async function describe(explain: () => unknown): Promise<string> {
