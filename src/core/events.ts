@@ -1,0 +1,52 @@
+import { describeError } from './errors';
+
+export interface Disposable {
+  dispose(): void;
+}
+
+export type Event<T> = (listener: (value: T) => void) => Disposable;
+
+/** Takes lifecycle events and errors. It is never given terminal content. */
+export interface Log {
+  info(message: string): void;
+  error(message: string): void;
+}
+
+/** An event source whose listeners cannot harm it or one another by throwing. */
+export class Emitter<T> {
+  private listeners: readonly { call: (value: T) => void }[] = [];
+
+  constructor(
+    private readonly log: Log,
+    private readonly handleDemand?: (wanted: boolean) => void,
+  ) {}
+
+  readonly event: Event<T> = (call) => {
+    const entry = { call };
+    this.replaceListeners([...this.listeners, entry]);
+    return { dispose: () => this.replaceListeners(this.listeners.filter((other) => other !== entry)) };
+  };
+
+  fire(value: T): void {
+    for (const listener of this.listeners) {
+      try {
+        listener.call(value);
+      } catch (error) {
+        // Only where, not what: a listener's message may quote the output it was given.
+        this.log.error(`A listener threw ${originOf(error)}`);
+      }
+    }
+  }
+
+  private replaceListeners(listeners: typeof this.listeners): void {
+    const wasWanted = this.listeners.length > 0;
+    this.listeners = listeners;
+    if (wasWanted !== listeners.length > 0) this.handleDemand?.(!wasWanted);
+  }
+}
+
+function originOf(error: unknown): string {
+  if (!(error instanceof Error)) return `a ${typeof error}`;
+  const frames = (error.stack ?? '').replace(describeError(error), '').split('\n');
+  return `${error.name} ${frames.find((frame) => /^\s+at /.test(frame))?.trim() ?? ''}`;
+}

@@ -1,0 +1,55 @@
+import { BACKGROUND, FOREGROUND, type Rgb } from './options';
+import { OSC, ST } from './sequences';
+import type { ColourRequest } from './xterm';
+
+/** Gives a tab its theme's colours back. */
+export const RESTORE_COLOURS = [104, 110, 111, 112].map((command) => `${OSC}${command}${ST}`).join('');
+
+/** The colours that a program has set, over those of the theme. */
+export class Colours {
+  theme: Record<number, Rgb> = {};
+  private readonly overrides = new Map<number, Rgb>();
+
+  /** Applies the requests, and returns the answers to those that ask. */
+  handle(requests: ColourRequest[]): string {
+    let answers = '';
+    for (const { type, index, color } of requests) {
+      if (index === undefined) {
+        for (const slot of this.overrides.keys()) if (slot < FOREGROUND) this.overrides.delete(slot);
+      } else if (type === 0) answers += describe(index, this.colourOf(index));
+      else if (color) this.overrides.set(index, color);
+      else this.overrides.delete(index);
+    }
+    return answers;
+  }
+
+  get isDark(): boolean {
+    const brightness = ([red, green, blue]: Rgb): number => 2 * red + 7 * green + blue;
+    return brightness(this.colourOf(BACKGROUND)) < brightness(this.colourOf(FOREGROUND));
+  }
+
+  repaint(): string {
+    return [...this.overrides].map(([slot, colour]) => describe(slot, colour)).join('');
+  }
+
+  private colourOf(slot: number): Rgb {
+    return this.overrides.get(slot) ?? this.theme[slot] ?? standardColour(slot);
+  }
+}
+
+/** The same sequence sets a colour and reports it. */
+function describe(slot: number, colour: Rgb): string {
+  const channels = colour.map((channel) => channel.toString(16).padStart(2, '0').repeat(2));
+  return `${OSC}${slot < FOREGROUND ? `4;${slot}` : slot - FOREGROUND + 10};rgb:${channels.join('/')}${ST}`;
+}
+
+/** Sixteen primaries, a 6×6×6 cube, and 24 greys. */
+function standardColour(slot: number): Rgb {
+  const each = (channel: (index: number) => number): Rgb => [channel(0), channel(1), channel(2)];
+  if (slot < 16) return each((index) => (slot & (1 << index) ? 205 : 0) + (slot < 8 ? 0 : 50));
+  if (slot >= 232) return each(() => Math.min(255, 8 + 10 * (slot - 232)));
+  return each((index) => {
+    const step = Math.floor((slot - 16) / 6 ** (2 - index)) % 6;
+    return step && 55 + 40 * step;
+  });
+}
