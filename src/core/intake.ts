@@ -1,0 +1,60 @@
+/** The longest that one session parses before others, and other extensions, get a turn. */
+const TURN_MS = 4;
+
+export interface IntakeListener {
+  /** Takes the start of `data`, and returns how much. */
+  consume(data: string): number;
+  setReading(isReading: boolean): void;
+}
+
+/** Hands output on in short turns, and stops reading more while any is left or someone holds it up. */
+export class Intake {
+  private pending = '';
+  private holds = 0;
+  private isReading = true;
+  private nextTurn: NodeJS.Immediate | undefined;
+  private afterLast: (() => void) | undefined;
+
+  constructor(private readonly listener: IntakeListener) {}
+
+  push(data: string): void {
+    this.pending += data;
+    if (!this.nextTurn) this.takeTurn();
+  }
+
+  /** Calls back once everything pushed so far has been handed on. */
+  finish(callback: () => void): void {
+    this.afterLast = callback;
+    if (!this.nextTurn) this.takeTurn();
+  }
+
+  /** Makes the program wait until the returned function is called. */
+  hold(): () => void {
+    this.holds++;
+    this.updateReading();
+    return () => {
+      this.holds--;
+      this.updateReading();
+    };
+  }
+
+  private takeTurn(): void {
+    this.nextTurn = undefined;
+    const deadline = performance.now() + TURN_MS;
+    while (this.pending) {
+      this.pending = this.pending.slice(this.listener.consume(this.pending));
+      if (performance.now() > deadline) break;
+    }
+    if (this.pending) this.nextTurn = setImmediate(() => this.takeTurn());
+    this.updateReading();
+    if (this.pending) return;
+    const callback = this.afterLast;
+    this.afterLast = undefined;
+    callback?.();
+  }
+
+  private updateReading(): void {
+    const shouldRead = !this.pending && this.holds === 0;
+    if (shouldRead !== this.isReading) this.listener.setReading((this.isReading = shouldRead));
+  }
+}

@@ -1,0 +1,164 @@
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
+import type { SocketConstructorOpts } from 'node:net';
+import { StringDecoder } from 'node:string_decoder';
+import { ReadStream } from 'node:tty';
+import type { Signal } from '../../api';
+import { errnoOf } from '../errors';
+import type { Size } from '../size';
+import { Ending } from './ending';
+import { InputQueue } from './input';
+import type { Native } from './load';
+import { inspect, jobOf, sendSignal } from './processes';
+import type { Exit, Job, Launch, Pty, PtyListener } from './pty';
+import { watchdog } from './watchdog';
+
+/** More than a kernel buffers. It bounds the last read when a background job goes on writing. */
+const MAX_DRAIN = 1024 * 1024;
+/** Every read is decoded before the next, so all terminals can share it. */
+const readBuffer = Buffer.allocUnsafe(64 * 1024);
+
+export class UnixPty implements Pty {
+  readonly pid: number;
+  private readonly master: number;
+  /** Held open so that the kernel keeps the last output when the shell closes its own side. */
+  private readonly slave: number;
+  private readonly stream: ReadStream;
+  private readonly decoder = new StringDecoder('utf8');
+  private readonly input: InputQueue;
+  private ending: Ending | undefined;
+  private hasExited = false;
+
+  constructor(
+    private readonly native: Native,
+    helperPath: string,
+    launch: Launch,
+    size: Size,
+    private readonly listener: PtyListener,
+  ) {
+    const { shell, args, directory } = launch;
+    const env = Object.entries({ ...launch.env, PWD: directory }).map(([name, value]) => `${name}=${value}`);
+    let onExit = (code: number, signal: number): void =>
+      this.handleExit(signal ? { exitCode: 128 + signal, signal } : { exitCode: code });
+
+    watchdog.prepare();
+    let child: ReturnType<Native['fork']> | undefined;
+    try {
+      child = native.fork(shell, args, env, directory, size.columns, size.rows, -1, -1, true, helperPath, (...exit) =>
+        onExit(...exit),
+      );
+      this.slave = openSync(child.pty, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
+    } catch (error) {
+      onExit = (): void => undefined;
+      if (child) sendSignal({ pid: child.pid }, 'SIGKILL');
+      if (child) closeSync(child.fd);
+      watchdog.release();
+      throw error;
+    }
+    this.pid = child.pid;
+    this.master = child.fd;
+    watchdog.watch(this.pid);
+
+    this.input = new InputQueue({ write: (data) => this.writeNow(data), takeUnread: () => drain(this.slave) });
+    // With `onread` the stream buffers nothing, so whatever is unread at the exit is still in the kernel.
+    const onread = { buffer: readBuffer, callback: (length: number) => this.deliver(readBuffer.subarray(0, length)) };
+    this.stream = new ReadStream(this.master, { onread } as SocketConstructorOpts);
+    // macOS revokes the terminal as the shell exits. The exit itself is reported by node-pty.
+    this.stream.on('error', () => undefined).resume();
+  }
+
+  get waiting(): number {
+    return this.input.waiting;
+  }
+
+  /** Once the stream has closed the descriptor, its number may belong to another terminal. */
+  private get isOpen(): boolean {
+    return !this.stream.destroyed;
+  }
+
+  write(data: Buffer): void {
+    if (this.isOpen) this.input.push(data);
+  }
+
+  resize({ columns, rows }: Size): void {
+    if (!this.isOpen) return;
+    try {
+      this.native.resize(this.master, columns, rows, 0, 0);
+    } catch {
+      // The copy in older editors takes no size in pixels.
+      this.native.resize(this.master, columns, rows);
+    }
+  }
+
+  pause(): void {
+    if (this.isOpen) this.stream.pause();
+  }
+
+  resume(): void {
+    if (this.isOpen) this.stream.resume();
+  }
+
+  clear(): void {
+    // A Unix terminal keeps no screen of its own.
+  }
+
+  async job(): Promise<Job | undefined> {
+    return this.hasExited ? undefined : jobOf(this.pid);
+  }
+
+  async signal(signal: Signal): Promise<void> {
+    const shell = await inspect(this.pid);
+    if (shell && !this.hasExited) sendSignal({ group: shell.foreground }, signal);
+  }
+
+  async end(graceMs: number): Promise<void> {
+    if (this.hasExited && !this.ending) return;
+    this.input.clear();
+    this.ending ??= new Ending(this.pid);
+    this.ending.killAfter(graceMs);
+    await this.ending.done;
+  }
+
+  private writeNow(data: Buffer): number {
+    try {
+      return this.isOpen ? writeSync(this.master, data) : data.length;
+    } catch (error) {
+      // Any other error means that the terminal is gone, and so is the input's reader.
+      return errnoOf(error) === 'EAGAIN' ? 0 : data.length;
+    }
+  }
+
+  private deliver(bytes: Buffer): void {
+    const data = this.decoder.write(bytes);
+    this.input.nudge();
+    if (data) this.listener.handleData(data);
+  }
+
+  private handleExit(exit: Exit): void {
+    this.hasExited = true;
+    this.input.clear();
+    const rest = this.decoder.end(this.isOpen ? drain(this.master) : undefined);
+    this.stream.destroy();
+    closeSync(this.slave);
+    watchdog.release(this.pid);
+    this.ending?.handleShellExit();
+    if (rest) this.listener.handleData(rest);
+    this.listener.handleExit(exit);
+  }
+}
+
+/** Reads what a non-blocking descriptor has ready. */
+function drain(fd: number): Buffer {
+  const chunks: Buffer[] = [];
+  const chunk = Buffer.allocUnsafe(4096);
+  try {
+    // An end-of-file key reads as nothing, with more behind it, so count each read as at least a line.
+    for (let total = 0; total < MAX_DRAIN; ) {
+      const length = readSync(fd, chunk);
+      chunks.push(Buffer.from(chunk.subarray(0, length)));
+      total += length || 1024;
+    }
+  } catch {
+    // EAGAIN, or EIO from a terminal that is gone: either way there is no more.
+  }
+  return Buffer.concat(chunks);
+}
