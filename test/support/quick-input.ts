@@ -42,6 +42,8 @@ export async function searchPalette(page: Page, text: string): Promise<void> {
     const input = document.querySelector<HTMLInputElement>(selector);
     return input === document.activeElement && input?.value === '>';
   }, INPUT);
+  // In a palette that is already open, F1 keeps what was typed.
+  if (await page.locator(`${INPUT}:focus`).count()) await page.keyboard.press('Escape');
   await page.keyboard.press('F1');
   await waitFor(isReady, 'the palette to open', { timeoutMs: 5000 });
   await page.keyboard.type(text);
