@@ -34,12 +34,12 @@ const SYSTEM_ZSHENV = ['/etc/zshenv', '/etc/zsh/zshenv', '/usr/local/etc/zshenv'
  * what is added here. Where a script cannot load safely, the result is `env` itself.
  */
 export function withIntegration(options: IntegrationOptions): Environment {
-  const { shell, env, nonce } = options;
+  const { shell, env, scripts, nonce } = options;
   // By the name it is started under, not the file behind it: as `sh` or `rbash`, bash starts quite differently.
   const load = LOADERS.get(path.basename(shell).replace(/-?\d[\d.]*$/, ''));
   try {
     const added = load?.(options);
-    return added ? { ...env, ...added, OPERATOR_TERMINAL_NONCE: nonce } : env;
+    return added ? { ...env, ...added, OPERATOR_TERMINAL_SCRIPTS: scripts, OPERATOR_TERMINAL_NONCE: nonce } : env;
   } catch {
     // A script or the shell itself cannot be read.
     return env;
@@ -65,7 +65,6 @@ function loadBash({ shell, args, env, scripts }: IntegrationOptions): Environmen
     POSIXLY_CORRECT: 'y',
     // bash expands ENV, so a path with `$` or a backquote in it has to come from another variable.
     ENV: '${OPERATOR_TERMINAL_SCRIPTS}/bash/startup.bash',
-    OPERATOR_TERMINAL_SCRIPTS: scripts,
     OPERATOR_TERMINAL_SYSTEM_FILE: systemFile || '',
     OPERATOR_TERMINAL_USER_FILE: userFile || '',
   };
@@ -125,21 +124,23 @@ function inspectBash(shell: string): { systemRc?: string; systemProfile: string 
 function loadZsh({ args, env, scripts }: IntegrationOptions): Environment | undefined {
   if (!args.every((arg) => LOGIN_OR_INTERACTIVE.test(arg) || arg === '--interactive')) return undefined;
   // The system's zshenv runs before ours. It would be misled by our ZDOTDIR, or replace it and leave the nonce behind.
-  const usesZdotdir = (file: string): boolean => existsSync(file) && /^[^#\n]*ZDOTDIR/m.test(readFileSync(file, 'utf8'));
-  if (SYSTEM_ZSHENV.some(usesZdotdir)) return undefined;
+  const systemFiles = SYSTEM_ZSHENV.filter((file) => existsSync(file));
+  if (systemFiles.some((file) => /^[^#\n]*ZDOTDIR/m.test(readFileSync(file, 'utf8')))) return undefined;
+  // zsh 5.9 takes this byte in ZDOTDIR for its own escape character, and would then read no start-up file at all.
+  if (Buffer.from(scripts).includes(0x83)) return undefined;
   requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh');
   return { ...saved(env, 'ZDOTDIR'), ZDOTDIR: path.join(scripts, 'zsh') };
 }
 
 /** fish finds vendors' scripts in the `fish` directory under each of XDG_DATA_DIRS. */
 function loadFish({ args, env, scripts }: IntegrationOptions): Environment | undefined {
-  const known = (arg: string): boolean => LOGIN_OR_INTERACTIVE.test(arg) || /^(?:--interactive|--private|-P)$/.test(arg);
-  if (!args.every(known) || scripts.includes(':')) return undefined;
+  const others = args.filter((arg) => !LOGIN_OR_INTERACTIVE.test(arg));
+  if (!others.every((arg) => ['--interactive', '--private', '-P'].includes(arg))) return undefined;
+  if (scripts.includes(':')) return undefined;
   requireReadable(scripts, 'fish/vendor_conf.d/operator-terminal.fish', 'fish/marks.fish');
   return {
     ...saved(env, 'XDG_DATA_DIRS'),
     XDG_DATA_DIRS: env.XDG_DATA_DIRS === undefined ? scripts : `${scripts}:${env.XDG_DATA_DIRS}`,
-    OPERATOR_TERMINAL_SCRIPTS: scripts,
   };
 }
 

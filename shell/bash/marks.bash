@@ -1,0 +1,152 @@
+# Reports prompts, commands and the working directory with OSC 633. One hook runs last in PROMPT_COMMAND, and PS0
+# announces each command, so no DEBUG trap is needed. All of it has to hold under `set -aeu`.
+
+__operator_terminal+=(
+  # The marks go where the prompt goes, and what `set -x` says about the hook goes nowhere.
+  [hook]='{ __operator_terminal_prompt; } >&2 2>/dev/null'
+  # Far from 0, which is the element that a plain PROMPT_COMMAND=... replaces.
+  [slot]=633
+  [has_array]=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
+  [guarded]='' [status]=0 [number]='' [history]=0 [ps0]=''
+)
+
+__operator_terminal_prompt() {
+  builtin local status="$?" number='\#' escaped
+  __operator_terminal_guard_trap
+  [[ ${__operator_terminal[has_array]} == 1 ]] || status=${__operator_terminal[status]}
+
+  # bash counts the commands that it runs, which leaves out empty lines, comments, Ctrl-C and syntax errors.
+  number=${number@P}
+  if [[ ! ${__operator_terminal[number]} ]]; then
+    builtin printf '\e]633;P;HasRichCommandDetection=True\a'
+  elif [[ $number == "${__operator_terminal[number]}" ]]; then
+    builtin printf '\e]633;D\a'
+  else
+    builtin printf '\e]633;D;%s\a' "$status"
+  fi
+  __operator_terminal[number]=$number
+  __operator_terminal[history]=${HISTCMD:-0}
+
+  __operator_terminal_escape "${PWD-}"
+  builtin printf '\e]633;P;Cwd=%s\a' "$escaped"
+
+  __operator_terminal_wrap PS1 '\[\e]633;A\a\]' '\[\e]633;B\a\]'
+  __operator_terminal_wrap PS2 '\[\e]633;F\a\]' '\[\e]633;G\a\]'
+  __operator_terminal_set_ps0
+  __operator_terminal_keep_last
+}
+
+# Last, because a prompt such as starship assigns PS1 anew each time.
+__operator_terminal_keep_last() {
+  builtin local hook="${__operator_terminal[hook]}" slot="${__operator_terminal[slot]}" IFS=' '
+  if [[ ${__operator_terminal[has_array]} == 1 ]]; then
+    # bash gives each element the command's own $?, $_ and PIPESTATUS.
+    [[ ${PROMPT_COMMAND[*]: -1} == "$hook" ]] && builtin return 0
+    for slot in "${!PROMPT_COMMAND[@]}"; do
+      if [[ ${PROMPT_COMMAND[slot]} == "$hook" ]]; then builtin unset 'PROMPT_COMMAND[slot]'; fi
+    done
+    slot=$((slot < 633 ? 633 : slot + 1))
+    PROMPT_COMMAND[slot]=$hook
+    __operator_terminal[slot]=$slot
+  elif [[ ${PROMPT_COMMAND-} != *"$hook"* ]]; then
+    # Before 5.1 there is only the string. A `case` can note $? without changing it for the code inside.
+    PROMPT_COMMAND='case $((__operator_terminal[status] = $?)) in *)'$'\n'${PROMPT_COMMAND-}$'\n;; esac; '$hook
+  fi
+  builtin export -n PROMPT_COMMAND
+}
+
+# Puts marks around the prompt in the variable $1. Earlier ones may be anywhere: a virtualenv adds text before them.
+__operator_terminal_wrap() {
+  builtin local text="${!1-}"
+  text=${text//"$2"}
+  builtin printf -v "$1" %s "$2${text//"$3"}$3"
+  # Exported, the marks would show up in the prompt of a nested shell.
+  builtin export -n "$1"
+}
+
+__operator_terminal_set_ps0() {
+  builtin local ours='\e]633;C\a' text="${PS0-}"
+  if builtin shopt -q promptvars; then
+    ours='$({ __operator_terminal_command; } 2>/dev/null)'
+    if [[ ${__operator_terminal[has_array]} == 1 ]]; then
+      # Expands to nothing, and brings the hook back after a PROMPT_COMMAND=(...) has dropped it.
+      ours+='${__operator_terminal[${PROMPT_COMMAND[${__operator_terminal[slot]}]:=${__operator_terminal[hook]}}]-}'
+    fi
+  fi
+  PS0=${text//"${__operator_terminal[ps0]}"}$ours
+  __operator_terminal[ps0]=$ours
+  builtin export -n PS0
+}
+
+# Runs in a subshell, after a command is read and before it starts. Only the history has the line as it was typed.
+__operator_terminal_command() {
+  builtin local number='\#' line escaped
+  [[ ${PROMPT_COMMAND[*]-} == *"${__operator_terminal[hook]}"* || ${__operator_terminal[has_array]} == 1 ]] ||
+    builtin return 0
+  if __operator_terminal_read_line; then
+    __operator_terminal_escape "$line"
+    builtin printf '\e]633;E;%s;%s\a' "$escaped" "${__operator_terminal[nonce]}"
+  fi
+  # Several lines pasted at one prompt come here one by one, and their output starts only once.
+  if [[ ${number@P} == "${__operator_terminal[number]}" ]]; then builtin printf '\e]633;C\a'; fi
+}
+
+# Sets `line` to what was entered since the prompt. Fails if the history cannot vouch for it.
+__operator_terminal_read_line() {
+  builtin local count="$((${HISTCMD:-0} - __operator_terminal[history]))" mark=$'\037\036' entries entry LC_ALL=C
+  [[ -o history ]] || builtin return 1
+  if ((count < 1)); then
+    # If being a repeat is the only way for a line to be left out, then it is the same as the newest entry.
+    [[ ${HISTCONTROL-} == *dups* && $HISTCONTROL != *ignorespace* && $HISTCONTROL != *ignoreboth* ]] || builtin return 1
+    [[ ! ${HISTIGNORE-} ]] || builtin return 1
+    count=1
+  fi
+  # In place of the time, something to tell where each entry's text begins.
+  entries=$(HISTTIMEFORMAT=$mark builtin history "$count")
+  # Pattern substitution takes quadratic time, and the command is waiting.
+  [[ $entries == *"$mark"* && ${#entries} -le 32768 ]] || builtin return 1
+  line=
+  entries=${entries#*"$mark"}
+  while [[ $entries == *"$mark"* ]]; do
+    entry=${entries%%"$mark"*}
+    entries=${entries:${#entry}+${#mark}}
+    line+=${entry%$'\n'*}$'\n'
+  done
+  line+=$entries
+}
+
+# Sets `escaped` to $1 with nothing left in it that could end the sequence or one of its fields.
+__operator_terminal_escape() {
+  builtin local LC_ALL=C backslash='\' code hex character
+  escaped=${1//"$backslash"/"$backslash$backslash"}
+  escaped=${escaped//;/"${backslash}x3b"}
+  [[ $escaped == *[[:cntrl:]]* || $escaped == *$'\xc2'* ]] || builtin return 0
+  for code in {1..31} {127..159}; do
+    builtin printf -v hex '\\x%02x' "$code"
+    builtin printf -v character "$hex"
+    # The C1 controls, which include a terminator, take two bytes in UTF-8.
+    if ((code > 127)); then character=$'\xc2'$character; fi
+    escaped=${escaped//"$character"/"$hex"}
+  done
+}
+
+# bash runs a user's DEBUG trap for our hook too. A trap that times commands, or puts them in the title, would take
+# the hook for the next command. So the trap's code is put inside a `case` that skips our commands and no others.
+__operator_terminal_guard_trap() {
+  if [[ ${__operator_terminal[guarded]} ]]; then
+    __operator_terminal[guarded]=
+    builtin return 0
+  fi
+  # Printing to a closed descriptor fails only if there is a trap to print, which saves a subshell at each prompt.
+  builtin trap -p DEBUG >&- && builtin return 0
+  builtin local -a words
+  builtin eval "words=($(builtin trap -p DEBUG))"
+  [[ ${words[2]-} && ${words[2]} != *__operator_terminal* ]] || builtin return 0
+  builtin local skip='case ${FUNCNAME-}$BASH_COMMAND in __operator_terminal_*) __operator_terminal[guarded]=1 ;; *)'
+  builtin trap -- "$skip"$'\n'"${words[2]}"$'\n;; esac' DEBUG
+  # bash-preexec sets its trap at the first prompt, and has just taken our hook for the command it was waiting for.
+  if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode; fi
+}
+
+# A function sees the DEBUG trap only if it is traced, and so are its callers.
+builtin declare -ft __operator_terminal_prompt __operator_terminal_guard_trap

@@ -1,0 +1,102 @@
+# Reports prompts, commands and the working directory with OSC 633.
+
+__operator_terminal_after_zshenv() {
+  builtin local last=$?
+  builtin emulate -L zsh
+  USER_ZDOTDIR=${ZDOTDIR-$HOME}
+  # A scheduled command runs just before the first prompt, and unlike a hook it outlives precmd_functions=(...).
+  if builtin zmodload zsh/sched 2>/dev/null; then
+    builtin sched +0 __operator_terminal_install
+  else
+    precmd_functions+=(__operator_terminal_install)
+  fi
+  builtin return last
+}
+
+__operator_terminal_install() {
+  builtin local last=$?
+  __operator_terminal_stand_by && __operator_terminal_prompt
+  builtin return last
+}
+
+__operator_terminal_stand_by() {
+  builtin emulate -L zsh
+  precmd_functions=(${precmd_functions:#__operator_terminal_install})
+  # As in the built-in terminal, a start-up file can opt out by unsetting this.
+  [[ -n ${VSCODE_SHELL_INTEGRATION-} ]] || builtin return 1
+  __operator_terminal_send 'P;HasRichCommandDetection=True'
+}
+
+__operator_terminal_prompt() {
+  builtin local last=$? percent= escaped=
+  [[ -o prompt_percent ]] && percent=1
+  builtin emulate -L zsh
+
+  case ${__operator_terminal[state]-} in
+    running) __operator_terminal_send "D;$last" ;;
+    reading) __operator_terminal_send D ;;
+  esac
+  __operator_terminal[state]=reading
+  __operator_terminal_escape "$PWD"
+  __operator_terminal_send "P;Cwd=$escaped"
+
+  __operator_terminal_unwrap
+  if [[ -n $percent ]]; then
+    PS1=$'%{\e]633;A\a%}'$PS1$'%{\e]633;B\a%}'
+    PS2=$'%{\e]633;F\a%}'$PS2$'%{\e]633;G\a%}'
+  else
+    # Without %{ %}, zsh would count the marks in the prompt's width.
+    __operator_terminal_send A
+  fi
+  __operator_terminal_keep_last
+}
+
+__operator_terminal_command() {
+  builtin emulate -L zsh
+  builtin local escaped=
+  # The command sees the user's own prompts, and so does a nested shell if they are exported.
+  __operator_terminal_unwrap
+  __operator_terminal_keep_last
+  # The line as typed, also one that is kept out of the history.
+  if [[ -n $1 ]]; then
+    __operator_terminal_escape "$1"
+    __operator_terminal_send "E;$escaped;${__operator_terminal[nonce]}"
+  fi
+  __operator_terminal_send C
+  __operator_terminal[state]=running
+}
+
+# Last, because a theme may assign PS1 in its own hook. Each of our hooks brings the other back if it was dropped.
+__operator_terminal_keep_last() {
+  precmd_functions=(${precmd_functions:#__operator_terminal_prompt} __operator_terminal_prompt)
+  preexec_functions=(${preexec_functions:#__operator_terminal_command} __operator_terminal_command)
+}
+
+__operator_terminal_unwrap() {
+  builtin local open=$'%{\e]633;' close=$'\a%}'
+  PS1=${PS1//${open}[AB]$close}
+  PS2=${PS2//${open}[FG]$close}
+}
+
+# To the terminal, like the prompt. Standard output may be a file: powerlevel10k makes it one until the first prompt.
+__operator_terminal_send() {
+  { builtin print -rn -- $'\e]633;'$1$'\a' >/dev/tty } 2>/dev/null
+  builtin return 0
+}
+
+# Sets `escaped` to $1 with nothing left in it that could end the sequence or one of its fields.
+__operator_terminal_escape() {
+  # As bytes, so that the result is the same in every locale.
+  builtin setopt local_options no_multibyte
+  builtin local backslash='\' code= hex= character=
+  escaped=${1//$backslash/$backslash$backslash}
+  escaped=${escaped//;/${backslash}x3b}
+  [[ $escaped == *[$'\x00'-$'\x1f\x7f\xc2']* ]] || builtin return 0
+  for code in {0..31} {127..159}; do
+    hex=${backslash}x${(L)${(l:2::0:)$(( [##16] code ))}}
+    character=${(g::)hex}
+    # The C1 controls, which include a terminator, take two bytes in UTF-8.
+    (( code > 127 )) && character=$'\xc2'$character
+    escaped=${escaped//$character/$hex}
+  done
+}
