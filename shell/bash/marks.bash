@@ -4,10 +4,8 @@
 __operator_terminal+=(
   # The marks go where the prompt goes, and what `set -x` says about the hook goes nowhere.
   [hook]='{ __operator_terminal_prompt; } >&2 2>/dev/null'
-  # Far from 0, which is the element that a plain PROMPT_COMMAND=... replaces.
-  [slot]=633
   [has_array]=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
-  [guarded]='' [status]=0 [number]='' [history]=0 [ps0]=''
+  [guarded]='' [status]=0 [number]='' [history]=0 [slot]=0 [ps0]=''
 )
 
 __operator_terminal_prompt() {
@@ -34,18 +32,22 @@ __operator_terminal_prompt() {
   __operator_terminal_wrap PS2 '\[\e]633;F\a\]' '\[\e]633;G\a\]'
   __operator_terminal_set_ps0
   __operator_terminal_keep_last
+  __operator_terminal[guarded]=
 }
 
 # Last, because a prompt such as starship assigns PS1 anew each time.
 __operator_terminal_keep_last() {
-  builtin local hook="${__operator_terminal[hook]}" slot="${__operator_terminal[slot]}" IFS=' '
+  builtin local hook="${__operator_terminal[hook]}" slot=633 index
   if [[ ${__operator_terminal[has_array]} == 1 ]]; then
-    # bash gives each element the command's own $?, $_ and PIPESTATUS.
-    [[ ${PROMPT_COMMAND[*]: -1} == "$hook" ]] && builtin return 0
-    for slot in "${!PROMPT_COMMAND[@]}"; do
-      if [[ ${PROMPT_COMMAND[slot]} == "$hook" ]]; then builtin unset 'PROMPT_COMMAND[slot]'; fi
+    # bash gives each element the command's own $?, $_ and PIPESTATUS. Ours stays far from element 0, which is the one
+    # that a plain PROMPT_COMMAND=... replaces.
+    for index in "${!PROMPT_COMMAND[@]}"; do
+      if [[ ${PROMPT_COMMAND[index]} == "$hook" ]]; then
+        builtin unset 'PROMPT_COMMAND[index]'
+      elif ((index >= slot)); then
+        slot=$((index + 1))
+      fi
     done
-    slot=$((slot < 633 ? 633 : slot + 1))
     PROMPT_COMMAND[slot]=$hook
     __operator_terminal[slot]=$slot
   elif [[ ${PROMPT_COMMAND-} != *"$hook"* ]]; then
@@ -81,14 +83,18 @@ __operator_terminal_set_ps0() {
 # Runs in a subshell, after a command is read and before it starts. Only the history has the line as it was typed.
 __operator_terminal_command() {
   builtin local number='\#' line escaped
-  [[ ${PROMPT_COMMAND[*]-} == *"${__operator_terminal[hook]}"* || ${__operator_terminal[has_array]} == 1 ]] ||
+  if [[ ${__operator_terminal[has_array]} == 0 && ${PROMPT_COMMAND-} != *"${__operator_terminal[hook]}"* ]]; then
+    # The hook is gone for good, and nothing would report the command's end.
     builtin return 0
+  fi
   if __operator_terminal_read_line; then
     __operator_terminal_escape "$line"
     builtin printf '\e]633;E;%s;%s\a' "$escaped" "${__operator_terminal[nonce]}"
   fi
-  # Several lines pasted at one prompt come here one by one, and their output starts only once.
-  if [[ ${number@P} == "${__operator_terminal[number]}" ]]; then builtin printf '\e]633;C\a'; fi
+  # Several lines pasted at one prompt come here one by one, and their output starts only once. bash 4.4 has already
+  # counted the command by now.
+  number=${number@P}
+  if ((number - (BASH_VERSINFO[0] < 5) == __operator_terminal[number])); then builtin printf '\e]633;C\a'; fi
 }
 
 # Sets `line` to what was entered since the prompt. Fails if the history cannot vouch for it.
@@ -96,9 +102,9 @@ __operator_terminal_read_line() {
   builtin local count="$((${HISTCMD:-0} - __operator_terminal[history]))" mark=$'\037\036' entries entry LC_ALL=C
   [[ -o history ]] || builtin return 1
   if ((count < 1)); then
-    # If being a repeat is the only way for a line to be left out, then it is the same as the newest entry.
-    [[ ${HISTCONTROL-} == *dups* && $HISTCONTROL != *ignorespace* && $HISTCONTROL != *ignoreboth* ]] || builtin return 1
-    [[ ! ${HISTIGNORE-} ]] || builtin return 1
+    # The history has not grown, or bash is older than 5.1 and does not say. If being a repeat is the only way for a
+    # line to be left out, then it is the same as the newest entry anyway.
+    [[ ${HISTCONTROL-} != *ignorespace* && ${HISTCONTROL-} != *ignoreboth* && ! ${HISTIGNORE-} ]] || builtin return 1
     count=1
   fi
   # In place of the time, something to tell where each entry's text begins.
@@ -133,19 +139,18 @@ __operator_terminal_escape() {
 # bash runs a user's DEBUG trap for our hook too. A trap that times commands, or puts them in the title, would take
 # the hook for the next command. So the trap's code is put inside a `case` that skips our commands and no others.
 __operator_terminal_guard_trap() {
-  if [[ ${__operator_terminal[guarded]} ]]; then
-    __operator_terminal[guarded]=
-    builtin return 0
-  fi
+  # Set if the `case` has run on the way here, and so is still in place.
+  [[ ${__operator_terminal[guarded]} ]] && builtin return 0
   # Printing to a closed descriptor fails only if there is a trap to print, which saves a subshell at each prompt.
   builtin trap -p DEBUG >&- && builtin return 0
   builtin local -a words
   builtin eval "words=($(builtin trap -p DEBUG))"
   [[ ${words[2]-} && ${words[2]} != *__operator_terminal* ]] || builtin return 0
-  builtin local skip='case ${FUNCNAME-}$BASH_COMMAND in __operator_terminal_*) __operator_terminal[guarded]=1 ;; *)'
+  builtin local skip='case ${FUNCNAME-}$BASH_COMMAND in __operator_terminal_* | case*__operator_terminal*)'
+  skip+=' __operator_terminal[guarded]=1 ;; *)'
   builtin trap -- "$skip"$'\n'"${words[2]}"$'\n;; esac' DEBUG
   # bash-preexec sets its trap at the first prompt, and has just taken our hook for the command it was waiting for.
-  if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode; fi
+  if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode force; fi
 }
 
 # A function sees the DEBUG trap only if it is traced, and so are its callers.

@@ -32,9 +32,9 @@ function __operator_terminal_after_command --on-event fish_postexec
     test $__operator_terminal_state = running; and printf '\e]633;D;%s\a' $last
 end
 
-# Ctrl-C draws a new prompt with no fish_prompt event.
+# In fish 3, Ctrl-C draws a new prompt with no fish_prompt event. Later versions stay at the same prompt.
 function __operator_terminal_cancel --on-event fish_cancel
-    test $__operator_terminal_state = reading; and printf '\e]633;D\a'
+    string match -q '3.*' $version; and test $__operator_terminal_state = reading; and printf '\e]633;D\a'
 end
 
 function __operator_terminal_is_wrapped
@@ -75,7 +75,7 @@ function __operator_terminal_escape --argument-names text
     # A command substitution splits at newlines, so those are escaped by joining the pieces.
     set text (string replace -a \\ \\\\ -- $text | string replace -a ';' '\x3b' | string join '\x0a')
     # The C1 controls too, which include a terminator.
-    for character in (string match -ar '[\x01-\x1f\x7f-\x9f]' -- $text)
+    while set -l character (string match -r '[\x01-\x1f\x7f-\x9f]' -- "$text")
         set text (string replace -a -- $character (printf '\\\\x%02x' "'$character") $text)
     end
     printf '%s\n' "$text"

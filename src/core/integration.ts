@@ -137,7 +137,7 @@ function loadFish({ args, env, scripts }: IntegrationOptions): Environment | und
   const others = args.filter((arg) => !LOGIN_OR_INTERACTIVE.test(arg));
   if (!others.every((arg) => ['--interactive', '--private', '-P'].includes(arg))) return undefined;
   if (scripts.includes(':')) return undefined;
-  requireReadable(scripts, 'fish/vendor_conf.d/operator-terminal.fish', 'fish/marks.fish');
+  requireReadable(scripts, 'fish/vendor_conf.d/operator-terminal.fish', 'fish/early.fish', 'fish/marks.fish');
   return {
     ...saved(env, 'XDG_DATA_DIRS'),
     XDG_DATA_DIRS: env.XDG_DATA_DIRS === undefined ? scripts : `${scripts}:${env.XDG_DATA_DIRS}`,

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import * as path from 'node:path';
 import { withIntegration } from '../../src/core/integration';
@@ -104,9 +105,15 @@ const LOG_ENV = 'env | sort >> ~/log';
         await shell.run('false');
         assert.equal((await shell.run(''))[0], 'D');
         assert.equal((await shell.run('  '))[0], 'D');
+        // From version 4 on, fish only clears the line.
+        if (fish && !/version 3/.test(execFileSync(findTool(name), ['--version'], { encoding: 'utf8' }))) return;
         shell.type('abandoned');
         await shell.until(() => shell.screen.includes('abandoned'), 'the echo');
-        assert.equal((await shell.press('\x03'))[0], 'D');
+        // A shell that has echoed the text but is not yet waiting for more can miss the signal, so press it again.
+        const before = shell.marks.length;
+        const finished = () => shell.marks.slice(before).find((mark) => mark.startsWith('D'));
+        await shell.until(() => finished() ?? shell.type('\x03'), 'Ctrl-C to abandon the line');
+        assert.equal(finished(), 'D');
       });
 
       it('reports the line as typed, not what an alias makes of it', async () => {
@@ -333,6 +340,11 @@ const LOG_ENV = 'env | sort >> ~/log';
       await compare('bash', {}, [`trap 'echo "$BASH_COMMAND" >> ~/log' DEBUG`, ...lines]);
     });
 
+    it('spares a DEBUG trap that replaces an earlier one', async () => {
+      const rc = `trap 'echo "$BASH_COMMAND" >> ~/log' DEBUG`;
+      await compare('bash', { '.bashrc': rc }, ['true', rc, ...lines]);
+    });
+
     it('sets no trap of its own', async () => {
       assert.equal(await compare('bash', {}, ['true', '{ trap -p; echo none; } >> ~/log']), 'none');
     });
@@ -372,6 +384,13 @@ const LOG_ENV = 'env | sort >> ~/log';
         await assertMarked(shell, 'false', 1);
       });
     }
+
+    it('runs once after the array is renumbered, as direnv does it', async () => {
+      const shell = await start('bash');
+      await shell.run('PROMPT_COMMAND=(: "${PROMPT_COMMAND[@]}")');
+      await assertMarked(shell, 'false', 1);
+      await assertMarked(shell, 'true', 0);
+    });
 
     it('marks continuation prompts', async () => {
       const marks = await (await start('bash')).run('echo "a\rb"');
@@ -465,7 +484,8 @@ const LOG_ENV = 'env | sort >> ~/log';
     });
 
     it('reads .zshenv at top level', async () => {
-      await compare('zsh', { '.zshenv': 'typeset kept=1; setopt no_rcs', ...logging('.zshrc') }, ['echo $kept > ~/log']);
+      const changed = { ...files, '.zshenv': 'typeset kept=1; setopt no_rcs' };
+      assert.equal(await compare('zsh', changed, ['echo $kept >> ~/log']), '1');
     });
   });
 
@@ -509,7 +529,7 @@ const LOG_ENV = 'env | sort >> ~/log';
     const files = logging(RC.fish, '.config/fish/conf.d/z.fish', 'data/fish/vendor_conf.d/a.fish');
     const state = [
       'printf "%s\\n" $fish_function_path $fish_complete_path $__fish_vendor_confdirs >> ~/log',
-      'functions __fish_set_locale | string match -v "#*" >> ~/log',
+      'functions __fish_set_locale fish_config | string match -v "#*" >> ~/log',
       LOG_ENV,
     ];
 

@@ -11,7 +11,8 @@ if set -q OPERATOR_TERMINAL_SCRIPTS
             for kind in functions completions conf
                 test "$directory" = $scripts/fish/vendor_$kind.d; or continue
                 set directory
-                # With no XDG_DATA_DIRS, fish would have had its own directory in this place.
+                # With no XDG_DATA_DIRS, a fish that reads its own data directory would have had that in this place.
+                contains -- "$__fish_data_dir/functions" $fish_function_path; or continue
                 set -q OPERATOR_TERMINAL_SAVED_XDG_DATA_DIRS; and continue
                 contains -- $__fish_data_dir/vendor_$kind.d $$list; or set directory $__fish_data_dir/vendor_$kind.d
             end
