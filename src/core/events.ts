@@ -6,9 +6,8 @@ export interface Disposable {
 
 export type Event<T> = (listener: (value: T) => void) => Disposable;
 
-/** Takes lifecycle events and errors. It is never given terminal content. */
+/** It is never given terminal content. */
 export interface Log {
-  info(message: string): void;
   error(message: string): void;
 }
 

@@ -27,7 +27,6 @@ export interface OpenRequest {
 
 /** Where a session's tab was when its window went away. */
 export interface Placement {
-  workspace: string;
   /** The editor column, or none for the panel. */
   column?: number;
   /** The name that the tab showed. */
@@ -60,7 +59,8 @@ export type Notice = { kind: 'bell' } | { kind: 'failure'; command?: string; sta
 
 export type HomeEvent =
   | { type: 'changed'; state: SessionState }
-  | { type: 'removed'; id: string }
+  /** `isLost`: its keeper died. */
+  | { type: 'removed'; id: string; isLost?: boolean }
   | { type: 'exited'; id: string; exit: Exit }
   | { type: 'notice'; id: string; notice: Notice }
   | { type: 'paint'; id: string; tab: string; data: string };
@@ -96,5 +96,6 @@ export interface Home extends SessionCalls {
   /** Raw output. A keeper sends it only while this has listeners. */
   readonly onOutput: Event<Output>;
   list(): SessionState[];
+  stateOf(id: string): SessionState | undefined;
   open(request: OpenRequest): Promise<SessionState>;
 }

@@ -36,6 +36,10 @@ export class Registry implements Home {
     return [...this.sessions.values()].map((session) => session.state);
   }
 
+  stateOf(id: string): SessionState | undefined {
+    return this.sessions.get(id)?.state;
+  }
+
   /** Nothing is awaited between the count and the start, so simultaneous opens cannot pass the limit. */
   async open(request: OpenRequest): Promise<SessionState> {
     const live = this.list().filter((state) => state.folder === request.folder && !state.exit).length;
@@ -53,7 +57,6 @@ export class Registry implements Home {
     });
     const { state } = session;
     this.sessions.set(session.id, session);
-    this.log.info(`Session ${session.id} started ${state.shell} as process ${state.pid}`);
     this.events.fire({ type: 'changed', state });
     return state;
   }
@@ -117,7 +120,6 @@ export class Registry implements Home {
     this.exited.delete(session);
     this.ending.add(session);
     void session.end(graceMs).then(() => this.ending.delete(session));
-    this.log.info(`Session ${id} ended`);
     this.events.fire({ type: 'removed', id });
   }
 

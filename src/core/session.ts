@@ -54,7 +54,7 @@ export class Session {
 
   constructor(
     request: OpenRequest,
-    private readonly log: Log,
+    log: Log,
     private readonly listener: SessionListener,
   ) {
     const { folder, folderName, name, nonce, launch } = request;
@@ -210,7 +210,6 @@ export class Session {
 
   private handleExit(exit: Exit): void {
     if (this.isEnded) return;
-    this.log.info(`Session ${this.id} exited with status ${exit.exitCode}`);
     this.activity.stop();
     this.feed?.flush();
     this.update({ exit });

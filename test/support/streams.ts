@@ -28,7 +28,9 @@ const rendition = csi(
     tuple(pick(38, 48, 58), byte, byte).map(([kind, red, blue]) => `${kind}:2::${red}:7:${blue}`),
   ).map((parameters) => `${parameters}m`),
 );
-const PRIVATE_MODES = [1, 6, 7, 9, 12, 25, 45, 47, 66, 1000, 1002, 1003, 1004, 1006, 1016, 1047, 1048, 1049, 2004, 2026];
+const PRIVATE_MODES = [
+  1, 6, 7, 9, 12, 25, 45, 47, 66, 1000, 1002, 1003, 1004, 1006, 1016, 1047, 1048, 1049, 2004, 2026,
+];
 const modes = oneof(
   csi(tuple(pick(...PRIVATE_MODES, 1049, 1049), pick('h', 'h', 'l')).map(([mode, end]) => `?${mode}${end}`)),
   csi(pick('4h', '4l', '20h', '20l', 's', 'u', '!p', 'g', '3g', '1"q', '0"q', '0 q', '3 q', '6 q', 'r', '>1u', '<u')),

@@ -1,4 +1,4 @@
-import { inspect, membersOf, type ProcessInfo, sendSignal } from './processes';
+import { inspectShell, membersOf, type ProcessInfo, sendSignal } from './processes';
 
 /** After the shell has gone, its job usually follows within this long, and the grace need not run out. */
 const SETTLE_MS = 50;
@@ -39,7 +39,7 @@ export class Ending {
     if (!shell) return;
     // A stopped process acts on the hang-up only once it runs again.
     for (const signal of ['SIGHUP', 'SIGCONT'] as const) {
-      if (shell.foreground !== this.pid) sendSignal({ pid: this.pid }, signal);
+      if (shell.foreground !== shell.group) sendSignal({ pid: this.pid }, signal);
       sendSignal({ group: shell.foreground }, signal);
     }
   }
@@ -54,7 +54,7 @@ export class Ending {
 
   /** Notes what is in the foreground, and returns the shell if it is still the same process. */
   private async lookAgain(): Promise<ProcessInfo | undefined> {
-    const shell = this.shellIsGone ? undefined : await inspect(this.pid);
+    const shell = this.shellIsGone ? undefined : await inspectShell(this.pid);
     this.started ??= shell?.started;
     if (!shell || this.shellIsGone || shell.started !== this.started) return undefined;
     this.known.push(...(await membersOf(shell.foreground)));

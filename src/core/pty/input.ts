@@ -88,7 +88,10 @@ export class InputQueue {
 
   /** The kernel discards pending input on an interrupt too, once it gets to see it. */
   private dropUpToInterrupt(): void {
-    const dropped = this.entries.splice(0, this.entries.findIndex((entry) => entry.isInterrupt));
+    const dropped = this.entries.splice(
+      0,
+      this.entries.findIndex((entry) => entry.isInterrupt),
+    );
     const lost = Buffer.concat([this.device.takeUnread(), ...dropped.map((entry) => entry.data)]);
     for (const entry of dropped) this.waiting -= entry.data.length;
     this.writtenSinceInterrupt = this.retries = 0;

@@ -6,7 +6,7 @@ import type { Job } from './pty';
 export interface ProcessInfo {
   pid: number;
   group: number;
-  /** The foreground group of its terminal. */
+  /** The foreground group of its terminal. Read a shell's through `inspectShell`. */
   foreground: number;
   /** With the pid, this tells a process from a later one that was given the same number. */
   started: string;
@@ -26,8 +26,10 @@ export function sendSignal(target: { pid: number } | { group: number }, signal: 
   }
 }
 
-export async function inspect(pid: number): Promise<ProcessInfo | undefined> {
-  return HAS_PROC ? readStat(pid) : (await listWithPs(['-p', String(pid)]))[0];
+export async function inspectShell(pid: number): Promise<ProcessInfo | undefined> {
+  const shell = HAS_PROC ? readStat(pid) : (await listWithPs(['-p', String(pid)]))[0];
+  // Just after the fork it still has our own terminal, whose foreground must never be signalled.
+  return shell && (shell.group !== pid || shell.foreground <= 1) ? { ...shell, foreground: pid } : shell;
 }
 
 export async function membersOf(group: number): Promise<ProcessInfo[]> {
@@ -38,8 +40,8 @@ export async function membersOf(group: number): Promise<ProcessInfo[]> {
 
 /** A job runs when the foreground group is not the shell's. Asking for a process name would miss pipelines. */
 export async function jobOf(shellPid: number): Promise<Job | undefined> {
-  const group = (await inspect(shellPid))?.foreground;
-  if (!group || group <= 1 || group === shellPid) return undefined;
+  const group = (await inspectShell(shellPid))?.foreground;
+  if (!group || group === shellPid) return undefined;
   // The first program of a pipeline leads the group, and may have finished.
   const words = (await argumentsOf(group)) ?? (await argumentsOf((await membersOf(group))[0]?.pid));
   return words && { group, program: basename(words[0].split(' ')[0]), commandLine: words.join(' ') };
@@ -74,7 +76,10 @@ function runPs(args: string[]): Promise<string> {
 
 /** How systems without /proc are read. */
 export async function listWithPs(selection: string[]): Promise<ProcessInfo[]> {
-  const output = await runPs([...['pid=', 'pgid=', 'tpgid=', 'stat=', 'lstart='].flatMap((f) => ['-o', f]), ...selection]);
+  const output = await runPs([
+    ...['pid=', 'pgid=', 'tpgid=', 'stat=', 'lstart='].flatMap((f) => ['-o', f]),
+    ...selection,
+  ]);
   return output
     .split('\n')
     .map((line) => line.trim().split(/\s+/))

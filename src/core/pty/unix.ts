@@ -8,7 +8,7 @@ import type { Size } from '../size';
 import { Ending } from './ending';
 import { InputQueue } from './input';
 import type { Native } from './load';
-import { inspect, jobOf, sendSignal } from './processes';
+import { inspectShell, jobOf, sendSignal } from './processes';
 import type { Exit, Job, Launch, Pty, PtyListener } from './pty';
 import { watchdog } from './watchdog';
 
@@ -106,8 +106,9 @@ export class UnixPty implements Pty {
   }
 
   async signal(signal: Signal): Promise<void> {
-    const shell = await inspect(this.pid);
-    if (shell && !this.hasExited) sendSignal({ group: shell.foreground }, signal);
+    const shell = await inspectShell(this.pid);
+    if (!shell || this.hasExited) return;
+    sendSignal(shell.group === this.pid ? { group: shell.foreground } : { pid: this.pid }, signal);
   }
 
   async end(graceMs: number): Promise<void> {
@@ -152,7 +153,7 @@ function drain(fd: number): Buffer {
   const chunk = Buffer.allocUnsafe(4096);
   try {
     // An end-of-file key reads as nothing, with more behind it, so count each read as at least a line.
-    for (let total = 0; total < MAX_DRAIN; ) {
+    for (let total = 0; total < MAX_DRAIN;) {
       const length = readSync(fd, chunk);
       chunks.push(Buffer.from(chunk.subarray(0, length)));
       total += length || 1024;

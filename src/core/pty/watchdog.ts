@@ -8,19 +8,19 @@ trap '' HUP INT TERM
 while read -r line; do shells=$line; done
 [ -n "$shells" ] || exit 0
 look() {
-  started= foreground=
+  leader= foreground= started=
   if [ -r /proc/self/stat ]; then
     read -r stat < "/proc/$1/stat" || return
     set -- \${stat##*) }
-    foreground=$6 started=\${20}
+    leader=$3 foreground=$6 started=\${20}
   else
-    set -- $(ps -o tpgid= -o lstart= -p "$1")
-    foreground=$1 started=$4$5
+    set -- $(ps -o pgid= -o tpgid= -o lstart= -p "$1")
+    leader=$1 foreground=$2 started=$5$6
   fi
 }
 for shell in $shells; do
   look "$shell"
-  [ -n "$started" ] || continue
+  [ "$leader" = "$shell" ] || continue
   left="$left $shell=$started"
   group=$foreground
   kill -s HUP "$shell"

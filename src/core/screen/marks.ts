@@ -46,7 +46,11 @@ export class Marks {
 
   /** The row on which the prompt now showing begins. */
   get promptRow(): number | undefined {
-    return this.isRunning ? undefined : this.liveRows().filter((row) => row.startsPrompt).pop()?.marker.line;
+    return this.isRunning
+      ? undefined
+      : this.liveRows()
+          .filter((row) => row.startsPrompt)
+          .pop()?.marker.line;
   }
 
   /** The marks from row `start` on, by their distance from it, and what must come before and after them. */
@@ -56,7 +60,11 @@ export class Marks {
     for (const { marker, marks } of rows) {
       byRow.set(marker.line - start, [...(byRow.get(marker.line - start) ?? []), ...marks]);
     }
-    return { before: [...this.properties.values()].join('') + (rows[0]?.directory ?? ''), byRow, after: this.directory };
+    return {
+      before: [...this.properties.values()].join('') + (rows[0]?.directory ?? ''),
+      byRow,
+      after: this.directory,
+    };
   }
 
   clear(): void {

@@ -87,7 +87,7 @@ export class Painter {
 
   private paintCells(line: Line, start: number, isDirty: boolean): void {
     const cells = cellsOf(line);
-    for (let x = start; x < this.cols; ) {
+    for (let x = start; x < this.cols;) {
       const word = x * CELL_WORDS;
       const width = this.widthAt(line, x);
       if (width < 0) {

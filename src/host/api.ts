@@ -1,0 +1,124 @@
+import * as vscode from 'vscode';
+import type { OperatorTerminals, SessionInfo, Signal } from '../api';
+import { TerminalError } from '../core/errors';
+import { Emitter, type Event } from '../core/events';
+import type { HomeEvent, SessionState } from '../core/home';
+import { disabled } from './errors';
+import { allFolders, folderAt, keyOf, notInWorkspace, uriOf } from './folders';
+import { shellNameOf } from './labels';
+import { log } from './log';
+import type { Sessions } from './sessions';
+import { setting } from './settings';
+import type { Tabs } from './tabs';
+
+const SIGNALS: Signal[] = ['SIGINT', 'SIGTERM', 'SIGKILL', 'SIGQUIT', 'SIGHUP', 'SIGTSTP'];
+/** A session that was lost with its keeper was hung up on. */
+const LOST = { exitCode: 129, signal: 1 };
+const MAX_NAME_LENGTH = 1024;
+
+type Exited = { id: string; exitCode: number; signal?: number };
+
+export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
+  const changes = new Emitter<SessionInfo[]>(log);
+  const exits = new Emitter<Exited>(log);
+
+  // A session's state changes with every title and command. Only the listed facts are news here.
+  const announced = new Map(sessions.list().map((state) => [state.id, factsOf(state)]));
+  sessions.onEvent((event: HomeEvent) => {
+    if (event.type === 'exited') exits.fire({ id: event.id, ...event.exit });
+    if (event.type === 'removed') {
+      const wasLive = announced.get(event.id)?.startsWith('live');
+      announced.delete(event.id);
+      changes.fire(sessions.list().map(toInfo));
+      if (event.isLost && wasLive) exits.fire({ id: event.id, ...LOST });
+    } else if (event.type === 'changed' && announced.get(event.state.id) !== factsOf(event.state)) {
+      announced.set(event.state.id, factsOf(event.state));
+      changes.fire(sessions.list().map(toInfo));
+    }
+  });
+
+  const home = (id: string): ReturnType<Sessions['homeOf']> => {
+    if (!setting('enabled')) throw disabled();
+    check(typeof id === 'string', 'id', 'string');
+    return sessions.homeOf(id);
+  };
+
+  return Object.freeze<OperatorTerminals>({
+    async open(options = {}) {
+      if (!setting('enabled')) throw disabled();
+      check(typeof options === 'object' && options !== null && !Array.isArray(options), 'options', 'object');
+      const { folder: uri, name, columns, rows } = options;
+      check(uri === undefined || uri instanceof vscode.Uri, 'folder', 'Uri');
+      check(name === undefined || typeof name === 'string', 'name', 'string');
+      check(columns === undefined || typeof columns === 'number', 'columns', 'number');
+      check(rows === undefined || typeof rows === 'number', 'rows', 'number');
+      const folder = uri ? folderAt(uri) : allFolders()[0];
+      if (uri && keyOf(uri) !== folder.key) throw notInWorkspace(uri.fsPath);
+      return toInfo(await sessions.open(folder, { name: name?.slice(0, MAX_NAME_LENGTH), size: { columns, rows } }));
+    },
+    async show(id) {
+      home(id);
+      await tabs.show(id);
+    },
+    list(folder) {
+      check(folder === undefined || folder instanceof vscode.Uri, 'folder', 'Uri');
+      tabs.noticeRenames();
+      return sessions
+        .list()
+        .filter((state) => !folder || state.folder === keyOf(folder))
+        .map(toInfo);
+    },
+    async write(id, data) {
+      const target = home(id);
+      check(typeof data === 'string', 'data', 'string');
+      await target.write(id, data);
+    },
+    async resize(id, columns, rows) {
+      const target = home(id);
+      check(typeof columns === 'number', 'columns', 'number');
+      check(typeof rows === 'number', 'rows', 'number');
+      if (!sessions.get(id).exit) await target.resize(id, { columns, rows });
+    },
+    async signal(id, signal) {
+      const target = home(id);
+      check(SIGNALS.includes(signal), 'signal', SIGNALS.join(' | '));
+      await target.signal(id, signal);
+    },
+    async replay(id) {
+      return home(id).replay(id);
+    },
+    async close(id) {
+      home(id);
+      await sessions.end(id);
+    },
+    onDidOutput: toEditorEvent(sessions.onOutput),
+    onDidExit: toEditorEvent(exits.event),
+    onDidChange: toEditorEvent(changes.event),
+  });
+}
+
+function check(isValid: boolean, name: string, type: string): void {
+  if (!isValid) throw new TerminalError('BAD_ARGUMENT', 'The argument {0} must be of type {1}.', name, type);
+}
+
+function factsOf(state: SessionState): string {
+  return `${state.exit ? 'exited' : 'live'} ${state.tab !== undefined} ${state.name ?? ''}`;
+}
+
+function toInfo(state: SessionState): SessionInfo {
+  const { id, shell, pid, columns, rows, exit } = state;
+  return {
+    ...{ id, folder: uriOf(state), name: state.name ?? shellNameOf(state), shell, pid, columns, rows },
+    ...{ live: !exit, attached: state.tab !== undefined },
+    ...(exit && { exitCode: exit.exitCode }),
+  };
+}
+
+function toEditorEvent<Value>(event: Event<Value>): vscode.Event<Value> {
+  return (listener, thisArgument, disposables) => {
+    check(typeof listener === 'function', 'listener', 'function');
+    const subscription = vscode.Disposable.from(event((value) => listener.call(thisArgument, value)));
+    disposables?.push(subscription);
+    return subscription;
+  };
+}

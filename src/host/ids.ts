@@ -1,0 +1,58 @@
+// The names in package.json. test/core/manifest.test.ts checks that the two agree.
+
+export const SECTION = 'operatorTerminal';
+export const PROFILE_ID = 'operatorTerminal.profile';
+/** The editor matches a default profile by its title, so this is never translated. */
+export const PROFILE_TITLE = 'Operator Terminal';
+export const VIEW_ID = 'operatorTerminal.sessions';
+export const TAB_ACTIVE_CONTEXT = 'operatorTerminal.tabActive';
+
+export const COMMANDS = [
+  'open',
+  'new',
+  'attach',
+  'end',
+  'endAll',
+  'signal',
+  'split',
+  'rename',
+  'clear',
+  'showOutput',
+] as const;
+
+export type CommandName = (typeof COMMANDS)[number];
+
+export function commandId(name: CommandName): string {
+  return `${SECTION}.${name}`;
+}
+
+export interface Settings {
+  enabled: boolean;
+  maxTerminalsPerWorkspace: number;
+  scrollbackMaxBytes: number;
+  shellPath: string;
+  shellArgs: string[];
+  disposeGraceMs: number;
+  shellIntegration: boolean;
+  notifyWhenDetached: boolean;
+  keepAliveMinutes: number;
+}
+
+export interface SettingRule<Value> {
+  default: Value;
+  minimum?: number;
+  maximum?: number;
+  allowsFractions?: boolean;
+}
+
+export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> } = {
+  enabled: { default: true },
+  maxTerminalsPerWorkspace: { default: 8, minimum: 1, maximum: 1000 },
+  scrollbackMaxBytes: { default: 1_048_576, minimum: 0, maximum: 268_435_456 },
+  shellPath: { default: '' },
+  shellArgs: { default: [] },
+  disposeGraceMs: { default: 3000, minimum: 0, maximum: 60_000 },
+  shellIntegration: { default: true },
+  notifyWhenDetached: { default: true },
+  keepAliveMinutes: { default: 0, minimum: 0, maximum: 43_200, allowsFractions: true },
+};

@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { disabled, isAtLimit, messageOf } from './errors';
+import { chooseFolder, type Folder } from './folders';
+import { type CommandName, commandId, PROFILE_ID } from './ids';
+import type { Restorer } from './restore';
+import type { Sessions } from './sessions';
+import { setting } from './settings';
+import type { Tabs } from './tabs';
+
+/** The editor shows whatever a provider throws, and has no way for one to decline quietly. */
+export function registerProfile(sessions: Sessions, tabs: Tabs, restorer: Restorer): vscode.Disposable {
+  const provide = async (folder: Folder): Promise<vscode.TerminalProfile> => {
+    const hasTab = sessions.liveIn(folder).some(({ id }) => tabs.has(id));
+    const state = (hasTab ? undefined : tabs.lastDetachedIn(folder)) ?? (await tabs.start(folder));
+    return tabs.offer(state.id);
+  };
+
+  return vscode.window.registerTerminalProfileProvider(PROFILE_ID, {
+    async provideTerminalProfile() {
+      let folder: Folder | undefined;
+      try {
+        if (!setting('enabled')) throw disabled();
+        const restored = restorer.claimForProfile();
+        if (restored) return tabs.offer(restored.id);
+        folder = await chooseFolder();
+        if (!folder) throw new Error(vscode.l10n.t('No folder was chosen, so no terminal was opened.'));
+        return await provide(folder);
+      } catch (error) {
+        const offers = folder && isAtLimit(error) ? ` ${offersFor(folder)}` : '';
+        throw Object.assign(new Error(messageOf(error) + offers), { code: (error as { code?: string }).code });
+      }
+    },
+  });
+}
+
+/** That message cannot have buttons, but it can have links. */
+function offersFor(folder: Folder): string {
+  const argument = encodeURIComponent(JSON.stringify([{ folderKey: folder.key }])).replace(
+    /[()]/g,
+    (bracket) => `%${bracket.charCodeAt(0).toString(16)}`,
+  );
+  const link = (text: string, command: CommandName): string => `[${text}](command:${commandId(command)}?${argument})`;
+  return `${link(vscode.l10n.t('Attach a Session'), 'attach')} · ${link(vscode.l10n.t('End a Session'), 'end')}`;
+}

@@ -1,0 +1,48 @@
+import type { Socket } from 'node:net';
+import {
+  createMessageConnection,
+  Message,
+  type MessageConnection,
+  SocketMessageReader,
+  SocketMessageWriter,
+} from 'vscode-jsonrpc/node';
+
+/**
+ * JSON-RPC on a socket, which is destroyed at the first message that is malformed or too large.
+ * vscode-jsonrpc by itself would buffer any length and read on after an error.
+ */
+export function createLink(socket: Socket, maxMessageBytes = Infinity): MessageConnection {
+  const drop = (): void => void socket.destroy();
+  const reader = new SocketMessageReader(socket);
+  // It would otherwise re-arm a timer for ever after half a message.
+  reader.partialMessageTimeout = 0;
+
+  let sinceLastMessage = 0;
+  const listen = reader.listen.bind(reader);
+  reader.listen = (deliver): ReturnType<typeof listen> => {
+    const listening = listen((message) => {
+      sinceLastMessage = 0;
+      if (Message.isRequest(message) || Message.isNotification(message) || Message.isResponse(message))
+        deliver(message);
+      else drop();
+    });
+    socket.on('data', (data) => {
+      sinceLastMessage += data.length;
+      // Private. The test that only announces a huge message fails if an upgrade moves it.
+      const announced = (reader as unknown as { nextMessageLength: number }).nextMessageLength;
+      if (announced > maxMessageBytes || announced < -1 || sinceLastMessage > 2 * maxMessageBytes) drop();
+    });
+    return listening;
+  };
+
+  const writer = new SocketMessageWriter(socket);
+  const write = writer.write.bind(writer);
+  // A failed write is reported by the close that follows. `sendRequest` would leave it unhandled.
+  writer.write = (message): Promise<void> => write(message).catch(drop);
+
+  const link = createMessageConnection(reader, writer);
+  link.onError(drop);
+  // Disposing is what rejects the requests that are still waiting.
+  link.onClose(() => link.dispose());
+  return link;
+}

@@ -1,0 +1,38 @@
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { WINDOW_SOCKETS, type WindowInfo } from './protocol';
+
+let nextNumber = 0;
+
+/**
+ * A shell's environment cannot be changed from outside, and a window's sockets go with the window.
+ * So a kept shell gets symbolic links, which follow whichever window has the session.
+ */
+export class Redirects {
+  /** The variables to give the shell. */
+  readonly env: Record<string, string> = {};
+  private readonly targets: WindowInfo['sockets'] = {};
+
+  constructor(directory: string, shellEnv: Record<string, string>, sockets: WindowInfo['sockets']) {
+    if (process.platform === 'win32') return;
+    for (const name of WINDOW_SOCKETS) {
+      // A value that the user's settings put there is not the window's.
+      if (sockets[name] && shellEnv[name] === sockets[name]) this.env[name] = join(directory, `to-${nextNumber++}`);
+    }
+    this.pointTo(sockets);
+  }
+
+  pointTo(sockets: WindowInfo['sockets']): void {
+    for (const [name, link] of Object.entries(this.env)) {
+      const target = sockets[name];
+      if (!target || target === this.targets[name]) continue;
+      symlinkSync(target, `${link}~`);
+      renameSync(`${link}~`, link);
+      this.targets[name] = target;
+    }
+  }
+
+  dispose(): void {
+    for (const link of Object.values(this.env)) rmSync(link, { force: true });
+  }
+}
