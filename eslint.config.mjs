@@ -12,7 +12,8 @@ export default typescript.config(
     languageOptions: { globals: globals.node },
     rules: {
       eqeqeq: 'error',
-      'max-len': ['error', { code: 120, ignoreUrls: true }],
+      // A message for translation must be one literal, so a line that is only a string may be longer.
+      'max-len': ['error', { code: 120, ignoreUrls: true, ignorePattern: "^\\s*'[^']*',$" }],
       quotes: ['error', 'single', { avoidEscape: true, allowTemplateLiterals: true }],
       // Escape sequences are this project's subject.
       'no-control-regex': 'off',

@@ -77,9 +77,10 @@ export class Tab implements vscode.Pseudoterminal {
   close(): void {
     this.noticeRename();
     clearTimeout(this.layoutTimer);
-    if (this.token) inBackground(this.home.detach(this.sessionId, this.token));
+    const { token } = this;
     this.token = this.farewell = undefined;
     this.isOpen = this.isAttached = false;
+    if (token) inBackground(this.home.detach(this.sessionId, token));
     this.markReady();
   }
 
