@@ -21,7 +21,7 @@ let shutDown: (() => Promise<void>) | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<OperatorTerminals> {
   const traits = new Traits();
   const sessions = new Sessions(context, traits);
-  const tabs = new Tabs(sessions, traits);
+  const tabs = new Tabs(sessions, traits, context.extension.id);
   const documents = new OutputDocuments(sessions);
   const commands = new Commands(sessions, tabs, documents);
   context.subscriptions.push(log, traits, tabs, documents, keepJournal(sessions));

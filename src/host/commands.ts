@@ -98,9 +98,7 @@ export class Commands implements Record<CommandName, (argument?: unknown) => Pro
     if (!folder) throw notInWorkspace(parent.folderName);
     const state = await this.startOrOffer(folder);
     if (!state) return;
-    await this.tabs.show(parent.id);
-    const parentTerminal = this.tabs.terminalOf(parent.id);
-    await this.tabs.show(state.id, { location: parentTerminal && { parentTerminal } });
+    await this.tabs.showBeside(state.id, parent.id);
   }
 
   async rename(argument?: unknown): Promise<void> {

@@ -20,8 +20,8 @@ export function registerProfile(sessions: Sessions, tabs: Tabs, restorer: Restor
       let folder: Folder | undefined;
       try {
         if (!setting('enabled')) throw disabled();
-        const restored = restorer.claimForProfile();
-        if (restored) return tabs.offer(restored.id);
+        const expected = tabs.takeSplit() ?? restorer.claimForProfile()?.id;
+        if (expected) return tabs.offer(expected);
         folder = await chooseFolder();
         if (!folder) throw new Error(vscode.l10n.t('No folder was chosen, so no terminal was opened.'));
         return await provide(folder);

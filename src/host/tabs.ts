@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { HomeEvent, Placement, SessionState } from '../core/home';
 import type { Size } from '../core/size';
 import type { Folder } from './folders';
-import { TAB_ACTIVE_CONTEXT } from './ids';
+import { PROFILE_ID, PROFILE_TITLE, TAB_ACTIVE_CONTEXT } from './ids';
 import { inBackground } from './log';
 import type { Sessions } from './sessions';
 import { Tab } from './tab';
@@ -21,10 +21,12 @@ export class Tabs implements vscode.Disposable {
   private readonly toReveal = new WeakSet<Tab>();
   /** A new shell starts at this size, so that its first prompt need not be drawn twice. */
   private lastSize: Size | undefined;
+  private splitting: string | undefined;
 
   constructor(
     private readonly sessions: Sessions,
     private readonly traits: Traits,
+    private readonly extensionId: string,
   ) {
     this.subscriptions = [
       this.userClosed,
@@ -48,10 +50,6 @@ export class Tabs implements vscode.Disposable {
     return this.bySession.has(id);
   }
 
-  terminalOf(id: string): vscode.Terminal | undefined {
-    return this.bySession.get(id)?.terminal;
-  }
-
   /** The folder's most recently detached live session. */
   lastDetachedIn(folder: Folder): SessionState | undefined {
     const detached = this.sessions.liveIn(folder).filter((state) => !state.tab && !this.has(state.id));
@@ -71,6 +69,28 @@ export class Tabs implements vscode.Disposable {
     }
     tab.terminal?.show(options.preserveFocus);
     await tab.ready;
+  }
+
+  /**
+   * A `parentTerminal` location is ignored once the parent has opened. So this has the editor split with
+   * our profile, and the profile takes the session from `takeSplit`.
+   */
+  async showBeside(id: string, parentId: string): Promise<void> {
+    await this.show(parentId);
+    this.splitting = id;
+    try {
+      const config = { extensionIdentifier: this.extensionId, id: PROFILE_ID, title: PROFILE_TITLE };
+      await vscode.commands.executeCommand('workbench.action.terminal.split', { config });
+    } finally {
+      this.splitting = undefined;
+      await this.show(id);
+    }
+  }
+
+  takeSplit(): string | undefined {
+    const id = this.splitting;
+    this.splitting = undefined;
+    return id;
   }
 
   /** A tab for the editor to make, on behalf of the profile. */
