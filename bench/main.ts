@@ -36,6 +36,9 @@ async function main() {
     for (const name of positionals.length > 0 ? positionals : Object.keys(MEASURES)) {
       await MEASURES[name](editor, report, Number(values.rounds ?? 5));
     }
+  } catch (error) {
+    console.error(`Screenshot: ${await editor.screenshot('bench-failed')}`);
+    throw error;
   } finally {
     await editor.dispose();
   }

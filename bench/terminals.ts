@@ -17,7 +17,8 @@ export async function openTerminal(editor, contender) {
 
 export async function closeTabs(editor) {
   await editor.inHost((vscode) => vscode.window.terminals.forEach((terminal) => terminal.dispose()));
-  await waitFor(() => editor.inHost((vscode) => vscode.window.terminals.length === 0), 'the tabs to close');
+  const left = () => editor.inHost((vscode) => vscode.window.terminals.map((terminal) => terminal.name));
+  await waitFor(async () => (await left()).length === 0, 'the tabs to close', { explain: left });
 }
 
 export async function endEverything(editor) {

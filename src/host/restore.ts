@@ -8,6 +8,8 @@ import type { Tabs } from './tabs';
 
 /** The window before this one may take a moment to let go of its tabs. */
 const HANDOVER_MS = 10_000;
+/** A tab that its user closes is detached first, and gives up its place a moment later. */
+const CLOSING_MS = 300;
 /** An editor that starts with its panel open asks the default profile for a tab about this soon. */
 const PROFILE_WAIT_MS = 1500;
 
@@ -22,7 +24,7 @@ export class Restorer implements vscode.Disposable {
     private readonly sessions: Sessions,
     private readonly tabs: Tabs,
   ) {
-    this.listening = sessions.onEvent((event) => event.type === 'changed' && this.restore());
+    this.listening = sessions.onEvent((event) => event.type === 'changed' && this.handleChange(event.state));
     this.timers.push(
       setTimeout(() => this.listening.dispose(), HANDOVER_MS),
       setTimeout(() => this.stopAwaitingProfile(), PROFILE_WAIT_MS),
@@ -43,6 +45,11 @@ export class Restorer implements vscode.Disposable {
   dispose(): void {
     this.listening.dispose();
     this.timers.forEach(clearTimeout);
+  }
+
+  private handleChange({ id, placement, tab }: SessionState): void {
+    if (this.tabs.has(id)) this.restored.add(id);
+    else if (placement && !tab) this.timers.push(setTimeout(() => this.restore(), CLOSING_MS));
   }
 
   private wanted(): SessionState[] {

@@ -3,17 +3,19 @@ import * as vscode from 'vscode';
 import type { Home, HomeEvent, SessionState } from '../core/home';
 import type { Exit } from '../core/pty/pty';
 import { CSI } from '../core/screen/sequences';
-import type { Size } from '../core/size';
+import { clampSize, sameSize, type Size } from '../core/size';
 import { messageOf } from './errors';
-import { tabLabelOf } from './labels';
 import { inBackground } from './log';
 import type { Sessions } from './sessions';
-import { asText, fromLabel } from './text';
+import { TabName } from './tab-name';
+import { asText } from './text';
 import type { Survey, Traits } from './traits';
 
 /** What the editor reports before it has laid a tab out, and how long the real size takes to follow. */
 const FALLBACK_SIZE = { columns: 80, rows: 30 };
 const LAYOUT_MS = 250;
+/** Long enough for the request for the tab to have left, so that the editor works while we repaint. */
+const HEAD_START_MS = 4;
 /** Undoes what a dead program may have left on, so that the last line shows and Enter is plain Enter. */
 const CALM = `${CSI}?2026l${CSI}?1000l${CSI}?1004l${CSI}=0u${CSI}4l${CSI}?7h\x1b(B\x0f${CSI}m`;
 
@@ -23,33 +25,36 @@ export interface TabListener {
   handleOrphaned(): void;
 }
 
+/** One attachment of the session. A new one starts with a repaint, so nothing from an earlier one is shown. */
+interface Attachment {
+  token: string;
+  done: Promise<void>;
+  isConfirmed: boolean;
+  /** Output kept back until the editor is ready for it. */
+  held?: string[];
+  /** Its last line says why there is no more, and Enter closes the tab. */
+  isOver: boolean;
+}
+
 /** The Pseudoterminal that shows one session. */
 export class Tab implements vscode.Pseudoterminal {
   private readonly written = new vscode.EventEmitter<string>();
   private readonly closed = new vscode.EventEmitter<void>();
-  private readonly renamed = new vscode.EventEmitter<string>();
   readonly onDidWrite = this.written.event;
   readonly onDidClose = this.closed.event;
-  readonly onDidChangeName = this.renamed.event;
-
+  readonly onDidChangeName: vscode.Event<string>;
+  readonly name: TabName;
   /** Known once the editor has made it. */
   terminal: vscode.Terminal | undefined;
-  label: string;
-  isAttached = false;
-  /** Resolves once the session is attached, or never will be. */
+  /** Resolves once the session is showing, or never will be. */
   readonly ready: Promise<void>;
   private markReady = (): void => undefined;
-  /** New for each `open`, so that nothing meant for an earlier one is shown. */
-  private token: string | undefined;
+  private attachment: Attachment | undefined;
   private isOpen = false;
+  private isOrphaned = false;
   private size: Partial<Size> = {};
-  private layoutTimer: NodeJS.Timeout | undefined;
+  private timer: NodeJS.Timeout;
   private survey: Survey | undefined;
-  /** The labels that the editor may still be showing, oldest first. Any other is the user's own. */
-  private labels: string[];
-  private renamesUnderWay = 0;
-  /** Why the tab shows nothing more. */
-  private farewell: string | undefined;
 
   constructor(
     readonly sessionId: string,
@@ -57,58 +62,62 @@ export class Tab implements vscode.Pseudoterminal {
     private readonly traits: Traits,
     private readonly listener: TabListener,
   ) {
-    this.label = tabLabelOf(sessions.get(sessionId));
-    this.labels = [this.label];
+    this.name = new TabName(sessionId, sessions, () => this.terminal?.name);
+    this.onDidChangeName = this.name.onDidChange;
     this.ready = new Promise((resolve) => (this.markReady = resolve));
+    // Most tabs come back at the size they left, and then this repaint is ready when the editor is.
+    this.timer = setTimeout(() => this.attach(), HEAD_START_MS);
+  }
+
+  get isAttached(): boolean {
+    return !this.isOrphaned && (this.attachment?.isConfirmed ?? false);
   }
 
   /** "Relaunch Active Terminal" calls this again after `close`. */
   open(size: vscode.TerminalDimensions | undefined): void {
+    clearTimeout(this.timer);
     this.isOpen = true;
-    if (!this.sessions.find(this.sessionId)) return this.dismiss();
+    if (this.isOrphaned || !this.sessions.find(this.sessionId)) return this.dismiss();
     this.size = size ?? {};
     // Shrinking the session to the fallback and back would cut up a full-screen program.
-    const isReal = size && (size.columns !== FALLBACK_SIZE.columns || size.rows !== FALLBACK_SIZE.rows);
-    if (isReal) this.attach();
-    else this.layoutTimer = setTimeout(() => this.attach(), LAYOUT_MS);
+    if (size && !sameSize(size, FALLBACK_SIZE)) this.begin();
+    else this.timer = setTimeout(() => this.begin(), LAYOUT_MS);
   }
 
   /** May come twice. */
   close(): void {
-    this.noticeRename();
-    clearTimeout(this.layoutTimer);
-    const { token } = this;
-    this.token = this.farewell = undefined;
-    this.isOpen = this.isAttached = false;
-    if (token) inBackground(this.home.detach(this.sessionId, token));
+    clearTimeout(this.timer);
+    if (!this.isOrphaned) this.name.noticeRename();
+    const token = this.attachment?.token;
+    this.attachment = undefined;
+    this.isOpen = false;
+    if (token && !this.isOrphaned) inBackground(this.home.detach(this.sessionId, token));
     this.markReady();
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {
     if (size.columns === this.size.columns && size.rows === this.size.rows) return;
     this.size = size;
-    if (this.token) {
-      this.listener.handleSize(size);
-      inBackground(this.home.resize(this.sessionId, size));
-    } else if (this.isOpen && !this.farewell) {
-      this.attach();
-    }
+    if (!this.isOpen || this.isOrphaned) return;
+    if (!this.isShowing) return this.begin();
+    this.listener.handleSize(size);
+    inBackground(this.home.resize(this.sessionId, size));
   }
 
   handleInput(data: string): void {
-    if (this.survey?.take(data)) return;
-    if (this.farewell && data === '\r') return this.dismiss();
-    if (!this.token && this.isOpen && !this.farewell) this.attach();
-    if (!this.token) return;
-    this.noticeRename();
-    this.home.input(this.sessionId, this.token, data).catch((error) => {
+    if (!this.isOpen || this.survey?.take(data)) return;
+    if (this.attachment?.isOver && data === '\r') return this.dismiss();
+    if (this.isOrphaned) return;
+    if (!this.isShowing) this.begin();
+    this.name.noticeRename();
+    this.home.input(this.sessionId, this.attachment?.token ?? '', data).catch((error) => {
       if (this.sessions.find(this.sessionId)) void vscode.window.showErrorMessage(messageOf(error));
     });
   }
 
   handleEvent(event: HomeEvent): void {
     if (event.type === 'paint') {
-      if (event.tab === this.token) this.written.fire(event.data);
+      if (event.tab === this.attachment?.token) this.write(event.data);
     } else if (event.type === 'changed') {
       this.handleState(event.state);
     } else if (event.type === 'exited') {
@@ -121,66 +130,68 @@ export class Tab implements vscode.Pseudoterminal {
     }
   }
 
-  /** Asks again what a theme or a font has changed. */
+  /** Asks again what a theme or a font has changed, and returns whether it could. */
   resurvey(): boolean {
-    if (this.isAttached) this.ask(false);
-    return this.isAttached;
-  }
-
-  /** The editor's Rename raises no event. It shows only in the terminal's name. */
-  noticeRename(): boolean {
-    const shown = this.terminal?.name;
-    if (!shown || !this.sessions.find(this.sessionId)) return false;
-    if (this.mayShow(shown)) {
-      this.labels.splice(0, this.labels.indexOf(shown));
-      return false;
-    }
-    this.labels = [(this.label = shown)];
-    this.renamesUnderWay++;
-    inBackground(this.home.rename(this.sessionId, fromLabel(shown)).finally(() => this.renamesUnderWay--));
-    return true;
-  }
-
-  mayShow(label: string): boolean {
-    return this.labels.includes(label);
+    if (this.isShowing) this.ask(false);
+    return this.isShowing;
   }
 
   relabel(): void {
-    if (this.noticeRename() || this.renamesUnderWay > 0) return;
-    const state = this.sessions.find(this.sessionId);
-    const label = state && tabLabelOf(state);
-    if (!label || label === this.label || !this.isOpen) return;
-    this.labels.push((this.label = label));
-    this.renamed.fire(label);
+    if (this.isOpen) this.name.update();
   }
 
   private get home(): Home {
     return this.sessions.homeOf(this.sessionId);
   }
 
-  private attach(): void {
-    clearTimeout(this.layoutTimer);
-    const token = (this.token = randomUUID());
+  private get isShowing(): boolean {
+    return this.attachment !== undefined && !this.attachment.held;
+  }
+
+  private attach(): Attachment {
+    const attachment: Attachment = {
+      ...{ token: randomUUID(), done: Promise.resolve() },
+      ...{ held: [], isConfirmed: false, isOver: false },
+    };
+    this.attachment = attachment;
+    attachment.done = this.home.attach(this.sessionId, attachment.token, this.size).catch(() => this.dismiss());
+    return attachment;
+  }
+
+  /** The editor is ready and the size is known. */
+  private begin(): void {
+    clearTimeout(this.timer);
+    const state = this.sessions.find(this.sessionId);
+    if (!state) return this.dismiss();
+    const size = clampSize(this.size, state);
+    const attachment = this.attachment && sameSize(size, state) ? this.attachment : this.attach();
+    const held = attachment.held ?? [];
+    attachment.held = undefined;
     this.ask(true);
-    this.home.attach(this.sessionId, token, this.size).then(
-      () => this.markReady(),
-      () => this.dismiss(),
-    );
-    const { columns, rows } = this.size;
-    if (columns && rows) this.listener.handleSize({ columns, rows });
+    this.written.fire(held.join(''));
+    this.listener.handleSize(size);
+    this.relabel();
+    void attachment.done.then(this.markReady);
+  }
+
+  private write(data: string): void {
+    if (this.attachment?.held) this.attachment.held.push(data);
+    else this.written.fire(data);
   }
 
   private ask(isBlank: boolean): void {
     this.survey = this.traits.survey(isBlank);
-    if (this.survey.questions) this.written.fire(this.survey.questions);
+    if (this.survey.questions) this.write(this.survey.questions);
   }
 
   private handleState(state: SessionState): void {
-    if (this.token && state.tab === this.token && !this.isAttached) {
-      this.isAttached = true;
-      if (state.exit) this.sayExited(state.exit);
-    } else if (this.isAttached && state.tab !== this.token) {
+    const { attachment } = this;
+    if (attachment?.isConfirmed && state.tab !== attachment.token) {
       return this.orphan(vscode.l10n.t('This session is now attached in another window.'));
+    }
+    if (attachment && !attachment.isConfirmed && state.tab === attachment.token) {
+      attachment.isConfirmed = true;
+      if (state.exit) this.sayExited(state.exit);
     }
     this.relabel();
   }
@@ -194,20 +205,21 @@ export class Tab implements vscode.Pseudoterminal {
   }
 
   private orphan(reason: string): void {
-    this.token = undefined;
-    this.isAttached = false;
+    this.isOrphaned = true;
     this.listener.handleOrphaned();
-    if (this.isOpen) this.sayFarewell(reason);
+    if (this.isShowing) this.sayFarewell(reason);
     else this.dismiss();
   }
 
   /** A code given to `onDidClose` would dispose of the tab, and its output with it. */
   private sayFarewell(reason: string): void {
-    this.farewell = `${reason} ${vscode.l10n.t('Press Enter to close this tab.')}`;
-    this.written.fire(`${CALM}\r\n${CSI}7m ${asText(this.farewell)} ${CSI}m${CSI}K\r\n`);
+    if (this.attachment) this.attachment.isOver = true;
+    const line = asText(`${reason} ${vscode.l10n.t('Press Enter to close this tab.')}`);
+    this.write(`${CALM}\r\n${CSI}7m ${line} ${CSI}m${CSI}K\r\n`);
   }
 
   private dismiss(): void {
+    clearTimeout(this.timer);
     this.markReady();
     if (this.isOpen) this.closed.fire();
     else this.terminal?.dispose();

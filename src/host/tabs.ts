@@ -101,7 +101,7 @@ export class Tabs implements vscode.Disposable {
   }
 
   noticeRenames(): void {
-    for (const tab of this.all()) tab.noticeRename();
+    for (const tab of this.all()) tab.name.noticeRename();
   }
 
   /** Picks up what the editor changes without an event: a tab's name, and where it is. */
@@ -130,7 +130,7 @@ export class Tabs implements vscode.Disposable {
   /** The nonce is read from 1.104 on. */
   private optionsOf(tab: Tab): vscode.ExtensionTerminalOptions & { shellIntegrationNonce: string } {
     const shellIntegrationNonce = this.sessions.get(tab.sessionId).nonce;
-    return { name: tab.label, pty: tab, iconPath: new vscode.ThemeIcon('terminal'), shellIntegrationNonce };
+    return { name: tab.name.label, pty: tab, iconPath: new vscode.ThemeIcon('terminal'), shellIntegrationNonce };
   }
 
   private forget(tab: Tab): boolean {
@@ -181,10 +181,10 @@ export class Tabs implements vscode.Disposable {
       Number(tab.sessionId === this.activeId);
     for (const tab of kept.sort((a, b) => claim(b) - claim(a))) {
       const { id, placement: before } = this.sessions.get(tab.sessionId);
-      const matches = inEditors.filter((editor) => tab.mayShow(editor.label));
+      const matches = inEditors.filter((editor) => tab.name.mayShow(editor.label));
       const editor = matches.find((match) => match.group.viewColumn === before?.column) ?? matches.at(0);
       if (editor) inEditors.splice(inEditors.indexOf(editor), 1);
-      const placement: Placement = { column: editor?.group.viewColumn, label: tab.label };
+      const placement: Placement = { column: editor?.group.viewColumn, label: tab.name.label };
       if (tab.isAttached && (placement.column !== before?.column || placement.label !== before?.label)) {
         inBackground(this.sessions.homeOf(id).place(id, placement));
       }

@@ -1,4 +1,4 @@
-import type { Emulator, Line } from './xterm';
+import { CELL_WORDS, cellsOf, Content, type Emulator, type Line } from './xterm';
 
 /** The rows above the screen: which of them fit the bound, and how to let the others go. */
 export class History {
@@ -16,7 +16,7 @@ export class History {
     let bytes = 0;
     let row = ybase;
     for (; row > 0; row--) {
-      bytes += Buffer.byteLength(this.textOfRow(row - 1));
+      bytes += byteLengthOf(lines.get(row - 1)) + (lines.get(row)?.isWrapped ? 0 : 1);
       if (bytes > maxBytes) break;
     }
     if (row === 0 && !lines.isFull && lines.get(0) !== this.fragment) return 0;
@@ -67,4 +67,17 @@ export class History {
     const continues = row + 1 < lines.length && lines.get(row + 1)?.isWrapped;
     return (lines.get(row)?.translateToString(true) ?? '') + (continues ? '' : '\n');
   }
+}
+
+/** The row's length as UTF-8 text. Making the text itself takes ten times as long, so ASCII is only counted. */
+function byteLengthOf(line: Line | undefined): number {
+  if (!line) return 0;
+  const cells = cellsOf(line);
+  let length = 0;
+  for (let x = 0; x < line.length; x++) {
+    const character = cells[x * CELL_WORDS] & Content.Any;
+    if (character >= 0x80) return Buffer.byteLength(line.translateToString(true));
+    if (character > 0) length = x + 1;
+  }
+  return length;
 }
