@@ -26,6 +26,7 @@ export class Activity {
   private recentTitle: { text: string; group?: number | null } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private looksLeft = 0;
+  private isStopped = false;
 
   constructor(
     private readonly findJob: () => Promise<Job | undefined>,
@@ -46,13 +47,15 @@ export class Activity {
   }
 
   stir(): void {
-    if (this.looksLeft < 2) clearTimeout(this.timer);
-    if (this.looksLeft < 2) this.timer = setTimeout(() => this.handleTimer(), LOOK_AFTER_MS);
+    if (this.looksLeft === 2 || this.isStopped) return;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.handleTimer(), LOOK_AFTER_MS);
     this.looksLeft = 2;
   }
 
   async look(): Promise<void> {
     const job = (this.job = await this.findJob());
+    if (this.isStopped) return;
     const recent = this.recentTitle;
     if (recent && recent.group === undefined) {
       recent.group = job?.group ?? null;
@@ -70,8 +73,7 @@ export class Activity {
 
   stop(): void {
     clearTimeout(this.timer);
-    this.looksLeft = 0;
-    this.typed = undefined;
+    this.isStopped = true;
     this.doing = { title: this.shellTitle };
   }
 

@@ -14,6 +14,7 @@ export interface Log {
 /** An event source whose listeners cannot harm it or one another by throwing. */
 export class Emitter<T> {
   private listeners: readonly { call: (value: T) => void }[] = [];
+  private readonly queue: T[] = [];
 
   constructor(
     private readonly log: Log,
@@ -26,10 +27,20 @@ export class Emitter<T> {
     return { dispose: () => this.replaceListeners(this.listeners.filter((other) => other !== entry)) };
   };
 
+  /** An event that a listener causes waits for the present one, so that every listener hears the same order. */
   fire(value: T): void {
+    if (this.queue.push(value) > 1) return;
+    try {
+      for (const next of this.queue) this.deliver(next);
+    } finally {
+      this.queue.length = 0;
+    }
+  }
+
+  private deliver(value: T): void {
     for (const listener of this.listeners) {
       try {
-        listener.call(value);
+        if (this.listeners.includes(listener)) listener.call(value);
       } catch (error) {
         // Only where, not what: a listener's message may quote the output it was given.
         this.log.error(`A listener threw ${originOf(error)}`);

@@ -10,7 +10,7 @@ export interface IntakeListener {
 /** Hands output on in short turns, and stops reading more while any is left or someone holds it up. */
 export class Intake {
   private pending = '';
-  private holds = 0;
+  private readonly holds = new Set<object>();
   private isReading = true;
   private nextTurn: NodeJS.Immediate | undefined;
   private afterLast: (() => void) | undefined;
@@ -30,12 +30,18 @@ export class Intake {
 
   /** Makes the program wait until the returned function is called. */
   hold(): () => void {
-    this.holds++;
+    const hold = {};
+    this.holds.add(hold);
     this.updateReading();
     return () => {
-      this.holds--;
+      this.holds.delete(hold);
       this.updateReading();
     };
+  }
+
+  releaseHolds(): void {
+    this.holds.clear();
+    this.updateReading();
   }
 
   private takeTurn(): void {
@@ -54,7 +60,7 @@ export class Intake {
   }
 
   private updateReading(): void {
-    const shouldRead = !this.pending && this.holds === 0;
+    const shouldRead = !this.pending && this.holds.size === 0;
     if (shouldRead !== this.isReading) this.listener.setReading((this.isReading = shouldRead));
   }
 }

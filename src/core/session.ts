@@ -14,6 +14,7 @@ import {
   type SessionState,
 } from './home';
 import { Intake } from './intake';
+import { isInterrupt } from './pty/input';
 import type { Exit, Pty } from './pty/pty';
 import { spawnPty } from './pty/spawn';
 import type { CommandEvent } from './screen/marks';
@@ -90,7 +91,7 @@ export class Session {
 
   write(data: Buffer): void {
     this.requireLive();
-    if (this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
+    if (this.pty.waiting + data.length > MAX_WAITING_INPUT && !isInterrupt(data)) throw tooMuchInput();
     if (data.includes('\r') || data.includes('\n')) this.activity.handleEnter();
     this.pty.write(data);
   }
@@ -154,6 +155,7 @@ export class Session {
     if (!this.isEnded) {
       this.isEnded = true;
       this.feed?.dispose();
+      this.intake.releaseHolds();
       this.activity.stop();
       this.screen.dispose();
     }

@@ -1,4 +1,4 @@
-import { inspectShell, membersOf, type ProcessInfo, sendSignal } from './processes';
+import { membersOf, type ProcessInfo, sendSignal, type ShellProcess } from './processes';
 
 /** After the shell has gone, its job usually follows within this long, and the grace need not run out. */
 const SETTLE_MS = 50;
@@ -9,26 +9,23 @@ export class Ending {
   private finish = (): void => undefined;
   private deadline = Infinity;
   private timers: NodeJS.Timeout[] = [];
-  private shellIsGone = false;
   private isOver = false;
-  private started: string | undefined;
   /** The processes seen in the foreground. Only a group that still holds one of them is killed. */
   private known: ProcessInfo[] = [];
   private readonly hungUp: Promise<void>;
 
-  constructor(private readonly pid: number) {
+  constructor(private readonly shell: ShellProcess) {
     this.done = new Promise((resolve) => (this.finish = resolve));
     this.hungUp = this.hangUp();
   }
 
   killAfter(graceMs: number): void {
-    if (this.isOver || Date.now() + graceMs >= this.deadline) return;
-    this.deadline = Date.now() + graceMs;
+    if (this.isOver || performance.now() + graceMs >= this.deadline) return;
+    this.deadline = performance.now() + graceMs;
     this.timers.push(setTimeout(() => void this.kill(), graceMs));
   }
 
   handleShellExit(): void {
-    this.shellIsGone = true;
     void this.finishIfAllGone().then(() => {
       if (!this.isOver) this.timers.push(setTimeout(() => void this.finishIfAllGone(), SETTLE_MS));
     });
@@ -39,7 +36,7 @@ export class Ending {
     if (!shell) return;
     // A stopped process acts on the hang-up only once it runs again.
     for (const signal of ['SIGHUP', 'SIGCONT'] as const) {
-      if (shell.foreground !== shell.group) sendSignal({ pid: this.pid }, signal);
+      if (shell.foreground !== shell.group) sendSignal({ pid: shell.pid }, signal);
       sendSignal({ group: shell.foreground }, signal);
     }
   }
@@ -48,16 +45,14 @@ export class Ending {
     await this.hungUp;
     const shell = await this.lookAgain();
     for (const group of await this.survivingGroups()) sendSignal({ group }, 'SIGKILL');
-    if (shell && !this.shellIsGone) sendSignal({ pid: this.pid }, 'SIGKILL');
+    if (shell && !this.shell.hasExited) sendSignal({ pid: shell.pid }, 'SIGKILL');
     this.stop();
   }
 
   /** Notes what is in the foreground, and returns the shell if it is still the same process. */
   private async lookAgain(): Promise<ProcessInfo | undefined> {
-    const shell = this.shellIsGone ? undefined : await inspectShell(this.pid);
-    this.started ??= shell?.started;
-    if (!shell || this.shellIsGone || shell.started !== this.started) return undefined;
-    this.known.push(...(await membersOf(shell.foreground)));
+    const shell = await this.shell.inspect();
+    if (shell) this.known.push(...(await membersOf(shell.foreground)));
     return shell;
   }
 

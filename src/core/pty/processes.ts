@@ -1,12 +1,12 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Job } from './pty';
+import { outputOf } from './tools';
 
 export interface ProcessInfo {
   pid: number;
   group: number;
-  /** The foreground group of its terminal. Read a shell's through `inspectShell`. */
+  /** The foreground group of its terminal. Read a shell's through `ShellProcess`. */
   foreground: number;
   /** With the pid, this tells a process from a later one that was given the same number. */
   started: string;
@@ -26,32 +26,68 @@ export function sendSignal(target: { pid: number } | { group: number }, signal: 
   }
 }
 
-export async function inspectShell(pid: number): Promise<ProcessInfo | undefined> {
-  const shell = HAS_PROC ? readStat(pid) : (await listWithPs(['-p', String(pid)]))[0];
-  // Just after the fork it still has our own terminal, whose foreground must never be signalled.
-  return shell && (shell.group !== pid || shell.foreground <= 1) ? { ...shell, foreground: pid } : shell;
+export async function inspect(pid: number): Promise<ProcessInfo | undefined> {
+  return HAS_PROC ? readStat(pid) : (await listWithPs(['-p', String(pid)]))[0];
+}
+
+/** node-pty reaps a shell on another thread, so its pid is free for reuse before we hear of the exit. */
+export class ShellProcess {
+  hasExited = false;
+
+  constructor(
+    readonly pid: number,
+    private readonly handleForeground: (group: number) => void,
+    private readonly atStart = inspect(pid),
+  ) {}
+
+  /** Gives nothing once the pid is no longer this shell's. */
+  async inspect(): Promise<ProcessInfo | undefined> {
+    const { pid } = this;
+    const first = await this.atStart;
+    const now = this.hasExited ? undefined : await inspect(pid);
+    if (this.hasExited || (first && now && first.started !== now.started)) return undefined;
+    // With no descriptor to spare nothing can be read, and ending a shell is the way to free some.
+    if (!now) return sendSignal({ pid }, 0) ? { pid, group: 0, foreground: pid, started: '' } : undefined;
+    // Just after the fork it still has our own terminal, whose foreground must never be signalled.
+    const foreground = now.group === pid && now.foreground > 1 ? now.foreground : pid;
+    this.handleForeground(foreground);
+    return { ...now, foreground };
+  }
 }
 
 export async function membersOf(group: number): Promise<ProcessInfo[]> {
   if (!sendSignal({ group }, 0)) return [];
-  const all = HAS_PROC ? readdirSync('/proc').map(Number).filter(Boolean).map(readStat) : await listWithPs(['-A']);
+  const all = HAS_PROC ? listPids().map(readStat) : await listWithPs(['-A']);
   return all.filter((info): info is ProcessInfo => info?.group === group);
 }
 
 /** A job runs when the foreground group is not the shell's. Asking for a process name would miss pipelines. */
-export async function jobOf(shellPid: number): Promise<Job | undefined> {
-  const group = (await inspectShell(shellPid))?.foreground;
-  if (!group || group === shellPid) return undefined;
+export async function jobOf(shell: ShellProcess): Promise<Job | undefined> {
+  const group = (await shell.inspect())?.foreground;
+  if (!group || group === shell.pid) return undefined;
   // The first program of a pipeline leads the group, and may have finished.
   const words = (await argumentsOf(group)) ?? (await argumentsOf((await membersOf(group))[0]?.pid));
-  return words && { group, program: basename(words[0].split(' ')[0]), commandLine: words.join(' ') };
+  return words && { group, program: programOf(words), commandLine: words.join(' ') };
+}
+
+/** A lone word with spaces is a whole command line, from `ps` or a program that renamed itself, or else a path. */
+function programOf([first, ...rest]: string[]): string {
+  return basename(rest.length > 0 || existsSync(first) ? first : first.split(' ')[0]);
 }
 
 async function argumentsOf(pid: number | undefined): Promise<string[] | undefined> {
   if (!pid) return undefined;
-  const text = HAS_PROC ? readProc(pid, 'cmdline') : (await runPs(['-o', 'args=', '-p', String(pid)])).trim();
+  const text = HAS_PROC ? readProc(pid, 'cmdline') : (await outputOf('ps', ['-o', 'args=', '-p', String(pid)])).trim();
   const words = text.slice(0, 1024).split('\0').filter(Boolean);
   return words.length > 0 ? words : undefined;
+}
+
+function listPids(): number[] {
+  try {
+    return readdirSync('/proc').map(Number).filter(Boolean);
+  } catch {
+    return [];
+  }
 }
 
 function readProc(pid: number, file: string): string {
@@ -70,13 +106,9 @@ function readStat(pid: number): ProcessInfo | undefined {
   return { pid, group: Number(fields[2]), foreground: Number(fields[5]), started: fields[19] };
 }
 
-function runPs(args: string[]): Promise<string> {
-  return new Promise((resolve) => execFile('/bin/ps', args, (_, output) => resolve(output)));
-}
-
 /** How systems without /proc are read. */
 export async function listWithPs(selection: string[]): Promise<ProcessInfo[]> {
-  const output = await runPs([
+  const output = await outputOf('ps', [
     ...['pid=', 'pgid=', 'tpgid=', 'stat=', 'lstart='].flatMap((f) => ['-o', f]),
     ...selection,
   ]);

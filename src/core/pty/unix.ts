@@ -8,8 +8,9 @@ import type { Size } from '../size';
 import { Ending } from './ending';
 import { InputQueue } from './input';
 import type { Native } from './load';
-import { inspectShell, jobOf, sendSignal } from './processes';
+import { jobOf, sendSignal, ShellProcess } from './processes';
 import type { Exit, Job, Launch, Pty, PtyListener } from './pty';
+import { raisesSignal } from './tools';
 import { watchdog } from './watchdog';
 
 /** More than a kernel buffers. It bounds the last read when a background job goes on writing. */
@@ -19,6 +20,7 @@ const readBuffer = Buffer.allocUnsafe(64 * 1024);
 
 export class UnixPty implements Pty {
   readonly pid: number;
+  private readonly shell: ShellProcess;
   private readonly master: number;
   /** Held open so that the kernel keeps the last output when the shell closes its own side. */
   private readonly slave: number;
@@ -26,7 +28,6 @@ export class UnixPty implements Pty {
   private readonly decoder = new StringDecoder('utf8');
   private readonly input: InputQueue;
   private ending: Ending | undefined;
-  private hasExited = false;
 
   constructor(
     private readonly native: Native,
@@ -51,14 +52,20 @@ export class UnixPty implements Pty {
       onExit = (): void => undefined;
       if (child) sendSignal({ pid: child.pid }, 'SIGKILL');
       if (child) closeSync(child.fd);
-      watchdog.release();
+      watchdog.update();
       throw error;
     }
     this.pid = child.pid;
     this.master = child.fd;
-    watchdog.watch(this.pid);
+    this.shell = new ShellProcess(this.pid, (group) => watchdog.noteForeground(this.shell, group));
+    watchdog.watch(this.shell);
 
-    this.input = new InputQueue({ write: (data) => this.writeNow(data), takeUnread: () => drain(this.slave) });
+    const slavePath = child.pty;
+    this.input = new InputQueue({
+      write: (data) => this.writeNow(data),
+      takeUnread: () => drain(this.slave),
+      raisesSignal: (key) => raisesSignal(slavePath, key),
+    });
     // With `onread` the stream buffers nothing, so whatever is unread at the exit is still in the kernel.
     const onread = { buffer: readBuffer, callback: (length: number) => this.deliver(readBuffer.subarray(0, length)) };
     this.stream = new ReadStream(this.master, { onread } as SocketConstructorOpts);
@@ -101,22 +108,25 @@ export class UnixPty implements Pty {
     // A Unix terminal keeps no screen of its own.
   }
 
-  async job(): Promise<Job | undefined> {
-    return this.hasExited ? undefined : jobOf(this.pid);
+  job(): Promise<Job | undefined> {
+    return jobOf(this.shell);
   }
 
   async signal(signal: Signal): Promise<void> {
-    const shell = await inspectShell(this.pid);
-    if (!shell || this.hasExited) return;
+    const shell = await this.shell.inspect();
+    if (!shell) return;
     sendSignal(shell.group === this.pid ? { group: shell.foreground } : { pid: this.pid }, signal);
   }
 
   async end(graceMs: number): Promise<void> {
-    if (this.hasExited && !this.ending) return;
+    if (this.shell.hasExited && !this.ending) return;
     this.input.clear();
-    this.ending ??= new Ending(this.pid);
+    this.ending ??= new Ending(this.shell);
     this.ending.killAfter(graceMs);
     await this.ending.done;
+    watchdog.release(this.shell);
+    // After `exec sudo`, say, the shell is not ours to signal. Closing the terminal makes the kernel hang up on it.
+    this.stream.destroy();
   }
 
   private writeNow(data: Buffer): number {
@@ -135,12 +145,14 @@ export class UnixPty implements Pty {
   }
 
   private handleExit(exit: Exit): void {
-    this.hasExited = true;
+    this.shell.hasExited = true;
     this.input.clear();
     const rest = this.decoder.end(this.isOpen ? drain(this.master) : undefined);
     this.stream.destroy();
     closeSync(this.slave);
-    watchdog.release(this.pid);
+    // A job that outlasts the shell stays watched until its grace is over.
+    if (this.ending) watchdog.update();
+    else watchdog.release(this.shell);
     this.ending?.handleShellExit();
     if (rest) this.listener.handleData(rest);
     this.listener.handleExit(exit);

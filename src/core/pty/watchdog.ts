@@ -1,12 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import type { ShellProcess } from './processes';
+import { toolEnvironment } from './tools';
 
-// Reads lines of pids until we die, then ends the last line's shells as `Ending` would. A process is
-// killed only if its start time is unchanged.
+// Reads lines of `shell:foreground:state` entries until we die, then ends the last line's as `Ending` would. A shell is
+// killed only if its start time is unchanged, and with /proc a group only if it is still in the shell's session.
 const SCRIPT = `
 trap '' HUP INT TERM
-while read -r line; do shells=$line; done
-[ -n "$shells" ] || exit 0
+while read -r line; do entries=$line; done
+[ -n "$entries" ] || exit 0
 look() {
   leader= foreground= started=
   if [ -r /proc/self/stat ]; then
@@ -18,22 +20,36 @@ look() {
     leader=$1 foreground=$2 started=$5$6
   fi
 }
-for shell in $shells; do
+holds() {
+  [ "$2" -gt 1 ] && kill -s 0 -- "-$2" || return
+  [ -r /proc/self/stat ] || return 0
+  for file in /proc/[0-9]*/stat; do
+    read -r stat < "$file" || continue
+    set -- "$1" "$2" \${stat##*) }
+    [ "$6:$5" = "$1:$2" ] && return
+  done
+  return 1
+}
+for entry in $entries; do
+  shell=\${entry%%:*} group=\${entry#*:}
+  group=\${group%:*}
   look "$shell"
-  [ "$leader" = "$shell" ] || continue
-  left="$left $shell=$started"
-  group=$foreground
-  kill -s HUP "$shell"
-  [ "$group" -gt 1 ] || continue
-  look "$group"
-  left="$left -$group=$started"
+  if [ "\${entry##*:}" = live ] && [ "$leader" = "$shell" ]; then
+    shells="$shells $shell:$started"
+    [ "$foreground" -gt 1 ] && group=$foreground
+    kill -s HUP "$shell"
+  fi
+  holds "$shell" "$group" || continue
+  groups="$groups $shell:$group"
   kill -s HUP -- "-$group"
 done
 sleep 2
-for entry in $left; do
-  target=\${entry%%=*}
-  look "\${target#-}"
-  [ "$started" = "\${entry#*=}" ] && kill -s KILL -- "$target"
+for entry in $groups; do
+  holds "\${entry%:*}" "\${entry#*:}" && kill -s KILL -- "-\${entry#*:}"
+done
+for entry in $shells; do
+  look "\${entry%%:*}"
+  [ "$started" = "\${entry#*:}" ] && kill -s KILL "\${entry%%:*}"
 done
 `;
 
@@ -43,14 +59,15 @@ done
  */
 class Watchdog {
   private child: ChildProcess | undefined;
-  private readonly shells = new Set<number>();
+  /** Each with the group last seen in its foreground. */
+  private readonly shells = new Map<ShellProcess, number>();
 
   /** Call this before opening a terminal, so that the watchdog does not inherit it. */
   prepare(): void {
     if (this.child) return;
     const child = spawn('/bin/sh', ['-c', SCRIPT, 'operator-terminal-watchdog'], {
       stdio: ['pipe', 'ignore', 'ignore'],
-      env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
+      env: toolEnvironment(),
       cwd: '/',
       detached: true,
     });
@@ -62,19 +79,29 @@ class Watchdog {
     this.child = child;
   }
 
-  watch(pid: number): void {
-    if (pid > 1) this.shells.add(pid);
-    this.tell();
+  watch(shell: ShellProcess): void {
+    if (shell.pid > 1) this.shells.set(shell, shell.pid);
+    this.update();
   }
 
-  /** Without a pid, after a launch that failed. */
-  release(pid?: number): void {
-    if (pid) this.shells.delete(pid);
-    this.tell();
+  /** If our death closes the terminal, the kernel forgets its foreground before the watchdog can look. */
+  noteForeground(shell: ShellProcess, group: number): void {
+    if ((this.shells.get(shell) ?? group) === group) return;
+    this.shells.set(shell, group);
+    this.update();
   }
 
-  private tell(): void {
-    this.child?.stdin?.write(`${[...this.shells].join(' ')}\n`);
+  release(shell: ShellProcess): void {
+    this.shells.delete(shell);
+    this.update();
+  }
+
+  /** Tells it how things stand, and lets it go if there is nothing to watch. */
+  update(): void {
+    const entries = [...this.shells].map(
+      ([shell, group]) => `${shell.pid}:${group}:${shell.hasExited ? 'gone' : 'live'}`,
+    );
+    this.child?.stdin?.write(`${entries.join(' ')}\n`);
     if (this.shells.size > 0) return;
     this.child?.stdin?.end();
     this.child = undefined;
