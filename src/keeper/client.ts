@@ -19,6 +19,7 @@ import { tooMuchInput } from '../core/session';
 import type { Size } from '../core/size';
 import { type Address, checkDirectory, dial } from './address';
 import { createLink } from './link';
+import { afterWaiting } from './patience';
 import { type Greeting, isProof, MAX_PART_LENGTH, PROTOCOL_VERSION, prove, type WindowInfo } from './protocol';
 
 const JOIN_TIMEOUT_MS = 5000;
@@ -38,6 +39,7 @@ export class KeeperClient implements Home {
   private readonly events: Emitter<HomeEvent>;
   private readonly link: MessageConnection;
   private readonly states = new Map<string, SessionState>();
+  private hasLeft = false;
 
   private constructor(
     private readonly socket: Socket,
@@ -49,9 +51,10 @@ export class KeeperClient implements Home {
     this.onOutput = outputs.event;
 
     this.link = createLink(socket);
-    this.link.onNotification('event', (event: HomeEvent) => this.handleEvent(event));
+    this.link.onNotification('event', (event: HomeEvent) => this.hasLeft || this.handleEvent(event));
     this.link.onNotification('error', ({ message }: { message: string }) => log.error(message));
     this.link.onRequest('output', (output: Output) => outputs.fire(output));
+    this.link.onRequest('goodbye', () => null);
     this.link.listen();
     socket.on('close', () => {
       for (const id of [...this.states.keys()]) this.handleEvent({ type: 'removed', id, isLost: true });
@@ -60,17 +63,17 @@ export class KeeperClient implements Home {
 
   /** Resolves with nothing when no keeper is running. */
   static async connect(address: Address, info: WindowInfo, log: Log): Promise<KeeperClient | undefined> {
-    if (!existsSync(address.secretFile)) return undefined;
+    if (!existsSync(process.platform === 'win32' ? address.directory : address.socket)) return undefined;
     checkDirectory(address.directory);
     const socket = await dial(address);
     if (!socket) return undefined;
 
     const client = new KeeperClient(socket, log);
     let silence: Error | undefined;
-    const timeout = setTimeout(() => {
+    const stopWaiting = afterWaiting(JOIN_TIMEOUT_MS, () => {
       silence = new Error('The keeper does not answer');
       socket.destroy();
-    }, JOIN_TIMEOUT_MS);
+    });
     try {
       await client.join(address, info);
       return client;
@@ -80,7 +83,7 @@ export class KeeperClient implements Home {
       if (!silence && (error instanceof KeeperGone || !existsSync(address.secretFile))) return undefined;
       throw silence ?? error;
     } finally {
-      clearTimeout(timeout);
+      stopWaiting();
     }
   }
 
@@ -117,12 +120,17 @@ export class KeeperClient implements Home {
   }
 
   /** Ends every session of every window, and the keeper with them. */
-  shutDown(): Promise<void> {
-    return this.call('shutDown');
+  async shutDown(): Promise<void> {
+    try {
+      await this.call('shutDown');
+    } catch (error) {
+      if (!(error instanceof KeeperGone)) throw error;
+    }
   }
 
   /** Leaves the sessions running. */
   disconnect(): void {
+    this.hasLeft = true;
     this.states.clear();
     this.socket.destroy();
   }

@@ -42,7 +42,7 @@ export class Connector {
 
   demand(): Promise<KeeperClient> {
     return this.inTurn(async () => {
-      if (!(await this.connect())) await startKeeper(this.options.script, this.options.storage);
+      if (!(await this.connect()) && !this.isDisposed) await startKeeper(this.options.script, this.options.storage);
       const client = await this.connect();
       if (!client) throw new Error('It stopped at once');
       return client;
@@ -51,7 +51,7 @@ export class Connector {
 
   /** Also joins a keeper that another window starts later. */
   watch(): void {
-    if (this.watcher) return;
+    if (this.watcher || this.isDisposed) return;
     try {
       createDirectory(this.address);
       this.watcher = watch(this.address.directory, { persistent: false }, () => void (this.client ?? this.find()));

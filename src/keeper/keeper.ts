@@ -1,9 +1,8 @@
-import { rmSync } from 'node:fs';
-import type { Server } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import { describeError } from '../core/errors';
 import type { HomeEvent, OpenRequest, SessionState } from '../core/home';
 import { Registry } from '../core/registry';
-import type { Address } from './address';
+import type { Claim } from './listen';
 import { Peer, type PeerHost } from './peer';
 import { Redirects } from './redirects';
 import { UninstallWatch } from './uninstall';
@@ -11,6 +10,8 @@ import { UninstallWatch } from './uninstall';
 /** How long a keeper with no sessions waits: for its first one, and for the next after its last. */
 const FIRST_SESSION_MS = 10_000;
 const NEXT_SESSION_MS = 500;
+/** How long a keeper that is stopping waits for a busy window to learn that its sessions were ended, not lost. */
+const GOODBYE_MS = 10_000;
 /** The longest delay that a timer takes, about 25 days. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -26,6 +27,8 @@ interface Kept {
 /** Serves a registry to windows, and ends what none of them comes back for. */
 export class Keeper implements PeerHost {
   readonly registry = new Registry(this);
+  readonly secret: string;
+  isStopping = false;
   /** Oldest first. */
   private readonly peers = new Set<Peer>();
   private readonly kept = new Map<string, Kept>();
@@ -34,14 +37,13 @@ export class Keeper implements PeerHost {
   private graceMs = 3000;
   private timer: NodeJS.Timeout | undefined;
   private exitAt = Date.now() + FIRST_SESSION_MS;
-  private isStopping = false;
 
-  constructor(
-    private readonly server: Server,
-    private readonly address: Address,
-    readonly secret: string,
-  ) {
-    server.on('connection', (socket) => this.peers.add(new Peer(socket, this)));
+  constructor(private readonly claim: Claim) {
+    this.secret = claim.secret;
+    claim.server.on('connection', (socket) => {
+      this.peers.add(new Peer(socket, this));
+      claim.restoreSecret();
+    });
     this.registry.onEvent((event) => this.handleEvent(event));
     this.registry.onOutput((output) => this.peers.forEach((peer) => peer.sendOutput(output)));
     this.schedule();
@@ -52,9 +54,8 @@ export class Keeper implements PeerHost {
   }
 
   async open(peer: Peer, request: OpenRequest): Promise<SessionState> {
-    if (this.isStopping) throw new Error('The keeper is stopping');
     const { launch, folder } = request;
-    const redirects = new Redirects(this.address.directory, launch.env, peer.info?.sockets ?? {});
+    const redirects = new Redirects(this.claim.address.directory, launch.env, peer.info?.sockets ?? {});
     try {
       const env = { ...launch.env, ...redirects.env };
       const state = await this.registry.open({ ...request, launch: { ...launch, env } });
@@ -137,7 +138,8 @@ export class Keeper implements PeerHost {
     clearTimeout(this.timer);
     const deadlines = [...this.kept.values()].map((kept) => this.expiryOf(kept));
     const next = this.kept.size > 0 ? Math.min(...deadlines) : this.exitAt;
-    if (next < Infinity) this.timer = setTimeout(() => this.handleTimer(), Math.min(next - Date.now(), MAX_TIMER_MS));
+    const wait = Math.max(next - Date.now(), 0);
+    if (wait < Infinity) this.timer = setTimeout(() => this.handleTimer(), Math.min(wait, MAX_TIMER_MS));
   }
 
   private expiryOf(kept: Kept): number {
@@ -155,11 +157,11 @@ export class Keeper implements PeerHost {
   private stop(shellsGone: Promise<void>): void {
     if (this.isStopping) return;
     this.isStopping = true;
-    rmSync(this.address.secretFile, { force: true });
-    this.server.close();
-    setTimeout(() => {
-      for (const peer of this.peers) peer.dismiss();
-      void shellsGone.then(() => setTimeout(() => process.exit(0), 50));
-    }, 50);
+    // A turn later, so that the answer to `shutDown` goes first.
+    setImmediate(() => {
+      const windowsTold = Promise.all([...this.peers].map((peer) => peer.dismiss()));
+      void Promise.all([shellsGone, Promise.race([windowsTold, delay(GOODBYE_MS)])]).finally(() => process.exit(0));
+    });
+    this.claim.release();
   }
 }

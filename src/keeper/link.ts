@@ -7,6 +7,16 @@ import {
   SocketMessageWriter,
 } from 'vscode-jsonrpc/node';
 
+/** The one header in use takes about 25 bytes. */
+const MAX_HEADER_BYTES = 1024;
+
+/** Private. The tests of oversized messages fail if an upgrade moves these. */
+interface ReaderState {
+  /** -1 between messages. */
+  nextMessageLength: number;
+  buffer: { numberOfBytes: number };
+}
+
 /**
  * JSON-RPC on a socket, which is destroyed at the first message that is malformed or too large.
  * vscode-jsonrpc by itself would buffer any length and read on after an error.
@@ -17,20 +27,16 @@ export function createLink(socket: Socket, maxMessageBytes = Infinity): MessageC
   // It would otherwise re-arm a timer for ever after half a message.
   reader.partialMessageTimeout = 0;
 
-  let sinceLastMessage = 0;
   const listen = reader.listen.bind(reader);
   reader.listen = (deliver): ReturnType<typeof listen> => {
     const listening = listen((message) => {
-      sinceLastMessage = 0;
       if (Message.isRequest(message) || Message.isNotification(message) || Message.isResponse(message))
         deliver(message);
       else drop();
     });
-    socket.on('data', (data) => {
-      sinceLastMessage += data.length;
-      // Private. The test that only announces a huge message fails if an upgrade moves it.
-      const announced = (reader as unknown as { nextMessageLength: number }).nextMessageLength;
-      if (announced > maxMessageBytes || announced < -1 || sinceLastMessage > 2 * maxMessageBytes) drop();
+    socket.on('data', () => {
+      const { nextMessageLength, buffer } = reader as unknown as ReaderState;
+      if (nextMessageLength < 0 ? buffer.numberOfBytes > MAX_HEADER_BYTES : nextMessageLength > maxMessageBytes) drop();
     });
     return listening;
   };

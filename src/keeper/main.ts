@@ -22,12 +22,10 @@ function closeInheritedTerminals(): void {
 
 async function main(): Promise<void> {
   closeInheritedTerminals();
-  const address = addressOf(process.argv[2]);
-  const server = createServer();
-  const secret = await listenAlone(server, address);
-  if (!secret) return;
+  const claim = await listenAlone(createServer(), addressOf(process.argv[2]));
+  if (!claim) return;
 
-  const keeper = new Keeper(server, address, secret);
+  const keeper = new Keeper(claim);
   // One fault must not take every shell with it.
   process.on('uncaughtException', (error) => keeper.error(`Uncaught in the keeper: ${error.stack}`));
   process.on('SIGTERM', () => keeper.shutDown());

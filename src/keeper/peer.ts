@@ -14,16 +14,21 @@ import {
   SESSION_CALLS,
   type WindowInfo,
 } from './protocol';
+import { isOpenRequest, isScreenOptions, isWindowInfo } from './shapes';
 
-const JOIN_TIMEOUT_MS = 5000;
+/** Long, because a window that is starting may be blocked by other extensions. */
+const JOIN_TIMEOUT_MS = 60_000;
 /** Raw output that a window has yet to take. Past it the program waits, as it would for a busy extension host. */
 const MAX_OUTPUT_IN_FLIGHT = 1024 * 1024;
+/** Each message counts as this many characters more, so that a stream of tiny ones is bounded too. */
+const MESSAGE_COST = 256;
 /** A window this far behind on events is hung. Dropping it harms no session. */
 const MAX_EVENTS_IN_FLIGHT = 50_000;
 
 export interface PeerHost {
   readonly registry: Registry;
   readonly secret: string;
+  readonly isStopping: boolean;
   open(peer: Peer, request: OpenRequest): Promise<SessionState>;
   /** A window joined, left, changed its folders or took a session. */
   handlePeerChange(peer: Peer): void;
@@ -68,9 +73,10 @@ export class Peer {
     this.socket.destroy();
   }
 
-  /** Lets the answers that are on their way arrive first. */
-  dismiss(): void {
-    this.socket.end();
+  /** A window discards what it has not yet handled when the socket closes, so wait until it has caught up. */
+  async dismiss(): Promise<void> {
+    if (this.info && !this.socket.destroyed) await this.link.sendRequest('goodbye').catch(() => undefined);
+    this.drop();
   }
 
   notify(method: 'event' | 'error', payload: HomeEvent | { message: string }): void {
@@ -81,12 +87,13 @@ export class Peer {
 
   sendOutput(output: Output): void {
     if (!this.wantsOutput || !this.known.has(output.id) || this.socket.destroyed) return;
-    this.outputInFlight += output.data.length;
+    const cost = output.data.length + MESSAGE_COST;
+    this.outputInFlight += cost;
     if (this.outputInFlight > MAX_OUTPUT_IN_FLIGHT && !this.holds.has(output.id)) {
       this.holds.set(output.id, this.host.registry.hold(output.id));
     }
     const taken = (): void => {
-      this.outputInFlight -= output.data.length;
+      this.outputInFlight -= cost;
       if (this.outputInFlight < MAX_OUTPUT_IN_FLIGHT / 2) this.releaseHolds();
     };
     this.link.sendRequest('output', output).then(taken, taken);
@@ -109,7 +116,7 @@ export class Peer {
         const { code, template, args } = error;
         throw new ResponseError(ErrorCodes.InvalidParams, error.message, { code, template, args });
       }
-      if (!(error instanceof ResponseError)) this.drop();
+      if (error instanceof Malformed) this.drop();
       throw error;
     }
   }
@@ -131,7 +138,8 @@ export class Peer {
         return this.describe(first);
       case 'open':
         expect(isOpenRequest(first));
-        return this.host.open(this, first);
+        // The window sees the keeper go, and asks the next one.
+        return this.host.isStopping ? this.dismiss() : this.host.open(this, first);
       case 'part':
         expect(typeof first === 'string' && this.parts.length + first.length <= MAX_WAITING_INPUT);
         return void (this.parts += first);
@@ -176,28 +184,4 @@ export class Peer {
 
 function expect(condition: boolean): asserts condition {
   if (!condition) throw new Malformed('Malformed message');
-}
-
-function isWindowInfo(value: unknown): value is WindowInfo {
-  const info = value as Partial<WindowInfo> | null | undefined;
-  return (
-    typeof info?.workspace === 'string' &&
-    Array.isArray(info.folders) &&
-    [info.keepAliveMs, info.graceMs].every(Number.isFinite) &&
-    Object.values(info.sockets ?? [0]).every((path) => typeof path === 'string')
-  );
-}
-
-function isScreenOptions(value: unknown): boolean {
-  const options = value as Partial<OpenRequest['screen']> | null | undefined;
-  return [options?.scrollbackLines, options?.scrollbackMaxBytes, options?.cellPixels?.width].every(Number.isFinite);
-}
-
-function isOpenRequest(value: unknown): value is OpenRequest {
-  const request = value as Partial<OpenRequest> | null | undefined;
-  return (
-    typeof request?.folder === 'string' &&
-    [request.limit, request.liveElsewhere].every(Number.isFinite) &&
-    isScreenOptions(request.screen)
-  );
 }

@@ -1,8 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { WINDOW_SOCKETS, type WindowInfo } from './protocol';
-
-let nextNumber = 0;
 
 /**
  * A shell's environment cannot be changed from outside, and a window's sockets go with the window.
@@ -10,16 +9,24 @@ let nextNumber = 0;
  */
 export class Redirects {
   /** The variables to give the shell. */
-  readonly env: Record<string, string> = {};
+  env: Record<string, string> = {};
   private readonly targets: WindowInfo['sockets'] = {};
 
   constructor(directory: string, shellEnv: Record<string, string>, sockets: WindowInfo['sockets']) {
     if (process.platform === 'win32') return;
     for (const name of WINDOW_SOCKETS) {
       // A value that the user's settings put there is not the window's.
-      if (sockets[name] && shellEnv[name] === sockets[name]) this.env[name] = join(directory, `to-${nextNumber++}`);
+      if (!sockets[name] || shellEnv[name] !== sockets[name]) continue;
+      // Never a name that an earlier keeper used: a job under nohup may still hold it.
+      this.env[name] = join(directory, `to-${randomBytes(5).toString('hex')}`);
     }
-    this.pointTo(sockets);
+    try {
+      this.pointTo(sockets);
+    } catch {
+      // The directory is gone, or the disk is full. The window's own paths work until it reloads.
+      this.dispose();
+      this.env = {};
+    }
   }
 
   pointTo(sockets: WindowInfo['sockets']): void {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { parse } from 'node:path';
+import { afterWaiting } from './patience';
 
 const START_TIMEOUT_MS = 10_000;
 
@@ -15,21 +16,22 @@ export function startKeeper(script: string, storage: string): Promise<void> {
     windowsHide: true,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  let timeout: NodeJS.Timeout | undefined;
+  let stopWaiting: (() => void) | undefined;
   return new Promise<void>((resolve, reject) => {
-    child.stdout.setEncoding('utf8').once('data', (line: string) => {
+    child.on('error', reject);
+    // With no descriptor to spare there is no pipe, whatever the types say.
+    child.stdout?.setEncoding('utf8').once('data', (line: string) => {
       if (line.trim() === 'ready') resolve();
       else reject(new Error(line.trim()));
     });
-    child.on('error', reject);
     child.on('close', (code, signal) => reject(new Error(`It exited with ${signal ?? `status ${code}`}`)));
-    timeout = setTimeout(() => {
+    stopWaiting = afterWaiting(START_TIMEOUT_MS, () => {
       child.kill();
       reject(new Error('It did not start in time'));
-    }, START_TIMEOUT_MS);
+    });
   }).finally(() => {
-    clearTimeout(timeout);
-    child.stdout.destroy();
+    stopWaiting?.();
+    child.stdout?.destroy();
     child.unref();
   });
 }

@@ -1,5 +1,6 @@
 import { type FSWatcher, readdirSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { errnoOf } from '../core/errors';
 import type { WindowInfo } from './protocol';
 
 /** An update takes the old version out and puts the new one in within moments of each other. */
@@ -20,11 +21,14 @@ export class UninstallWatch {
   constructor(private readonly handleUninstall: () => void) {}
 
   follow(installation: Installation | undefined): void {
+    // A window goes on describing itself after the uninstall, until it is reloaded.
+    if (installation?.directory === this.installation?.directory && installation?.id === this.installation?.id) return;
     this.watcher?.close();
     this.installation = installation;
     if (!installation) return;
-    this.wasListed = isListed(installation);
+    this.wasListed = false;
     try {
+      this.wasListed = isListed(installation);
       this.watcher = watch(installation.directory, { persistent: false }, () => this.checkSoon());
       this.watcher.on('error', () => this.checkSoon());
     } catch {
@@ -34,19 +38,26 @@ export class UninstallWatch {
 
   checkSoon(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      const { installation } = this;
-      if (!installation || isListed(installation)) return;
+    this.timer = setTimeout(() => this.isUninstalled() && this.handleUninstall(), SETTLE_MS).unref();
+  }
+
+  private isUninstalled(): boolean {
+    const { installation } = this;
+    try {
       // Only the default profile's list is in this folder. For the others, go by the files.
-      if (this.wasListed || !hasFiles(installation)) this.handleUninstall();
-    }, SETTLE_MS).unref();
+      return installation !== undefined && !isListed(installation) && (this.wasListed || !hasFiles(installation));
+    } catch {
+      // A folder that cannot be read just now is no reason to end anyone's work.
+      return false;
+    }
   }
 }
 
 function read(directory: string, file: string): string {
   try {
     return readFileSync(join(directory, file), 'utf8').toLowerCase();
-  } catch {
+  } catch (error) {
+    if (errnoOf(error) !== 'ENOENT') throw error;
     return '';
   }
 }
@@ -59,7 +70,8 @@ function hasFiles({ directory, id }: Installation): boolean {
   const obsolete = read(directory, '.obsolete');
   try {
     return readdirSync(directory).some((name) => name.startsWith(`${id}-`) && !obsolete.includes(`"${name}"`));
-  } catch {
+  } catch (error) {
+    if (errnoOf(error) !== 'ENOENT') throw error;
     return false;
   }
 }
