@@ -1,0 +1,62 @@
+// Windows without an editor, and the real keeper that they start.
+
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { addressOf } from '../../src/keeper/address';
+import type { KeeperClient } from '../../src/keeper/client';
+import { Connector } from '../../src/keeper/connector';
+import type { WindowInfo } from '../../src/keeper/protocol';
+import { signalProcess } from './process-table';
+import { FOR_EVER, inHome, onCleanUp, User } from './sessions';
+
+export const KEEPER_SCRIPT = resolve('dist/keeper.js');
+
+export type WindowOptions = Partial<WindowInfo> & { storage?: string; script?: string };
+
+export const defaultStorage = (): string => inHome('s');
+
+export function windowInfo(info: Partial<WindowInfo> = {}): WindowInfo {
+  return { workspace: 'first', folders: ['alpha', 'beta'], keepAliveMs: FOR_EVER, graceMs: 100, sockets: {}, ...info };
+}
+
+/** The keepers that this process started for a storage folder. */
+export function keepersOf(storage = defaultStorage()): number[] {
+  const env = { ...process.env, LC_ALL: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8' };
+  return execFileSync('ps', ['-ww', '-A', '-o', 'ppid=,pid=,args='], { encoding: 'utf8', env })
+    .split('\n')
+    .filter((row) => parseInt(row) === process.pid && row.endsWith(`keeper.js ${storage}`))
+    .map((row) => Number(row.trim().split(/\s+/)[1]));
+}
+
+export function connectorFor(options: WindowOptions = {}, logged: string[] = []): Connector {
+  const { storage = defaultStorage(), script = KEEPER_SCRIPT, ...info } = options;
+  const connector = new Connector({
+    script,
+    storage,
+    log: { error: (message) => logged.push(message) },
+    describeWindow: () => windowInfo(info),
+    handleConnect: () => undefined,
+  });
+  onCleanUp(() => {
+    connector.dispose();
+    for (const pid of keepersOf(storage)) signalProcess(pid, 'SIGKILL');
+    rmSync(addressOf(storage).directory, { recursive: true, force: true });
+  });
+  return connector;
+}
+
+/** A window that has joined the keeper, after starting it if need be. */
+export async function openWindow(options: WindowOptions = {}): Promise<User<KeeperClient>> {
+  const logged: string[] = [];
+  return new User(await connectorFor(options, logged).demand(), logged);
+}
+
+/** Holds up this process's event loop, as a busy extension would, until the condition holds. */
+export function block(condition: () => boolean): void {
+  const deadline = performance.now() + 15_000;
+  while (!condition()) {
+    if (performance.now() > deadline) throw new Error(`Timed out waiting for ${condition}`);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+  }
+}

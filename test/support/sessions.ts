@@ -1,0 +1,220 @@
+// Real sessions in either home, with a record of all that the home said about them.
+
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Home, HomeEvent, OpenRequest, SessionState } from '../../src/core/home';
+import { withIntegration } from '../../src/core/integration';
+import type { Launch } from '../../src/core/pty/pty';
+import { Registry } from '../../src/core/registry';
+import { DEFAULT_SCREEN_OPTIONS } from '../../src/core/screen/options';
+import { Tab } from './emulator';
+import { findProcesses, signalProcess } from './process-table';
+import { cleanUpShells, findTool, makeDirectory, NONCE, SCRIPTS } from './shells';
+import { waitFor } from './until';
+
+export const BUNDLED_PTY = resolve('dist/node-pty');
+/** In a script, waits without reading the terminal until the test calls `openGate`. */
+export const GATE = 'until [ -e "$HOME/gate" ]; do sleep 0.02; done';
+/** A grace that no test outlasts. */
+export const FOR_EVER = 3_600_000;
+
+const cleanups: (() => unknown)[] = [];
+let home: string | undefined;
+
+export function onCleanUp(cleanup: () => unknown): void {
+  cleanups.push(cleanup);
+}
+
+/** `describe` for tests that start sessions. Whatever a test leaves running is ended after it. */
+export function describeSessions(title: string, body: () => void): void {
+  (process.platform === 'win32' ? describe.skip : describe)(title, () => {
+    afterEach(async () => {
+      for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+      if (home) for (const { pid } of findProcesses([], [`HOME=${home}`])) signalProcess(pid, 'SIGKILL');
+      home = undefined;
+      await cleanUpShells();
+    });
+    body();
+  });
+}
+
+/** The HOME of this test's shells, and where they start. */
+export function homeDirectory(): string {
+  if (home) return home;
+  home = makeDirectory();
+  // Left to itself, fish starts a background job that fills these from every man page.
+  for (const base of ['.local/share', '.cache']) {
+    mkdirSync(join(home, base, 'fish/generated_completions'), { recursive: true });
+  }
+  return home;
+}
+
+export const inHome = (name: string): string => join(homeDirectory(), name);
+export const openGate = (): void => writeFileSync(inHome('gate'), '');
+
+export type Options = Partial<Omit<OpenRequest, 'launch'> & Launch> & { integration?: boolean };
+
+/** By default an interactive bash whose prompt is `ready> `. */
+export function requestFor(options: Options = {}): OpenRequest {
+  const { shell = findTool('bash'), args = ['--norc'], env: extra, integration, ...others } = options;
+  const { directory = homeDirectory(), ptyRoots = [BUNDLED_PTY], ...rest } = others;
+  const LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+  const plain = {
+    HOME: homeDirectory(),
+    PATH: process.env.PATH!,
+    TERM: 'xterm-256color',
+    PS1: 'ready> ',
+    LANG,
+    ...extra,
+  };
+  const env = integration ? withIntegration({ shell, args, env: plain, scripts: SCRIPTS, nonce: NONCE }) : plain;
+  return {
+    ...{ folder: 'alpha', folderName: 'Alpha', limit: 100, liveElsewhere: 0, size: {}, nonce: NONCE },
+    ...{ screen: { ...DEFAULT_SCREEN_OPTIONS }, launch: { shell, args, directory, env, ptyRoots }, ...rest },
+  };
+}
+
+export const script = (text: string, options: Options = {}): Options => ({
+  shell: '/bin/sh',
+  args: ['-c', text],
+  ...options,
+});
+
+export function until<T>(condition: () => T | Promise<T>, description: string, explain?: () => unknown) {
+  return waitFor(condition, description, { intervalMs: 5, timeoutMs: 15_000, explain });
+}
+
+/** A zombie does not count: not every container has an init that reaps orphans. */
+export function isRunning(pid: number): boolean {
+  assert.ok(pid > 1, `${pid} is not the pid of a process of ours`);
+  return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
+}
+
+export async function untilGone(...pids: number[]): Promise<void> {
+  for (const pid of pids) await waitFor(() => !isRunning(pid), `process ${pid} to end`, { timeoutMs: 15_000 });
+}
+
+/** The copy of node-pty in the oldest editor that we support. */
+export function oldestEditorsPty(): string {
+  const find = "console.log(await (await import('./scripts/lib/conda.mjs')).condaPrefix('openvscode-server'))";
+  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', find], { encoding: 'utf8' });
+  return join(printed.trim().split('\n').at(-1)!, 'share/openvscode-server/node_modules/node-pty');
+}
+
+export function inMemory(): User<Registry> {
+  const logged: string[] = [];
+  const registry = new Registry({ error: (message) => logged.push(message) });
+  onCleanUp(() => registry.shutDown(0));
+  return new User(registry, logged);
+}
+
+/** Someone who uses a home, and remembers what it said. */
+export class User<Kind extends Home = Home> {
+  readonly events: HomeEvent[] = [];
+  readonly outputs = new Map<string, string>();
+  /** How much output each session had given when its exit was announced. */
+  readonly lengthAtExit = new Map<string, number>();
+
+  constructor(
+    readonly home: Kind,
+    readonly logged: string[],
+  ) {
+    home.onOutput(({ id, data }) => this.outputs.set(id, (this.outputs.get(id) ?? '') + data));
+    home.onEvent((event) => {
+      this.events.push(event);
+      if (event.type === 'exited') this.lengthAtExit.set(event.id, this.outputs.get(event.id)?.length ?? 0);
+    });
+  }
+
+  async open(options?: Options): Promise<Shell> {
+    return this.shell(await this.home.open(requestFor(options)));
+  }
+
+  /** An interactive shell that has shown its prompt. */
+  async prompt(options?: Options): Promise<Shell> {
+    const shell = await this.open(options);
+    await shell.sees('ready> ');
+    return shell;
+  }
+
+  shell({ id, pid }: { id: string; pid: number }): Shell {
+    return new Shell(this, id, pid);
+  }
+}
+
+let tabCount = 0;
+
+export class Shell {
+  constructor(
+    private readonly user: User,
+    readonly id: string,
+    readonly pid: number,
+  ) {}
+
+  get output(): string {
+    return this.user.outputs.get(this.id) ?? '';
+  }
+
+  get state(): SessionState {
+    return this.user.home.stateOf(this.id)!;
+  }
+
+  events<Type extends HomeEvent['type']>(type: Type): Extract<HomeEvent, { type: Type }>[] {
+    const isMine = (event: HomeEvent) => (event.type === 'changed' ? event.state.id : event.id) === this.id;
+    return this.user.events.filter((event) => event.type === type && isMine(event)) as never;
+  }
+
+  write(data: string): Promise<void> {
+    return this.user.home.write(this.id, data);
+  }
+
+  /** Waits for output, and gives the pattern's first group. */
+  async sees(pattern: string | RegExp, from = 0): Promise<string> {
+    const find = () => {
+      const text = this.output.slice(from);
+      return typeof pattern === 'string' ? text.includes(pattern) && [pattern] : pattern.exec(text);
+    };
+    return (await until(find, `the output ${pattern}`, () => JSON.stringify(this.output.slice(-500)))).at(-1)!;
+  }
+
+  /** Types a line, and waits for output after it. */
+  async run(line: string, pattern: string | RegExp = 'ready> '): Promise<string> {
+    const from = this.output.length;
+    await this.write(`${line}\r`);
+    return this.sees(pattern, from);
+  }
+
+  /** Runs `before; exec sleep` as a job, and gives its pid once `before` is done. */
+  async job(before = ':', { prefix = '', suffix = '' } = {}): Promise<number> {
+    const line = `${prefix} sh -c '${before}; echo "job $$." >/dev/tty; exec sleep 600' ${suffix}`;
+    return Number(await this.run(line, /job (\d+)\./));
+  }
+
+  async has(facts: Partial<SessionState>): Promise<void> {
+    const isSo = () => Object.entries(facts).every(([name, value]) => this.state[name] === value);
+    await until(isSo, `the state ${JSON.stringify(facts)}`, () => this.state);
+  }
+
+  async exit() {
+    return (
+      await until(
+        () => this.events('exited')[0],
+        'the exit',
+        () => this.output.slice(-500),
+      )
+    ).exit;
+  }
+
+  /** Shows the session in a headless tab, which answers as a real one does unless it is asleep. */
+  async attach({ columns = 80, rows = 24, isAsleep = false } = {}): Promise<Tab & { token: string }> {
+    const { home } = this.user;
+    const token = `tab ${++tabCount}`;
+    const tab = Object.assign(new Tab(columns, rows), { token });
+    if (!isAsleep) tab.onData = (data) => setImmediate(() => home.input(this.id, token, data).catch(() => undefined));
+    home.onEvent((event) => event.type === 'paint' && event.tab === token && tab.write(event.data));
+    await home.attach(this.id, token, { columns, rows });
+    return tab;
+  }
+}
