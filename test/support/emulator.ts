@@ -29,6 +29,14 @@ export class Tab {
     this.core = this.terminal._core;
     // xterm.js forgets a link's target when the row that opened it goes, though other cells still carry it.
     this.core._oscLinkService._removeMarkerFromLink = () => undefined;
+    // It also throws on `CSI 1 J` in the bottom right corner, unless there is a row below.
+    for (const prefix of [undefined, '?']) {
+      this.terminal.parser.registerCsiHandler({ prefix, final: 'J' }, () => {
+        const { buffer, rows } = this.core;
+        buffer.lines.set(rows, buffer.lines.get(rows) ?? buffer.getBlankLine());
+        return false;
+      });
+    }
     this.terminal.onData((data) => {
       this.sent += data;
       this.onData?.(data);
