@@ -52,6 +52,8 @@ describeSessions('A keeper', () => {
     it(`leaves nothing running after ${how}, and tells even a busy window that nothing was lost`, async () => {
       const windows = [await openWindow(), await openWindow({ workspace: 'second', folders: ['gamma'] })];
       const shells = [await windows[0].prompt(), await windows[1].prompt({ folder: 'gamma' })];
+      // Enough that the window is still working through their removals when it reads the end of the stream.
+      for (let count = 0; count < 12; count++) shells.push(await windows[1].open({ folder: 'gamma' }));
       const job = await shells[1].job('trap "" HUP');
       const { pid } = windows[0].home;
       if (how === 'shutDown') await windows[0].home.shutDown();
