@@ -2,7 +2,7 @@ import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
 import { RESTORE_COLOURS } from './screen/colours';
 import type { Slice } from './screen/scanner';
 import type { Screen } from './screen/screen';
-import { CSI, ESC } from './screen/sequences';
+import { CSI } from './screen/sequences';
 import type { Size } from './size';
 
 /** A query for a mode that does not exist. The tab answers once it has parsed all that came before. */
@@ -12,11 +12,6 @@ const SIZE_QUERY = `${CSI}18t`;
 const SIZE_REPORT = /^8;(\d+);(\d+)t$/;
 const FOCUS_IN = `${CSI}I`;
 const FOCUS_OUT = `${CSI}O`;
-/**
- * Erasing first frees the editor's command marks, which a reset would leave pointing at other rows.
- * The cursor's visibility and newline mode outlast a reset.
- */
-const BLANK = `${CSI}?1047l${CSI}?6l${CSI}H${CSI}J${CSI}3J${ESC}c${CSI}?25h${CSI}20l`;
 
 /** A larger window keeps a distant tab busier, and leaves more to parse after Ctrl-C. */
 const PROBE_INTERVAL = 32 * 1024;
@@ -198,7 +193,7 @@ export class Feed {
     this.paintedSizes.push(this.screen.size);
     // A long history takes long to describe. Leave most of the time for everything else.
     this.nextRepaint = started + Math.max(MIN_REPAINT_INTERVAL_MS, 5 * (Date.now() - started));
-    this.listener.handlePaint(prefix + BLANK + body + extras + SIZE_QUERY + this.probe(kind) + tail);
+    this.listener.handlePaint(prefix + body + extras + SIZE_QUERY + this.probe(kind) + tail);
   }
 }
 

@@ -16,7 +16,7 @@ export function prepareLaunch(folder: Folder, extensionPath: string): { launch: 
   const nonce = randomUUID();
   const plain = buildEnvironment({
     base: process.env,
-    overrides: terminalSetting(`env.${PLATFORM_KEY}`, folder.uri) ?? {},
+    overrides: { ...gitCredentialPrompt(), ...terminalSetting<object>(`env.${PLATFORM_KEY}`, folder.uri) },
     variables: (name) => resolveVariable(name, folder),
     editorVersion: vscode.version,
     language: vscode.env.language,
@@ -29,6 +29,23 @@ export function prepareLaunch(folder: Folder, extensionPath: string): { launch: 
     ...['node_modules', 'node_modules.asar'].map((modules) => join(vscode.env.appRoot, modules, 'node-pty')),
   ];
   return { launch: { shell, args, directory: folder.directory, env, ptyRoots }, nonce };
+}
+
+/**
+ * What lets `git push` ask for credentials through the editor, as in the built-in terminal. The Git
+ * extension has exposed it only in newer editors, and does not document it.
+ */
+function gitCredentialPrompt(): Record<string, unknown> {
+  const settings = vscode.workspace.getConfiguration('git');
+  const git = vscode.extensions.getExtension<{ getAPI(version: 1): { git: { env?: object } } }>('vscode.git');
+  if (!git?.isActive || !settings.get('useIntegratedAskPass') || !settings.get('terminalAuthentication')) return {};
+  try {
+    const variables = Object.entries(git.exports.getAPI(1).git.env ?? {});
+    return Object.fromEntries(variables.filter(([name]) => /^(GIT_ASKPASS|VSCODE_GIT_(ASKPASS|IPC)_\w+)$/.test(name)));
+  } catch {
+    // Git is turned off or not installed.
+    return {};
+  }
 }
 
 function resolveVariable(variable: string, folder: Folder): string | undefined {

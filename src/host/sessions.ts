@@ -28,6 +28,7 @@ export class Sessions {
   private outputForwarding: vscode.Disposable | undefined;
   private opens: Promise<unknown> = Promise.resolve();
   private hasToldOfKeeperFault = false;
+  private isShutDown = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -104,6 +105,7 @@ export class Sessions {
 
   /** Ends the sessions in memory, and leaves the kept ones running. */
   async shutDown(): Promise<void> {
+    this.isShutDown = true;
     this.connector.dispose();
     await this.registry.shutDown(setting('disposeGraceMs'));
   }
@@ -133,6 +135,7 @@ export class Sessions {
         if (attempt > 0) this.tellOfKeeperFault(error);
       }
     }
+    if (this.isShutDown) throw disabled();
     return this.registry.open(requestFor(this.registry));
   }
 
@@ -151,7 +154,11 @@ export class Sessions {
   private adoptKeeper(client: KeeperClient): void {
     log.info(`Joined the keeper, process ${client.pid}`);
     this.keeper = client;
-    client.onEvent((event) => this.events.fire(event));
+    client.onEvent((event) => {
+      this.events.fire(event);
+      // The keeper may only have dropped this window, and then its sessions are still there.
+      if (event.type === 'removed' && event.isLost && client.list().length === 0) void this.connector.find();
+    });
     this.forwardOutput(this.outputForwarding !== undefined);
     for (const state of client.list()) this.events.fire({ type: 'changed', state });
   }

@@ -10,18 +10,31 @@ export class TabName {
   readonly onDidChange = this.changed.event;
   /** The labels that the editor may still be showing, oldest first. Any other is the user's own. */
   private labels: string[];
+  private readonly first: string;
   private renamesUnderWay = 0;
+  private isStarting = false;
 
   constructor(
     private readonly sessionId: string,
     private readonly sessions: Sessions,
     private readonly shown: () => string | undefined,
   ) {
-    this.labels = [tabLabelOf(sessions.get(sessionId))];
+    this.first = tabLabelOf(sessions.get(sessionId));
+    this.labels = [this.first];
   }
 
   get label(): string {
     return this.labels[this.labels.length - 1];
+  }
+
+  /** Just after each `open`, the editor puts back the name that the tab was made with. */
+  handleOpen(): void {
+    if (this.label !== this.first) this.labels.push(this.first);
+    this.isStarting = true;
+    queueMicrotask(() => {
+      this.isStarting = false;
+      this.update();
+    });
   }
 
   mayShow(label: string): boolean {
@@ -45,7 +58,7 @@ export class TabName {
   update(): void {
     this.noticeRename();
     const state = this.sessions.find(this.sessionId);
-    if (!state || this.renamesUnderWay > 0 || tabLabelOf(state) === this.label) return;
+    if (!state || this.isStarting || this.renamesUnderWay > 0 || tabLabelOf(state) === this.label) return;
     this.labels.push(tabLabelOf(state));
     this.changed.fire(this.label);
   }

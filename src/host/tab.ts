@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { ACKNOWLEDGEMENT } from '../core/feed';
 import type { Home, HomeEvent, SessionState } from '../core/home';
 import type { Exit } from '../core/pty/pty';
 import { CSI } from '../core/screen/sequences';
@@ -16,6 +17,8 @@ const FALLBACK_SIZE = { columns: 80, rows: 30 };
 const LAYOUT_MS = 250;
 /** Long enough for the request for the tab to have left, so that the editor works while we repaint. */
 const HEAD_START_MS = 4;
+/** A tab normally says that it has painted within this long. One in a hidden browser tab may not. */
+const PAINT_MS = 1000;
 /** Undoes what a dead program may have left on, so that the last line shows and Enter is plain Enter. */
 const CALM = `${CSI}?2026l${CSI}?1000l${CSI}?1004l${CSI}=0u${CSI}4l${CSI}?7h\x1b(B\x0f${CSI}m`;
 
@@ -40,7 +43,7 @@ interface Attachment {
 export class Tab implements vscode.Pseudoterminal {
   private readonly written = new vscode.EventEmitter<string>();
   private readonly closed = new vscode.EventEmitter<void>();
-  readonly onDidWrite = this.written.event;
+  readonly onDidWrite: vscode.Event<string> = (...listener) => (this.newestReader = this.written.event(...listener));
   readonly onDidClose = this.closed.event;
   readonly onDidChangeName: vscode.Event<string>;
   readonly name: TabName;
@@ -50,6 +53,8 @@ export class Tab implements vscode.Pseudoterminal {
   readonly ready: Promise<void>;
   private markReady = (): void => undefined;
   private attachment: Attachment | undefined;
+  private newestReader: vscode.Disposable | undefined;
+  private editorsReader: vscode.Disposable | undefined;
   private isOpen = false;
   private isOrphaned = false;
   private size: Partial<Size> = {};
@@ -75,9 +80,13 @@ export class Tab implements vscode.Pseudoterminal {
 
   /** "Relaunch Active Terminal" calls this again after `close`. */
   open(size: vscode.TerminalDimensions | undefined): void {
+    // The editor subscribes just before each `open` and never unsubscribes, so it would show all output twice.
+    if (this.editorsReader !== this.newestReader) this.editorsReader?.dispose();
+    this.editorsReader = this.newestReader;
     clearTimeout(this.timer);
     this.isOpen = true;
     if (this.isOrphaned || !this.sessions.find(this.sessionId)) return this.dismiss();
+    this.name.handleOpen();
     this.size = size ?? {};
     // Shrinking the session to the fallback and back would cut up a full-screen program.
     if (size && !sameSize(size, FALLBACK_SIZE)) this.begin();
@@ -106,6 +115,7 @@ export class Tab implements vscode.Pseudoterminal {
 
   handleInput(data: string): void {
     if (!this.isOpen || this.survey?.take(data)) return;
+    if (data === ACKNOWLEDGEMENT) this.markReady();
     if (this.attachment?.isOver && data === '\r') return this.dismiss();
     if (this.isOrphaned) return;
     if (!this.isShowing) this.begin();
@@ -170,8 +180,7 @@ export class Tab implements vscode.Pseudoterminal {
     this.ask(true);
     this.written.fire(held.join(''));
     this.listener.handleSize(size);
-    this.relabel();
-    void attachment.done.then(this.markReady);
+    this.timer = setTimeout(() => void attachment.done.then(this.markReady), PAINT_MS);
   }
 
   private write(data: string): void {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Ending } from '../../src/core/pty/ending';
 import { inspect, sendSignal, ShellProcess } from '../../src/core/pty/processes';
 import { MAX_SHUTDOWN_GRACE_MS } from '../../src/core/registry';
@@ -88,6 +88,17 @@ describeSessions('Ending a session', () => {
     await user.home.settle();
     await untilGone(shell.pid, foreground);
     assert.deepEqual(spared.map(isRunning), [true, true]);
+  });
+
+  it('spares a job that a start-up file put under nohup, on Linux', async () => {
+    const user = inMemory();
+    writeFileSync(inHome('rc'), 'nohup sh -c "echo \\$$ > pid; exec sleep 600" > /dev/null 2>&1 &');
+    const shell = await user.prompt({ args: ['--rcfile', inHome('rc')] });
+    const pid = await until(() => Number(readFileSync(inHome('pid'), 'utf8')), 'the job');
+    await user.home.close(shell.id, 100);
+    await user.home.settle();
+    await untilGone(shell.pid);
+    assert.equal(isRunning(pid), process.platform === 'linux');
   });
 
   it('never signals a process that has been given the pid of its shell', async () => {

@@ -20,7 +20,7 @@ function connect({ scrollback = 100, options = {}, before = '', tabColumns = 20 
       handlePaint(data) {
         link.unparsed.push(data);
         link.sentLength += data.length;
-        if (data.includes('\x1bc')) link.repaints++;
+        if (data.includes('\x1b[18t')) link.repaints++;
       },
       handleInput: (data) => link.toShell.push(data.toString('latin1')),
     },

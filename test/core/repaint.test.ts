@@ -69,6 +69,18 @@ describe('a repainted tab', () => {
     });
   }
 
+  it('owes nothing to what the tab held before', () => {
+    const property = fc.property(streamOf(piece), streamOf(piece), size, (earlier, output, [columns, rows]) => {
+      const { screen, write } = makeScreen(columns, rows);
+      write(output);
+      const { body, tail } = screen.repaint();
+      // Titles and colours are never unset, nor is blinking, so a tab can only have had the session's own.
+      const used = new Tab(columns, rows).write(earlier.replace(/\x1b\](\d|1\d);|\x1b\[\?12h/g, '\x1b]x'));
+      assert.deepEqual(used.write(body + tail).state, new Tab(columns, rows).write(screen.replay()).state);
+    });
+    fc.assert(property, fuzzing(500));
+  });
+
   it('rings no bell, writes no clipboard and asks nothing again', () => {
     const { tab } = reopened('\x07\x1b]52;c;aGk=\x07\x1b[c\x1b[6n\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[18tdone');
     assert.deepEqual([tab.text, tab.sent, tab.effects], ['done', '', []]);

@@ -85,7 +85,6 @@ describe('the commands', () => {
 
   it('a name given with the editor’s Rename survives reopening', async () => {
     await execute('new', alpha);
-    await waitFor(() => vscode.window.activeTerminal, 'an active terminal');
     await vscode.commands.executeCommand('workbench.action.terminal.renameWithArg', { name: 'my server' });
     await waitFor(() => vscode.window.terminals[0].name === 'my server', 'the new name');
     await closeTabs();

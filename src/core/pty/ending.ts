@@ -1,4 +1,4 @@
-import { membersOf, type ProcessInfo, sendSignal, type ShellProcess } from './processes';
+import { hasNoInput, membersOf, type ProcessInfo, sendSignal, type ShellProcess } from './processes';
 
 /** After the shell has gone, its job usually follows within this long, and the grace need not run out. */
 const SETTLE_MS = 50;
@@ -44,7 +44,10 @@ export class Ending {
   private async kill(): Promise<void> {
     await this.hungUp;
     const shell = await this.lookAgain();
-    for (const group of await this.survivingGroups()) sendSignal({ group }, 'SIGKILL');
+    for (const group of await this.survivingGroups()) {
+      if (group !== this.shell.pid) sendSignal({ group }, 'SIGKILL');
+      else for (const { pid } of await this.foregroundIn(group)) sendSignal({ pid }, 'SIGKILL');
+    }
     if (shell && !this.shell.hasExited) sendSignal({ pid: shell.pid }, 'SIGKILL');
     this.stop();
   }
@@ -59,10 +62,16 @@ export class Ending {
   private async survivingGroups(): Promise<number[]> {
     const groups: number[] = [];
     for (const group of new Set(this.known.map((info) => info.group))) {
-      const members = await membersOf(group);
+      const members = await this.foregroundIn(group);
       if (members.some((member) => this.known.some((info) => isSameProcess(info, member)))) groups.push(group);
     }
     return groups;
+  }
+
+  /** A start-up file runs without job control, so its `nohup job &` stays in the shell's own group. */
+  private async foregroundIn(group: number): Promise<ProcessInfo[]> {
+    const members = await membersOf(group);
+    return group === this.shell.pid ? members.filter(({ pid }) => !hasNoInput(pid)) : members;
   }
 
   private async finishIfAllGone(): Promise<void> {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Job } from './pty';
 import { outputOf } from './tools';
@@ -59,6 +59,15 @@ export async function membersOf(group: number): Promise<ProcessInfo[]> {
   if (!sendSignal({ group }, 0)) return [];
   const all = HAS_PROC ? listPids().map(readStat) : await listWithPs(['-A']);
   return all.filter((info): info is ProcessInfo => info?.group === group);
+}
+
+/** A shell without job control gives a background command /dev/null to read. Only /proc shows that. */
+export function hasNoInput(pid: number): boolean {
+  try {
+    return readlinkSync(`/proc/${pid}/fd/0`) === '/dev/null';
+  } catch {
+    return false;
+  }
 }
 
 /** A job runs when the foreground group is not the shell's. Asking for a process name would miss pipelines. */

@@ -26,7 +26,8 @@ holds() {
   for file in /proc/[0-9]*/stat; do
     read -r stat < "$file" || continue
     set -- "$1" "$2" \${stat##*) }
-    [ "$6:$5" = "$1:$2" ] && return
+    [ "$6:$5" = "$1:$2" ] || continue
+    [ "$1" = "$2" ] && [ "\${file%stat}fd/0" -ef /dev/null ] || return 0
   done
   return 1
 }

@@ -41,6 +41,17 @@ const MOUSE_ENCODINGS = { DEFAULT: 0, SGR: 1006, SGR_PIXELS: 1016 };
 const CURSOR_STYLES: Record<string, number> = { block: 2, underline: 4, bar: 6 };
 const SHIFTS = ['\x0f', '\x0e', `${ESC}n`, `${ESC}o`];
 
+/**
+ * Makes a terminal as good as new. A full reset would be shorter, but it draws the empty screen at once,
+ * and leaves the editor's command marks pointing at other rows.
+ */
+export function blank(emulator: Emulator): string {
+  const resetBuffer = `${CSI}!p${CSI}H${CSI}${emulator.terminal.rows}M${CSI}J${CSI}3J${ESC}7`;
+  const modes = `${CSI}?1000l${CSI}?1006l${CSI}20l`;
+  const tabs = setTabStops(defaultTabStops(emulator));
+  return ENTER_ALTERNATE + resetBuffer + LEAVE_ALTERNATE + resetBuffer + modes + tabs;
+}
+
 /** The order matters throughout: most steps move the cursor, and most modes change how cells print. */
 export function repaint(state: ScreenState, firstRow: number): Repaint {
   const { emulator, colours, modes } = state;
@@ -120,14 +131,23 @@ function saveOffScreen(painter: Painter, emulator: Emulator, row: number): void 
   if (scrolls) painter.write(`${CSI}3J`);
 }
 
+function columnsWhere({ terminal }: Emulator, isWanted: (x: number) => unknown): number[] {
+  return Array.from({ length: terminal.cols }, (_, x) => x).filter(isWanted);
+}
+
+function defaultTabStops(emulator: Emulator): number[] {
+  return columnsWhere(emulator, (x) => x % (emulator.terminal.options.tabStopWidth ?? 8) === 0);
+}
+
+function setTabStops(columns: number[]): string {
+  return `${CSI}3g${columns.map((x) => `${CSI}${x + 1}G${ESC}H`).join('')}`;
+}
+
 /** Tab stops and the scroll region, of which each buffer has its own. */
-function layout({ terminal }: Emulator, buffer: Buffer): string {
-  const columns = Array.from({ length: terminal.cols }, (_, x) => x);
-  const width = terminal.options.tabStopWidth ?? 8;
-  let output = '';
-  if (columns.some((x) => Boolean(buffer.tabs[x]) !== (x % width === 0))) {
-    output = `${CSI}3g${columns.map((x) => (buffer.tabs[x] ? `${CSI}${x + 1}G${ESC}H` : '')).join('')}`;
-  }
+function layout(emulator: Emulator, buffer: Buffer): string {
+  const { terminal } = emulator;
+  const stops = columnsWhere(emulator, (x) => buffer.tabs[x]);
+  let output = stops.join() === defaultTabStops(emulator).join() ? '' : setTabStops(stops);
   if (buffer.scrollTop > 0 || buffer.scrollBottom < terminal.rows - 1) {
     output += `${CSI}${buffer.scrollTop + 1};${buffer.scrollBottom + 1}r`;
   }

@@ -7,7 +7,7 @@ import { type CommandEvent, Marks } from './marks';
 import { ExtraModes } from './modes';
 import type { ScreenOptions } from './options';
 import { answerQueries } from './queries';
-import { type Repaint, repaint, type ScreenState } from './repaint';
+import { blank, type Repaint, repaint, type ScreenState } from './repaint';
 import { Scanner, type Slice } from './scanner';
 import { Emulator } from './xterm';
 
@@ -127,9 +127,10 @@ export class Screen {
     this.trim();
   }
 
-  /** All that the screen holds, for a tab that will be sent later slices. */
+  /** All that the screen holds, for a tab in any state that will be sent later slices. */
   repaint(): Repaint {
-    return repaint(this.state, 0);
+    const { body, tail } = repaint(this.state, 0);
+    return { body: blank(this.emulator) + body, tail };
   }
 
   /** The bounded history and the screen, for a terminal that will be sent later raw output. */

@@ -1,0 +1,112 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { waitFor } from '../support/until';
+import {
+  AS_DEFAULT,
+  clickCell,
+  closeTabs,
+  execute,
+  newSession,
+  PROMPT,
+  reopen,
+  sessions,
+  until,
+  useEditor,
+} from '../support/workbench';
+
+describe('as someone’s only terminal', () => {
+  let editor;
+  const files = {
+    'alpha/deep/er/found.txt': '',
+    'alpha/main.js': "require('fs').writeFileSync('debugged', String(process.stdout.isTTY));",
+  };
+  const homeFiles = {
+    '.bashrc': `PROMPT_COMMAND='PS1="${PROMPT}"'\n`,
+    '.zshrc': `PROMPT='${PROMPT}'\n`,
+    '.config/fish/config.fish': `set fish_greeting; function fish_prompt; echo -n '${PROMPT}'; end\n`,
+  };
+  useEditor({ files, homeFiles }, (started) => (editor = started));
+  const read = (name) => readFileSync(join(editor.folder(), name), 'utf8');
+  const activeFile = () => editor.inHost((vscode) => vscode.window.activeTextEditor?.document.fileName);
+
+  for (const shell of ['bash', 'zsh', 'fish']) {
+    it(`${shell} has decorations, navigation, its directory and relative links, also after a reopen`, async () => {
+      const shellPath = execFileSync('sh', ['-c', `command -v ${shell}`], { encoding: 'utf8' }).trim();
+      await editor.updateSettings({ 'operatorTerminal.shellPath': shellPath });
+      const { id } = await newSession(editor);
+      const decorations = (kind) =>
+        editor.page.locator(`.terminal-command-decoration.codicon-terminal-decoration-${kind}:visible`).count();
+      const counts = async () => [await decorations('success'), await decorations('error')];
+      for (const [index, command] of ['cd deep', 'false', 'echo er/found.txt'].entries()) {
+        await editor.run(command);
+        await until(async () => (await editor.terminal.text()).match(/^test\$/gm).length, index + 2);
+      }
+
+      for (const isReopened of [false, true]) {
+        if (isReopened) await reopen(editor, id);
+        await until(counts, [2, 1]);
+        await until(
+          () => editor.inHost((vscode) => vscode.window.activeTerminal.shellIntegration?.cwd?.path),
+          /alpha\/deep$/,
+        );
+        await execute(editor, 'workbench.action.terminal.selectToPreviousCommand');
+        await until(() => editor.terminal.evaluate((xterm) => xterm.getSelection()), /echo er\/found\.txt/);
+        const row = (await editor.terminal.screen()).indexOf('er/found.txt');
+        const opens = async () => (await clickCell(editor, 4, row, 'Control'), activeFile());
+        await waitFor(async () => /deep\/er\/found\.txt$/.test(await opens()), 'the link to open', { intervalMs: 500 });
+        await execute(editor, 'workbench.action.closeAllEditors');
+        await until(activeFile, /undefined|null/);
+      }
+      await editor.updateSettings({ 'operatorTerminal.shellPath': undefined });
+    });
+  }
+
+  it('has the built-in terminal’s environment, but for what the docs list', async () => {
+    const environmentIn = async (name) => {
+      await editor.run(`env -0 > ${name}; echo "saved $((1+1))"`);
+      await editor.waitForText('saved 2');
+      return Object.fromEntries(
+        read(name)
+          .split('\0')
+          .map((entry) => entry.split(/=(.*)/s)),
+      );
+    };
+    await execute(editor, 'workbench.action.terminal.new');
+    await editor.waitForText(PROMPT);
+    const builtIn = await environmentIn('theirs');
+    await closeTabs(editor);
+    await newSession(editor);
+    const ours = await environmentIn('ours');
+    const differing = Object.keys({ ...builtIn, ...ours }).filter((name) => builtIn[name] !== ours[name]);
+    if (editor.kind === 'code-server')
+      assert.deepEqual(
+        differing.filter((name) => name.includes('GIT')),
+        [],
+      );
+    const documented = readFileSync('docs/shell.md', 'utf8');
+    const undocumented = differing.filter(
+      (name) => !documented.includes(`\`${name.replace(/^(VSCODE_GIT_).*/, '$1*')}\``),
+    );
+    assert.deepEqual(
+      undocumented.map((name) => [name, builtIn[name], ours[name]]),
+      [],
+    );
+  });
+
+  it('lets tasks, the debugger and other extensions have their terminals when it is the default', async () => {
+    await editor.updateSettings(AS_DEFAULT);
+    await editor.inHost(async (vscode) => {
+      const [folder] = vscode.workspace.workspaceFolders;
+      const execution = new vscode.ShellExecution('echo ran > task');
+      await vscode.tasks.executeTask(new vscode.Task({ type: 'shell' }, folder, 'task', 'test', execution));
+      vscode.window.createTerminal({ name: 'other' }).sendText('echo ran > extension');
+      const program = vscode.Uri.joinPath(folder.uri, 'main.js').fsPath;
+      const launch = { type: 'node', request: 'launch', name: 'main', console: 'integratedTerminal', program };
+      void vscode.debug.startDebugging(folder, { ...launch, runtimeExecutable: process.execPath });
+    });
+    await until(() => ['task', 'extension', 'debugged'].map(read), ['ran\n', 'ran\n', 'true']);
+    assert.deepEqual(await sessions(editor), []);
+  });
+});

@@ -1,0 +1,196 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { EXTENSION_ID } from '../support/editor';
+import { signalProcess } from '../support/process-table';
+import { waitFor } from '../support/until';
+import {
+  AS_DEFAULT,
+  closeTabs,
+  execute,
+  launchWithPrompt,
+  newSession,
+  sessions,
+  stateOfTab,
+  tabNames,
+  until,
+  write,
+} from '../support/workbench';
+
+const KEEP = { 'operatorTerminal.keepAliveMinutes': 5 };
+
+describe('sessions and their window', function () {
+  this.timeout(180_000);
+  let editor;
+  afterEach(() => editor?.dispose());
+  const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
+  const isRunning = (pid) => editor.processes().some((process) => process.pid === pid);
+  const summary = async (window = editor) =>
+    (await sessions(window)).map(({ name, pid, attached }) => [name, pid, attached]);
+  const installed = () => {
+    const { extensionsDir } = editor.sandbox;
+    return join(
+      extensionsDir,
+      readdirSync(extensionsDir).find((name) => name.startsWith(EXTENSION_ID)),
+    );
+  };
+
+  it('by default end with it, whether it reloads or is killed, and there is no keeper', async () => {
+    editor = await launchWithPrompt();
+    for (const loseWindow of [() => editor.reload(), () => editor.killExtensionHost()]) {
+      const { pid } = await newSession(editor);
+      await editor.run(`sh -c 'trap "" HUP; echo "job $$"; sleep 999'`);
+      const job = Number((await editor.waitForText(/job (\d+)/))[1]);
+      assert.deepEqual(keepers(), []);
+      await loseWindow();
+      await waitFor(() => !isRunning(pid) && !isRunning(job), 'the shell and its job to go');
+    }
+  });
+
+  it('come back as they were after a reload, a killed extension host and a closed window', async () => {
+    editor = await launchWithPrompt({
+      machineSettings: KEEP,
+      userSettings: AS_DEFAULT,
+      files: { 'alpha/a.txt': 'text' },
+    });
+    const named = (name) => editor.inHost((_, api, name) => api.open({ name }), name);
+    const show = (id) => editor.inHost((_, api, id) => api.show(id), id);
+    const [closed, inEditor, inPanel] = [await named('closed'), await named('editor'), await named('panel')];
+    await show(closed.id);
+    await closeTabs(editor);
+    await show(inEditor.id);
+    await execute(editor, 'workbench.action.terminal.moveToEditor');
+    const editorTabs = () =>
+      editor.inHost((vscode) => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => tab.label)));
+    await until(editorTabs, ['editor']);
+    await show(inPanel.id);
+    await write(editor, inEditor.id, 'i=0; while sleep 0.1; do echo "n$((i+=1))"; done\r');
+    await editor.run('vim a.txt');
+    await editor.waitForText('"a.txt"');
+    const [before, { alternate }] = [await summary(), await stateOfTab(editor.terminalAt(1))];
+
+    for (const loseWindow of [() => editor.reload(), () => editor.killExtensionHost(), () => editor.reopen()]) {
+      await loseWindow();
+      await until(summary, before);
+      await until(async () => (await tabNames(editor)).sort(), ['editor', 'panel']);
+      await until(editorTabs, ['editor']);
+      await until(() => editor.terminal.count(), 2);
+      await until(
+        async () => (await stateOfTab(editor.terminalAt(1))).alternate.rows.slice(0, -1),
+        alternate.rows.slice(0, -1),
+      );
+      const numbers = (await editor.terminalAt(0).text()).match(/^n\d+$/gm);
+      assert.deepEqual(
+        numbers,
+        numbers.map((_, index) => `n${index + 1}`),
+      );
+    }
+    assert.deepEqual(await summary(), before);
+  });
+
+  it('reach the new window’s command line after a reload', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP, files: { 'alpha/a.txt': '' } });
+    await newSession(editor);
+    await editor.reload();
+    await editor.waitForText('test$');
+    await editor.terminal.focus();
+    // What the editor's `code` runs. conda-forge's builds lack the wrapper, or the Node that it names.
+    const cli = await editor.inHost(
+      (vscode) => `${process.execPath} ${vscode.env.appRoot}/out/server-cli.js code 1 1 code`,
+    );
+    await editor.run(`${cli} a.txt`);
+    await until(() => editor.inHost((vscode) => vscode.window.activeTextEditor?.document.fileName), /a\.txt$/);
+  });
+
+  it('are shared by two windows on a folder, and hidden from a third', async () => {
+    editor = await launchWithPrompt({
+      machineSettings: KEEP,
+      userSettings: { 'operatorTerminal.maxTerminalsPerWorkspace': 1 },
+    });
+    const other = await editor.openWindow({ folders: ['beta', 'alpha'] });
+    await editor.page.bringToFront();
+    const { id, pid } = await newSession(editor);
+    await until(() => summary(other), [['bash', pid, true]]);
+    const openInAlpha = other.inHost((vscode, api) => api.open({ folder: vscode.workspace.workspaceFolders[1].uri }));
+    await assert.rejects(openInAlpha, { code: 'TOO_MANY_TERMINALS' });
+
+    await other.inHost((_, api, id) => api.show(id), id);
+    await editor.waitForText('now attached in another window');
+    await other.run('echo "taken $((1+1))"');
+    await other.waitForText('taken 2');
+    assert.doesNotMatch(await editor.terminal.text(), /taken/);
+    await other.close();
+    assert.deepEqual(await sessions(await editor.openWindow({ folders: ['gamma'] })), []);
+  });
+
+  it('stay with their folder when another is put first, and when the setting is turned off', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP, folders: ['alpha', 'beta'] });
+    const { pid } = await newSession(editor, 'alpha');
+    const host = await editor.extensionHostPid();
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 0 });
+    const first = (vscode, _, path) =>
+      void setTimeout(() => vscode.workspace.updateWorkspaceFolders(0, 0, { uri: vscode.Uri.file(path) }), 50);
+    await editor.inHost(first, editor.folder('gamma'));
+    await until(() => editor.inHost((vscode) => vscode.workspace.workspaceFolders[0].name), 'gamma');
+    if ((await editor.extensionHostPid()) === host) await editor.reload();
+    await until(summary, [['bash', pid, true]]);
+    await until(() => tabNames(editor), /bash · alpha/);
+  });
+
+  it('say so when the keeper is killed, work again, and leave nothing after End All', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP });
+    const { pid } = await newSession(editor);
+    signalProcess(keepers()[0].pid, 'SIGKILL');
+    await editor.waitForText('The keeper process stopped');
+    await waitFor(() => !isRunning(pid), 'the shell to go');
+    await editor.press('Enter');
+    await until(() => tabNames(editor), []);
+    const next = await newSession(editor);
+    assert.equal(keepers().length, 1);
+    await editor.palette('End All Sessions');
+    await waitFor(() => keepers().length === 0 && !isRunning(next.pid), 'the keeper to exit');
+  });
+
+  it('run in memory, with one warning, when the keeper cannot start', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP });
+    rmSync(join(installed(), 'dist/keeper.js'));
+    await newSession(editor);
+    await editor.waitForNotification(/keeper .* could not start, so new sessions run in memory/);
+    await execute(editor, 'notifications.clearAll');
+    await newSession(editor);
+    assert.deepEqual([await editor.notifications(), keepers()], [[], []]);
+  });
+
+  it('run on the editor’s own node-pty where no prebuild loads', async () => {
+    editor = await launchWithPrompt();
+    rmSync(join(installed(), 'dist/node-pty/prebuilds'), { recursive: true });
+    await newSession(editor);
+    const { columns, rows } = await editor.terminal.size();
+    await editor.run('stty size');
+    await editor.waitForText(`${rows} ${columns}`);
+  });
+
+  it('outlive an update, and end with an uninstall', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP });
+    const { pid } = await newSession(editor);
+    const old = installed();
+    const staging = join(editor.sandbox.root, 'update');
+    mkdirSync(staging);
+    cpSync(old, join(staging, 'extension'), { recursive: true });
+    const manifest = join(staging, 'extension/package.json');
+    writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, 'utf8')), version: '99.0.0' }));
+    execFileSync('python3', ['-m', 'zipfile', '-c', 'next.vsix', 'extension'], { cwd: staging });
+    await editor.close();
+    await editor.cli('--install-extension', join(staging, 'next.vsix'));
+    rmSync(old, { recursive: true, force: true });
+    await editor.reopen();
+    await until(summary, [['bash', pid, true]]);
+    await newSession(editor);
+    assert.equal(keepers().length, 1);
+
+    await editor.close();
+    await editor.cli('--uninstall-extension', EXTENSION_ID);
+    await waitFor(() => keepers().length === 0 && !isRunning(pid), 'the keeper and its shells to go');
+  });
+});

@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { waitFor } from '../support/until';
+import {
+  AS_DEFAULT,
+  closeTabs,
+  execute,
+  newSession,
+  PROMPT,
+  sessions,
+  tabNames,
+  until,
+  useEditor,
+} from '../support/workbench';
+
+describe('tabs', () => {
+  let editor;
+  useEditor({ files: { 'alpha/nested/file.txt': '' } }, (started) => (editor = started));
+  const attached = async () => (await sessions(editor)).map((session) => session.attached);
+
+  it('keep the shell when closed, say so once, and come back with its output', async () => {
+    await editor.palette('Open Operator Terminal');
+    await editor.waitForText(PROMPT);
+    await editor.run('for i in $(seq 9999); do echo "tick $i of $$"; sleep 0.1; done');
+    const [, pid] = await editor.waitForText(/^tick 2 of (\d+)$/m);
+    await editor.palette('Terminal: Kill the Active Terminal Instance');
+    await editor.waitForNotification(/shell is still running.*End Session/);
+    await editor.clickButton('Reopen');
+    await editor.waitForText(new RegExp(`^tick 1 of ${pid}\n[^]*^tick 20 of ${pid}$`, 'm'));
+
+    await closeTabs(editor);
+    await editor.press('Control+Alt+`');
+    await editor.waitForText(`tick 30 of ${pid}`);
+    assert.deepEqual(await editor.notifications(), []);
+  });
+
+  it('open by a key that nothing else has, also from inside a terminal', async () => {
+    await execute(editor, 'workbench.action.terminal.new');
+    await editor.terminal.waitForFocus();
+    await editor.press('Control+Alt+`');
+    await until(attached, [true]);
+    const bindings = await editor.inHost(async (vscode) => {
+      const uri = vscode.Uri.parse('vscode://defaultsettings/keybindings.json');
+      await vscode.commands.executeCommand('workbench.action.openDefaultKeybindingsFile');
+      const text = (await vscode.workspace.openTextDocument(uri)).getText();
+      await vscode.commands.executeCommand('workbench.action.closeAllEditors');
+      return text;
+    });
+    assert.equal(bindings.match(/"key": "ctrl\+alt\+(`|\[Backquote\])/g).length, 1);
+  });
+
+  it('open from a folder in the Explorer', async () => {
+    await editor.page.getByRole('treeitem', { name: 'nested' }).click({ button: 'right' });
+    await editor.page.getByRole('menuitem', { name: /Open Operator Terminal/ }).hover();
+    await editor.press('Enter');
+    await editor.run('pwd');
+    await editor.waitForText(/alpha\/nested$/m);
+  });
+
+  it('give the shell their size, and keep it while the panel is hidden', async () => {
+    await newSession(editor);
+    const before = await editor.terminal.size();
+    await editor.page.setViewportSize({ width: 1000, height: 700 });
+    await waitFor(async () => (await editor.terminal.size()).columns < before.columns, 'the tab to shrink');
+    const size = async () => (await sessions(editor)).map(({ columns, rows }) => ({ columns, rows }))[0];
+    await waitFor(
+      async () => JSON.stringify(await size()) === JSON.stringify(await editor.terminal.size()),
+      'one size',
+    );
+    const { columns, rows } = await size();
+    await editor.run('stty size');
+    await editor.waitForText(`${rows} ${columns}`);
+    await execute(editor, 'workbench.action.closePanel');
+    await until(() => editor.terminal.count(), 0);
+    assert.deepEqual([await size(), await attached()], [{ columns, rows }, [true]]);
+    await editor.page.setViewportSize({ width: 1280, height: 800 });
+  });
+
+  it('stay open after a failure, until Enter', async () => {
+    await newSession(editor);
+    await editor.run('echo goodbye; exit 7');
+    await editor.waitForText(/^goodbye\n[^]*exited with status 7/m);
+    assert.deepEqual(await editor.notifications(), []);
+    await editor.press('Enter');
+    await until(() => tabNames(editor), []);
+    await editor.palette('Attach Session…');
+    await editor.pick('exited (7)');
+    await editor.waitForText(/^goodbye\n[^]*exited with status 7/m);
+  });
+
+  it('split side by side', async () => {
+    await newSession(editor);
+    await editor.palette('Split Session');
+    await until(() => editor.terminal.count(), 2);
+    await until(attached, [true, true]);
+  });
+
+  it('are refused at the limit, with the folder’s sessions on offer', async () => {
+    await editor.updateSettings({ 'operatorTerminal.maxTerminalsPerWorkspace': 1 });
+    await newSession(editor);
+    await editor.palette('Operator Terminal: New Session');
+    await editor.waitForNotification(/limit of 1 .*operatorTerminal\.maxTerminalsPerWorkspace/);
+    assert.equal((await tabNames(editor)).length, 1);
+    await editor.clickButton('End a Session');
+    await editor.pick('attached');
+    await until(attached, []);
+    await editor.updateSettings({ 'operatorTerminal.maxTerminalsPerWorkspace': undefined });
+  });
+
+  it('warn once of a nonsense setting, and work all the same', async () => {
+    await editor.updateSettings({ 'operatorTerminal.scrollbackMaxBytes': 'lots' });
+    await editor.waitForNotification(/operatorTerminal\.scrollbackMaxBytes cannot be "lots", so 1048576/);
+    await execute(editor, 'notifications.clearAll');
+    await newSession(editor);
+    assert.deepEqual(await editor.notifications(), []);
+    await editor.updateSettings({ 'operatorTerminal.scrollbackMaxBytes': undefined });
+  });
+
+  it('are not made for a missing shell, which is named', async () => {
+    await editor.updateSettings({ 'operatorTerminal.shellPath': '/no/[such](command:x)' });
+    await editor.palette('Open Operator Terminal');
+    await editor.waitForNotification(/\/no\/\[such\].*does not exist.*operatorTerminal\.shellPath/);
+    assert.equal(await editor.page.locator('.notification-list-item-message a').count(), 0);
+    assert.deepEqual(await tabNames(editor), []);
+    await editor.updateSettings({ 'operatorTerminal.shellPath': undefined });
+  });
+
+  describe('from the profile', () => {
+    const pickProfile = async () => {
+      await editor.palette('Create New Terminal (With Profile)');
+      await editor.pick('Operator Terminal');
+    };
+
+    it('attach a detached session, and otherwise start one', async () => {
+      await pickProfile();
+      await editor.run('echo first');
+      await editor.waitForText(/^first$/m);
+      await closeTabs(editor);
+      await pickProfile();
+      await editor.waitForText(/^first$/m);
+      await pickProfile();
+      await until(attached, [true, true]);
+    });
+
+    it('are what New Terminal makes when it is the default, up to the limit', async () => {
+      await editor.updateSettings({ ...AS_DEFAULT, 'operatorTerminal.maxTerminalsPerWorkspace': 1 });
+      await editor.press('Control+Shift+`');
+      await editor.run('echo "made $((1+1))"');
+      await editor.waitForText('made 2');
+      await editor.press('Control+Shift+`');
+      await editor.waitForNotification(/limit of 1 /);
+      assert.deepEqual([await attached(), (await tabNames(editor)).length], [[true], 1]);
+      await editor.page.locator('.notification-list-item').getByText('End a Session').click();
+      await editor.pick('attached');
+      await until(attached, []);
+    });
+
+    it('are refused, and the commands and the view go, when the extension is turned off', async () => {
+      await editor.updateSettings({ 'operatorTerminal.enabled': false });
+      await pickProfile();
+      await editor.waitForNotification(/turned off.*operatorTerminal\.enabled/);
+      await editor.searchPalette('Operator Terminal');
+      assert.ok(!(await editor.pickItems()).some((item) => /^(Open )?Operator Terminal/.test(item.label)));
+      assert.equal(await editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' }).count(), 0);
+    });
+  });
+});
