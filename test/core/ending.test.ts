@@ -92,7 +92,7 @@ describeSessions('Ending a session', () => {
 
   it('spares a job that a start-up file put under nohup, on Linux', async () => {
     const user = inMemory();
-    writeFileSync(inHome('rc'), 'nohup sh -c "echo \\$$ > pid; exec sleep 600" > /dev/null 2>&1 &');
+    writeFileSync(inHome('rc'), 'PS1="ready> "; nohup sh -c "echo \\$$ > pid; exec sleep 600" > /dev/null 2>&1 &');
     const shell = await user.prompt({ args: ['--rcfile', inHome('rc')] });
     const pid = await until(() => Number(readFileSync(inHome('pid'), 'utf8')), 'the job');
     await user.home.close(shell.id, 100);
