@@ -8,7 +8,7 @@ import { cpu, eventLoop, memory } from './resources';
 import { cat, echo, interrupt, reopen, scrollback } from './speed';
 import { PROMPT } from './terminals';
 
-const MEASURES = { cpu, cat, scrollback, interrupt, echo, reopen, eventLoop, memory };
+const MEASURES = { cat, interrupt, echo, reopen, cpu, eventLoop, memory, scrollback };
 
 /** 80 bytes, as a build or a test run would print them. */
 function colouredLine(number) {

@@ -6,7 +6,7 @@ import { timeEchoes } from './speed';
 import { endEverything, openTerminal, useHome } from './terminals';
 
 const MB = 1024 * 1024;
-const CPU_SAMPLE_MS = 5000;
+const CPU_SAMPLE_MS = 2000;
 
 /** Starts `count` detached sessions if none is given, runs `command` in each, and waits for it to finish. */
 function runInSessions(editor, command, { count = 1, ids = undefined } = {}) {
@@ -96,12 +96,15 @@ function cpuTimeOf(pid) {
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
 
+/** The median of several samples. Polling or spinning would show in all, and a garbage collection in one or two. */
 async function percentBusy(pid) {
-  // Long enough for the collector to finish with whatever came before.
-  await delay(CPU_SAMPLE_MS);
-  const before = cpuTimeOf(pid);
-  await delay(CPU_SAMPLE_MS);
-  return ((cpuTimeOf(pid) - before) * 100_000) / CPU_SAMPLE_MS;
+  const samples = [];
+  while (samples.length < 7) {
+    const before = cpuTimeOf(pid);
+    await delay(CPU_SAMPLE_MS);
+    samples.push(((cpuTimeOf(pid) - before) * 100_000) / CPU_SAMPLE_MS);
+  }
+  return median(samples);
 }
 
 export async function cpu(editor, report) {

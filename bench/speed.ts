@@ -20,9 +20,9 @@ export async function cat(editor, report, rounds) {
 }
 
 export async function scrollback(editor, report, rounds) {
-  report.heading('The same with terminal.integrated.scrollback at 50,000');
-  await editor.updateSettings({ 'terminal.integrated.scrollback': 50_000 });
-  report.times(await timeCat(editor, Math.min(rounds, 3)));
+  report.heading('The same with terminal.integrated.scrollback at 10,000');
+  await editor.updateSettings({ 'terminal.integrated.scrollback': 10_000 });
+  report.times(await timeCat(editor, Math.min(rounds, 2)));
   await editor.updateSettings({ 'terminal.integrated.scrollback': undefined });
 }
 

@@ -33,7 +33,8 @@ export async function endEverything(editor) {
 export async function timeKey(editor, key, pattern) {
   await editor.page.evaluate((source) => {
     const wanted = new RegExp(source);
-    globalThis.timing = new Promise((resolve) => {
+    globalThis.timing = new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error(`No row matched ${wanted}`)), 90_000);
       let pressedAt;
       const notePress = (event) => {
         if (!['Control', 'Shift', 'Alt'].includes(event.key)) pressedAt ??= event.timeStamp;

@@ -38,7 +38,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
     await sessions.refresh();
   };
   shutDown = (): Promise<void> => {
-    tabs.noticeRenames();
+    tabs.review();
     return sessions.shutDown();
   };
 

@@ -38,7 +38,9 @@ export class Activity {
   }
 
   handleCommand(event: CommandEvent): void {
-    this.typed = event.kind === 'start' ? event.line?.slice(0, MAX_TEXT_LENGTH) : undefined;
+    // A shell that has replaced itself never says that the command finished.
+    const isRunning = event.kind === 'start' && !/^\s*exec\s/.test(event.line ?? '');
+    this.typed = isRunning ? event.line?.slice(0, MAX_TEXT_LENGTH) : undefined;
   }
 
   handleEnter(): void {

@@ -1,5 +1,4 @@
 import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
-import { RESTORE_COLOURS } from './screen/colours';
 import type { Slice } from './screen/scanner';
 import type { Screen } from './screen/screen';
 import { CSI } from './screen/sequences';
@@ -60,7 +59,7 @@ export class Feed {
 
   /** Paints the tab. It need not be blank: "Relaunch Active Terminal" reuses the old one. */
   start(): void {
-    this.repaint('attach', RESTORE_COLOURS);
+    this.repaint('attach');
   }
 
   push(slice: Slice): void {
@@ -184,7 +183,7 @@ export class Feed {
   }
 
   /** One write, which the tab parses in one go, so that no blank frame is drawn. */
-  private repaint(kind: 'attach' | 'catch-up', prefix = ''): void {
+  private repaint(kind: 'attach' | 'catch-up'): void {
     const started = Date.now();
     const { body, tail } = this.screen.repaint();
     const extras = (this.screen.wantsLegacyMouse ? USE_SGR_MOUSE : '') + this.skipped.bell + this.skipped.clipboard;
@@ -193,7 +192,7 @@ export class Feed {
     this.paintedSizes.push(this.screen.size);
     // A long history takes long to describe. Leave most of the time for everything else.
     this.nextRepaint = started + Math.max(MIN_REPAINT_INTERVAL_MS, 5 * (Date.now() - started));
-    this.listener.handlePaint(prefix + body + extras + SIZE_QUERY + this.probe(kind) + tail);
+    this.listener.handlePaint(body + extras + SIZE_QUERY + this.probe(kind) + tail);
   }
 }
 

@@ -40,6 +40,8 @@ export interface SessionState extends Size, Doing {
   /** The name that the user gave. */
   name?: string;
   shell: string;
+  /** Where it started: its folder, or a folder inside that. */
+  directory: string;
   pid: number;
   nonce: string;
   startedAt: number;

@@ -62,7 +62,7 @@ export class Session {
     const size = clampSize(request.size, DEFAULT_SIZE);
     const now = performance.timeOrigin + performance.now();
     this.facts = {
-      ...{ id: this.id, folder, folderName, name, nonce, shell: launch.shell, ...size },
+      ...{ id: this.id, folder, folderName, name, nonce, shell: launch.shell, directory: launch.directory, ...size },
       ...{ startedAt: now, detachedAt: now, hasNewOutput: false, hasRung: false },
     };
     this.screen = new Screen(size, request.screen, {

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { SessionState } from '../core/home';
 import { isAtLimit, messageOf } from './errors';
@@ -48,10 +47,8 @@ export class Commands implements Record<CommandName, (argument?: unknown) => Pro
   async open(argument?: unknown): Promise<void> {
     const folder = await this.folderFor(argument);
     if (!folder) return;
-    // Whoever picks a subfolder in the Explorer wants a shell there, and no running one is.
-    if (folder.uri && folder.directory !== folder.uri.fsPath) return this.startIn(folder);
     const turn = this.opening.then(async () => {
-      const open = this.sessions.liveIn(folder).filter(({ id }) => this.tabs.has(id));
+      const open = this.sessions.liveAt(folder).filter(({ id }) => this.tabs.has(id));
       const state =
         this.tabs.lastDetachedIn(folder) ??
         open.find(({ id }) => id === this.tabs.activeId) ??
@@ -124,10 +121,8 @@ export class Commands implements Record<CommandName, (argument?: unknown) => Pro
   private async folderFor(argument: unknown): Promise<Folder | undefined> {
     if (argument instanceof vscode.Uri) {
       const folder = folderAt(argument);
-      const isFile = statSync(folder.directory, { throwIfNoEntry: false })?.isFile();
-      return isFile && folder.directory !== folder.uri?.fsPath
-        ? folderAt(argument.with({ path: dirname(argument.path) }))
-        : folder;
+      const isFile = statSync(argument.fsPath, { throwIfNoEntry: false })?.isFile();
+      return isFile && folder.uri ? folderAt(folder.uri) : folder;
     }
     const key = (argument as Target | undefined)?.folderKey;
     return allFolders().find((folder) => folder.key === key) ?? chooseFolder();

@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { describeError } from '../core/errors';
 import { Emitter } from '../core/events';
@@ -15,6 +16,8 @@ import { inBackground, log } from './log';
 import { setting } from './settings';
 import { asText } from './text';
 import type { Traits } from './traits';
+
+const LAST_WORDS_MS = 300;
 
 /** Every session that this window sees, whether it lives in the extension host or in the keeper. */
 export class Sessions {
@@ -51,6 +54,12 @@ export class Sessions {
 
   liveIn(folder: Folder): SessionState[] {
     return this.list().filter((state) => state.folder === folder.key && !state.exit);
+  }
+
+  /** For a subfolder picked in the Explorer, only the sessions that started there. */
+  liveAt(folder: Folder): SessionState[] {
+    const isSubfolder = folder.uri && folder.directory !== folder.uri.fsPath;
+    return this.liveIn(folder).filter((state) => !isSubfolder || state.directory === folder.directory);
   }
 
   find(id: string): SessionState | undefined {
@@ -106,8 +115,12 @@ export class Sessions {
   /** Ends the sessions in memory, and leaves the kept ones running. */
   async shutDown(): Promise<void> {
     this.isShutDown = true;
+    const ended = this.registry.shutDown(setting('disposeGraceMs'));
+    // The keeper answers in order, so once it has answered this it has the last names and places too.
+    const heard = this.connector.client?.describe(this.describeWindow()).catch(() => undefined);
+    await Promise.race([heard, delay(LAST_WORDS_MS)]);
     this.connector.dispose();
-    await this.registry.shutDown(setting('disposeGraceMs'));
+    await ended;
   }
 
   private async openNow(folder: Folder, options: { name?: string; size?: Partial<Size> }): Promise<SessionState> {

@@ -35,8 +35,8 @@ interface Attachment {
   isConfirmed: boolean;
   /** Output kept back until the editor is ready for it. */
   held?: string[];
-  /** Its last line says why there is no more, and Enter closes the tab. */
-  isOver: boolean;
+  /** The last line, which says why there is no more. Enter then closes the tab. */
+  farewell?: string;
 }
 
 /** The Pseudoterminal that shows one session. */
@@ -57,6 +57,9 @@ export class Tab implements vscode.Pseudoterminal {
   private editorsReader: vscode.Disposable | undefined;
   private isOpen = false;
   private isOrphaned = false;
+  private isDismissed = false;
+  /** The editor has closed it, and has yet to say whether for good or to relaunch it. */
+  isClosing = false;
   private size: Partial<Size> = {};
   private timer: NodeJS.Timeout;
   private survey: Survey | undefined;
@@ -85,7 +88,8 @@ export class Tab implements vscode.Pseudoterminal {
     this.editorsReader = this.newestReader;
     clearTimeout(this.timer);
     this.isOpen = true;
-    if (this.isOrphaned || !this.sessions.find(this.sessionId)) return this.dismiss();
+    this.isClosing = false;
+    if (this.isDismissed || this.isOrphaned || !this.sessions.find(this.sessionId)) return this.dismiss();
     this.name.handleOpen();
     this.size = size ?? {};
     // Shrinking the session to the fallback and back would cut up a full-screen program.
@@ -100,6 +104,7 @@ export class Tab implements vscode.Pseudoterminal {
     const token = this.attachment?.token;
     this.attachment = undefined;
     this.isOpen = false;
+    this.isClosing = true;
     if (token && !this.isOrphaned) inBackground(this.home.detach(this.sessionId, token));
     this.markReady();
   }
@@ -116,7 +121,7 @@ export class Tab implements vscode.Pseudoterminal {
   handleInput(data: string): void {
     if (!this.isOpen || this.survey?.take(data)) return;
     if (data === ACKNOWLEDGEMENT) this.markReady();
-    if (this.attachment?.isOver && data === '\r') return this.dismiss();
+    if (this.attachment?.farewell && data === '\r') return this.dismiss();
     if (this.isOrphaned) return;
     if (!this.isShowing) this.begin();
     this.name.noticeRename();
@@ -127,7 +132,8 @@ export class Tab implements vscode.Pseudoterminal {
 
   handleEvent(event: HomeEvent): void {
     if (event.type === 'paint') {
-      if (event.tab === this.attachment?.token) this.write(event.data);
+      // After the last line only repaints come, and each erases it.
+      if (event.tab === this.attachment?.token) this.write(event.data + (this.attachment.farewell ?? ''));
     } else if (event.type === 'changed') {
       this.handleState(event.state);
     } else if (event.type === 'exited') {
@@ -161,7 +167,7 @@ export class Tab implements vscode.Pseudoterminal {
   private attach(): Attachment {
     const attachment: Attachment = {
       ...{ token: randomUUID(), done: Promise.resolve() },
-      ...{ held: [], isConfirmed: false, isOver: false },
+      ...{ held: [], isConfirmed: false },
     };
     this.attachment = attachment;
     attachment.done = this.home.attach(this.sessionId, attachment.token, this.size).catch(() => this.dismiss());
@@ -222,12 +228,14 @@ export class Tab implements vscode.Pseudoterminal {
 
   /** A code given to `onDidClose` would dispose of the tab, and its output with it. */
   private sayFarewell(reason: string): void {
-    if (this.attachment) this.attachment.isOver = true;
     const line = asText(`${reason} ${vscode.l10n.t('Press Enter to close this tab.')}`);
-    this.write(`${CALM}\r\n${CSI}7m ${line} ${CSI}m${CSI}K\r\n`);
+    const farewell = `${CALM}\r\n${CSI}7m ${line} ${CSI}m${CSI}K\r\n`;
+    if (this.attachment) this.attachment.farewell = farewell;
+    this.write(farewell);
   }
 
-  private dismiss(): void {
+  dismiss(): void {
+    this.isDismissed = true;
     clearTimeout(this.timer);
     this.markReady();
     if (this.isOpen) this.closed.fire();

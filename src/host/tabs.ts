@@ -47,12 +47,12 @@ export class Tabs implements vscode.Disposable {
   }
 
   has(id: string): boolean {
-    return this.bySession.has(id);
+    return this.bySession.get(id)?.isClosing === false;
   }
 
   /** The folder's most recently detached live session. */
   lastDetachedIn(folder: Folder): SessionState | undefined {
-    const detached = this.sessions.liveIn(folder).filter((state) => !state.tab && !this.has(state.id));
+    const detached = this.sessions.liveAt(folder).filter((state) => !state.tab && !this.has(state.id));
     return detached.sort((a, b) => a.detachedAt - b.detachedAt).at(-1);
   }
 
@@ -63,11 +63,11 @@ export class Tabs implements vscode.Disposable {
   /** Reveals the session's tab, making one at `location` if it has none. */
   async show(id: string, options: { location?: Location; preserveFocus?: boolean } = {}): Promise<void> {
     let tab = this.bySession.get(id);
-    if (!tab) {
+    if (!tab || !reveal(tab, options.preserveFocus)) {
       tab = this.create(id);
       tab.terminal = vscode.window.createTerminal({ ...this.optionsOf(tab), location: options.location });
+      reveal(tab, options.preserveFocus);
     }
-    tab.terminal?.show(options.preserveFocus);
     await tab.ready;
   }
 
@@ -119,6 +119,7 @@ export class Tabs implements vscode.Disposable {
   }
 
   private create(id: string): Tab {
+    this.bySession.get(id)?.dismiss();
     const tab = new Tab(id, this.sessions, this.traits, {
       handleSize: (size) => (this.lastSize = size),
       handleOrphaned: () => this.forget(tab),
@@ -189,6 +190,17 @@ export class Tabs implements vscode.Disposable {
         inBackground(this.sessions.homeOf(id).place(id, placement));
       }
     }
+  }
+}
+
+/** Fails for a tab on its way out, which the editor reports only some messages later. */
+function reveal(tab: Tab, preserveFocus: boolean | undefined): boolean {
+  if (tab.isClosing) return false;
+  try {
+    tab.terminal?.show(preserveFocus);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -53,6 +53,7 @@ describe('a feed', () => {
       fc.constant('parse'),
       fc.integer({ min: 1, max: 9000 }).map(lines),
       fc.constantFrom('e', '\u0301', 'x\x1b[3b', '\x1b[?1049h', '\x1b[?1049l', 'y'.repeat(40_000)),
+      fc.constantFrom('\x1b]11;#f00\x07', '\x1b]111\x07', '\x1b]4;1;#0f0\x07', '\x1b]104\x07'),
     );
     const property = fc.asyncProperty(fc.array(step, { maxLength: 8 }), async (steps) => {
       const { parse, print, untilInStep, link } = connect();
@@ -84,6 +85,15 @@ describe('a feed', () => {
     print(`${lines(20_000)}\x07\x1b]52;c;aGk=\x07${lines(20_000)}end`);
     await untilInStep('end');
     assert.deepEqual(tab.effects, ['bell', 'clipboard c;aGk=']);
+  });
+
+  it('takes back a colour whose reset it skipped past', async () => {
+    const { print, parse, untilInStep, tab } = connect();
+    print('\x1b]11;#f00\x07\x1b]4;1;#0f0\x07');
+    parse();
+    print(`${lines(20_000)}\x1b]111\x07\x1b]104\x07${lines(20_000)}end`);
+    await untilInStep('end');
+    assert.deepEqual(tab.colours, {});
   });
 
   it('never parts a mark or a repeat from its character', async () => {

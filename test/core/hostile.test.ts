@@ -28,6 +28,8 @@ const OUTPUTS = {
   'a control sequence that never ends': () => repeated('\x1b[', () => '1;'.repeat(MB / 32), 50),
   'a million combining marks': () => repeated('e', () => '\u0301'.repeat(10_000), 100),
   'a million marks between ignored bytes': () => repeated('e', () => '\u0301\x7f\u0302\x9c'.repeat(5000), 100),
+  'a million marks between strings that are dropped': () =>
+    repeated('e', () => `${'\u0301'.repeat(16)}\x1b_\x1bé`.repeat(600), 100),
   'a million links on one row': () =>
     repeated(
       '',
@@ -60,6 +62,7 @@ describe('a screen under hostile output', () => {
       }
       assert.ok(retained() - before < 8 * MB, `${(retained() - before) / MB} MB`);
       assert.ok(screen.replay().length < 5 * MB);
+      assert.doesNotMatch(screen.text(), /\u0301{17}/);
       const tab = new Tab(80, 24).write(screen.replay());
       write('\x18\x1bcstill here');
       assert.equal(screen.text(), 'still here\n');

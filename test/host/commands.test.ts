@@ -41,8 +41,11 @@ describe('the commands', () => {
   it('open starts in a subfolder picked in the Explorer, on its workspace folder’s account', async () => {
     const nested = vscode.Uri.joinPath(beta, 'nested');
     mkdirSync(nested.fsPath, { recursive: true });
+    await context.api.open({ folder: beta });
     await execute('open', nested);
-    await run(context.api.list(beta)[0].id, 'echo "<$PWD>"', /nested>/);
+    await execute('open', nested);
+    assert.deepEqual(attached(), [false, true]);
+    await run(context.api.list(beta)[1].id, 'echo "<$PWD>"', /nested>/);
   });
 
   it('split starts a session in the folder of the active tab', async () => {
@@ -73,6 +76,19 @@ describe('the commands', () => {
     assert.doesNotMatch(await context.api.replay(id), /kept2/);
     await waitFor(() => !document.getText().includes('kept2'), 'the document to follow');
     await vscode.commands.executeCommand('workbench.action.closeAllEditors');
+  });
+
+  it('a session can be shown again the moment its tab is closed', async () => {
+    const { id } = await context.api.open();
+    await context.api.show(id);
+    for (const closing of [() => undefined, () => waitFor(() => !info(id).attached, 'the detach', { intervalMs: 0 })]) {
+      const [old] = vscode.window.terminals;
+      old.dispose();
+      await closing();
+      await context.api.show(id);
+      await waitFor(() => !vscode.window.terminals.includes(old), 'the old tab to go');
+      assert.deepEqual([attached(), vscode.window.terminals.length], [[true], 1]);
+    }
   });
 
   it('a tab closes when its shell exits with status 0, and the session stays listed', async () => {

@@ -89,12 +89,14 @@ describe('sessions and their window', function () {
     assert.deepEqual(await summary(), before);
   });
 
-  it('reach the new window’s command line after a reload', async () => {
+  it('keep a last-minute name over a reload, and reach the new window’s command line', async () => {
     editor = await launchWithPrompt({ machineSettings: KEEP, files: { 'alpha/a.txt': '' } });
-    await newSession(editor);
+    const { id } = await newSession(editor);
+    await execute(editor, 'workbench.action.terminal.renameWithArg', { name: 'renamed' });
+    await until(() => tabNames(editor), ['renamed']);
     await editor.reload();
-    await editor.waitForText('test$');
-    await editor.terminal.focus();
+    await until(() => tabNames(editor), /renamed/);
+    await editor.inHost((_, api, id) => api.show(id), id);
     // What the editor's `code` runs. conda-forge's builds lack the wrapper, or the Node that it names.
     const cli = await editor.inHost(
       (vscode) => `${process.execPath} ${vscode.env.appRoot}/out/server-cli.js code 1 1 code`,

@@ -85,6 +85,8 @@ describe('tabs', () => {
     await editor.palette('Attach Session…');
     await editor.pick('exited (7)');
     await editor.waitForText(/^goodbye\n[^]*exited with status 7/m);
+    await editor.palette('Clear Screen and History');
+    await until(() => editor.terminal.text(), /^\s*The shell exited with status 7/);
   });
 
   it('split side by side', async () => {

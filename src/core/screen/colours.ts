@@ -2,13 +2,11 @@ import { BACKGROUND, FOREGROUND, type Rgb } from './options';
 import { OSC, ST } from './sequences';
 import type { ColourRequest } from './xterm';
 
-/** Gives a tab its theme's colours back. */
-export const RESTORE_COLOURS = [104, 110, 111, 112].map((command) => `${OSC}${command}${ST}`).join('');
-
 /** The colours that a program has set, over those of the theme. */
 export class Colours {
   theme: Record<number, Rgb> = {};
   private readonly overrides = new Map<number, Rgb>();
+  private readonly everSet = new Set<number>();
 
   /** Applies the requests, and returns the answers to those that ask. */
   handle(requests: ColourRequest[]): string {
@@ -17,8 +15,11 @@ export class Colours {
       if (index === undefined) {
         for (const slot of this.overrides.keys()) if (slot < FOREGROUND) this.overrides.delete(slot);
       } else if (type === 0) answers += describe(index, this.colourOf(index));
-      else if (color) this.overrides.set(index, color);
-      else this.overrides.delete(index);
+      else if (!color) this.overrides.delete(index);
+      else {
+        this.overrides.set(index, color);
+        this.everSet.add(index);
+      }
     }
     return answers;
   }
@@ -26,6 +27,12 @@ export class Colours {
   get isDark(): boolean {
     const brightness = ([red, green, blue]: Rgb): number => 2 * red + 7 * green + blue;
     return brightness(this.colourOf(BACKGROUND)) < brightness(this.colourOf(FOREGROUND));
+  }
+
+  /** Takes back the colours that a tab may still have, and that the program has since restored. */
+  restore(): string {
+    const restored = [...this.everSet].filter((slot) => !this.overrides.has(slot));
+    return restored.map((slot) => `${OSC}${slot < FOREGROUND ? `104;${slot}` : slot - FOREGROUND + 110}${ST}`).join('');
   }
 
   repaint(): string {

@@ -36,12 +36,13 @@ export class History {
     this.fragment = buffer.lines.get(0)?.isWrapped ? buffer.lines.get(0) : undefined;
   }
 
-  /** Leaves only the cursor's line, or the prompt that begins on `promptRow`, at the top of the screen. */
-  clear(promptRow: number | undefined): void {
+  /** Leaves only the cursor's line at the top of the screen, with the whole of the prompt if that ends on it. */
+  clear(prompt: { first: number; last: number } | undefined): void {
     const buffer = this.emulator.buffers.normal;
     const cursorRow = buffer.ybase + buffer.y;
-    let first = Math.min(Math.max(promptRow ?? cursorRow, buffer.ybase), cursorRow);
+    let first = cursorRow;
     while (first > buffer.ybase && buffer.lines.get(first)?.isWrapped) first--;
+    if (prompt && prompt.last >= first) first = Math.max(Math.min(prompt.first, first), buffer.ybase);
     let last = cursorRow;
     while (last + 1 < buffer.lines.length && buffer.lines.get(last + 1)?.isWrapped) last++;
 

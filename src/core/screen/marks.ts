@@ -44,13 +44,11 @@ export class Marks {
     }
   }
 
-  /** The row on which the prompt now showing begins. */
-  get promptRow(): number | undefined {
-    return this.isRunning
-      ? undefined
-      : this.liveRows()
-          .filter((row) => row.startsPrompt)
-          .pop()?.marker.line;
+  /** The rows on which the last prompt begins and ends, unless a command is running. */
+  get prompt(): { first: number; last: number } | undefined {
+    const rows = this.isRunning ? [] : this.liveRows();
+    const first = rows.filter((row) => row.startsPrompt).at(-1);
+    return first && { first: first.marker.line, last: rows[rows.length - 1].marker.line };
   }
 
   /** The marks from row `start` on, by their distance from it, and what must come before and after them. */

@@ -1,7 +1,7 @@
 import type { Mark } from './marks';
 import type { Pen } from './pen';
 import { CSI, NOTHING } from './sequences';
-import { CELL_WORDS, cellsOf, Colour, Content, type Emulator, extendedOf, type Line, textOf } from './xterm';
+import { Bg, CELL_WORDS, cellsOf, Colour, Content, type Emulator, extendedOf, type Line, textOf } from './xterm';
 
 const WIDE = '一';
 const SPACER = 0;
@@ -10,15 +10,23 @@ const UNKNOWN = -1;
 
 /** Writes the sequences that lay down rows of cells, on a terminal in its default modes. */
 export class Painter {
-  output = '';
+  private output = '';
+  private readonly earlier: Buffer[] = [];
   private x = UNKNOWN;
   private readonly cols: number;
+  private readonly runBuffer: Buffer;
 
   constructor(
     private readonly emulator: Emulator,
     readonly pen: Pen,
   ) {
     this.cols = emulator.terminal.cols;
+    this.runBuffer = Buffer.alloc(this.cols);
+  }
+
+  finish(): string {
+    this.setAside();
+    return Buffer.concat(this.earlier).toString();
   }
 
   /** Writes something that may move the cursor. */
@@ -66,6 +74,7 @@ export class Painter {
       if (this.pen.hasBackground) this.output += this.pen.reset();
       // A line feed would take the wrap mark off again.
       this.output += wrapsAhead ? `\r${CSI}B` : '\r\n';
+      if (index % 32 === 0) this.setAside();
       this.x = 0;
     });
   }
@@ -85,6 +94,12 @@ export class Painter {
     return this.erasedRun(cells, 0) === this.cols ? cells[2] : undefined;
   }
 
+  /** A string built from a million pieces keeps them all, and the collector would walk them again and again. */
+  private setAside(): void {
+    this.earlier.push(Buffer.from(this.output));
+    this.output = '';
+  }
+
   private paintCells(line: Line, start: number, isDirty: boolean): void {
     const cells = cellsOf(line);
     for (let x = start; x < this.cols;) {
@@ -102,8 +117,9 @@ export class Painter {
 
       this.moveTo(x);
       this.output += this.pen.change(cells[word + 1], cells[word + 2], extendedOf(line, x));
-      this.output += width === 0 ? NOTHING + textOf(line, x) : textOf(line, x);
-      x += width || 1;
+      const run = this.asciiRun(cells, x);
+      this.output += run || (width === 0 ? NOTHING : '') + textOf(line, x);
+      x += run.length || width || 1;
       this.x = x;
       if (width === 2 && x === this.cols && cells[word + CELL_WORDS] !== SPACER) {
         // Without autowrap, a character can land on the right half of a wide one.
@@ -128,6 +144,19 @@ export class Painter {
     if (x === this.cols - 1) return -1;
     const next = cells[(x + 1) * CELL_WORDS];
     return next === SPACER || (x === this.cols - 2 && this.widthAt(line, x + 1) === 1) ? 2 : -1;
+  }
+
+  /** The ASCII text from `start` on that has one style. Joining it a character at a time is mostly garbage. */
+  private asciiRun(cells: Uint32Array, start: number): string {
+    const fg = cells[start * CELL_WORDS + 1];
+    const bg = cells[start * CELL_WORDS + 2];
+    let length = 0;
+    for (let word = start * CELL_WORDS; start + length < this.cols && !(bg & Bg.Extended); word += CELL_WORDS) {
+      const code = cells[word] - EMPTY;
+      if (code <= 0 || code >= 0x7f || cells[word + 1] !== fg || cells[word + 2] !== bg) break;
+      this.runBuffer[length++] = code;
+    }
+    return this.runBuffer.toString('latin1', 0, length);
   }
 
   private isFull(line: Line): boolean {

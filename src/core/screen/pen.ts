@@ -25,6 +25,7 @@ export class Pen {
   private underline = 0;
   private link: string | undefined;
   private linkOutput = 0;
+  private readonly renditions = new Map<number, string>();
 
   constructor(private readonly links: Links) {}
 
@@ -44,10 +45,17 @@ export class Pen {
       this.fg = fg;
       this.bg = bg;
       this.underline = underline;
-      output = graphicRendition(fg, bg, underline);
+      output = bg === 0 && underline === 0 ? this.plainRendition(fg) : graphicRendition(fg, bg, underline);
     }
     const link = extended && bg & Bg.Extended ? this.links.targetOf(extended.urlId) : undefined;
     return link === this.link ? output : output + this.changeLink(link);
+  }
+
+  /** Most output has a handful of styles, which differ only in this word. */
+  private plainRendition(fg: number): string {
+    let rendition = this.renditions.get(fg);
+    if (!rendition) this.renditions.set(fg, (rendition = graphicRendition(fg, 0, 0)));
+    return rendition;
   }
 
   private changeLink(wanted: string | undefined): string {

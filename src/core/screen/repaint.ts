@@ -87,7 +87,7 @@ export function repaint(state: ScreenState, firstRow: number): Repaint {
   placeCursor(painter, emulator);
   const { fg, bg, extended } = emulator.pen;
   painter.write(painter.pen.change(fg, bg, extended) + plainModes(emulator) + modes.repaint() + NOTHING);
-  return { body: painter.output, tail: reprintLastCharacter(emulator) };
+  return { body: painter.finish(), tail: reprintLastCharacter(emulator) };
 }
 
 function rowsOf(emulator: Emulator, buffer: Buffer, firstRow: number): Line[] {

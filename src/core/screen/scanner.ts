@@ -259,7 +259,7 @@ export class Scanner {
     slice.forScreen += verdict.forScreen;
     slice.forTab += verdict.forTab;
     slice.cost += verdict.cost ?? 0;
-    this.marks = 0;
+    if (verdict.forScreen) this.marks = 0;
   }
 }
 

@@ -130,7 +130,7 @@ export class Screen {
   /** All that the screen holds, for a tab in any state that will be sent later slices. */
   repaint(): Repaint {
     const { body, tail } = repaint(this.state, 0);
-    return { body: blank(this.emulator) + body, tail };
+    return { body: blank(this.emulator) + this.state.colours.restore() + body, tail };
   }
 
   /** The bounded history and the screen, for a terminal that will be sent later raw output. */
@@ -144,7 +144,7 @@ export class Screen {
   }
 
   clear(): void {
-    this.history.clear(this.state.marks.promptRow);
+    this.history.clear(this.state.marks.prompt);
   }
 
   dispose(): void {
