@@ -10,7 +10,7 @@ export async function useHome(editor, home) {
 export async function openTerminal(editor, contender) {
   await useHome(editor, contender);
   const command = contender === 'builtIn' ? 'workbench.action.terminal.new' : 'operatorTerminal.new';
-  await editor.inHost((vscode, _, command) => void vscode.commands.executeCommand(command), command);
+  await editor.inHost((vscode, _, command) => vscode.commands.executeCommand(command).then(() => true), command);
   await editor.waitForText(PROMPT);
   await editor.terminal.waitForFocus();
 }
@@ -34,14 +34,15 @@ export async function timeKey(editor, key, pattern) {
   await editor.page.evaluate((source) => {
     const wanted = new RegExp(source);
     globalThis.timing = new Promise((resolve, reject) => {
-      setTimeout(() => reject(new Error(`No row matched ${wanted}`)), 90_000);
+      setTimeout(() => reject(new Error(`No row matched ${wanted}`)), 60_000);
       let pressedAt;
       const notePress = (event) => {
         if (!['Control', 'Shift', 'Alt'].includes(event.key)) pressedAt ??= event.timeStamp;
       };
       addEventListener('keydown', notePress, true);
       const observer = new MutationObserver(() => {
-        const rows = [...document.querySelectorAll('.terminal-wrapper.active .xterm-rows > div')];
+        // The first only: sticky scroll has rows of its own.
+        const rows = [...(document.querySelector('.terminal-wrapper.active .xterm-rows')?.children ?? [])];
         const texts = rows.map((row) => row.textContent.replaceAll('\u00a0', ' ').trimEnd());
         if (pressedAt === undefined || !wanted.test(texts.findLast(Boolean) ?? '')) return;
         observer.disconnect();

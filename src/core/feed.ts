@@ -19,6 +19,9 @@ const MAX_PROBES = 4;
 const MIN_BACKLOG_BOUND = 1024 * 1024;
 /** Twenty frames a second look like motion. More would only take time from reading. */
 const MIN_REPAINT_INTERVAL_MS = 50;
+const MAX_REST_MS = 300;
+/** A flood that has paused for this long is probably over, and its end should show at once. */
+const QUIET_MS = 20;
 /** A tab that takes keys is awake. If it still owes answers after this long, they were lost. */
 const LOST_AFTER_MS = 5000;
 /** The editor announces a new size a moment before it gives it to the tab. */
@@ -44,8 +47,10 @@ export class Feed {
   private unprobed = 0;
   /** The probes not yet answered, and what each follows. */
   private probes: ('output' | 'attach' | 'catch-up')[] = [];
-  private lastHeard = Date.now();
+  private lastHeard = performance.now();
   private nextRepaint = 0;
+  private restsUntil = 0;
+  private lastOutput = 0;
   private timer: NodeJS.Timeout | undefined;
   private paintedSizes: Size[] = [];
   private misfits = 0;
@@ -64,6 +69,7 @@ export class Feed {
 
   push(slice: Slice): void {
     if (slice.changesMouse && this.screen.wantsLegacyMouse) slice.forTab += USE_SGR_MOUSE;
+    this.lastOutput = performance.now();
     this.backlog.push(slice);
     this.behind.weight += weightOf(slice);
     this.behind.lines += slice.lineFeeds;
@@ -94,8 +100,10 @@ export class Feed {
   handleTabInput(data: string): void {
     const size = data.startsWith(CSI) && SIZE_REPORT.exec(data.slice(CSI.length));
     if (data === ACKNOWLEDGEMENT) {
-      this.probes.shift();
-      this.lastHeard = Date.now();
+      const now = performance.now();
+      // The editor gets as long again for typing and for other tabs as this repaint took it.
+      if (this.probes.shift() === 'catch-up') this.restsUntil = now + Math.min(now - this.lastHeard, MAX_REST_MS);
+      this.lastHeard = now;
       this.pump();
     } else if (size) {
       this.checkFit({ rows: Number(size[1]), columns: Number(size[2]) });
@@ -120,7 +128,7 @@ export class Feed {
   }
 
   private handleKeys(data: string): void {
-    if (this.probes.length > 0 && Date.now() - this.lastHeard > LOST_AFTER_MS) {
+    if (this.probes.length > 0 && performance.now() - this.lastHeard > LOST_AFTER_MS) {
       this.probes = [];
       this.paintedSizes = [];
       this.pump();
@@ -134,7 +142,7 @@ export class Feed {
     const painted = this.paintedSizes.shift();
     if (!painted || (painted.columns === actual.columns && painted.rows === actual.rows)) return;
     if (this.misfits === MISFIT_RETRIES_MS.length) return;
-    this.nextRepaint = Date.now() + MISFIT_RETRIES_MS[this.misfits++];
+    this.nextRepaint = performance.now() + MISFIT_RETRIES_MS[this.misfits++];
     this.invalidate();
   }
 
@@ -155,11 +163,11 @@ export class Feed {
         this.sendNext();
       }
     } else if (this.probes.length === 0 && !this.timer) {
-      const wait = this.nextRepaint - Date.now();
+      const wait =
+        Math.max(this.nextRepaint, Math.min(this.restsUntil, this.lastOutput + QUIET_MS)) - performance.now();
       if (wait <= 0) return this.repaint('catch-up');
       this.timer = setTimeout(() => {
         this.timer = undefined;
-        this.nextRepaint = 0;
         this.pump();
       }, wait);
     }
@@ -177,21 +185,21 @@ export class Feed {
   }
 
   private probe(kind: Feed['probes'][number]): string {
-    if (this.probes.push(kind) === 1) this.lastHeard = Date.now();
+    if (this.probes.push(kind) === 1) this.lastHeard = performance.now();
     this.unprobed = 0;
     return PROBE;
   }
 
   /** One write, which the tab parses in one go, so that no blank frame is drawn. */
   private repaint(kind: 'attach' | 'catch-up'): void {
-    const started = Date.now();
+    const started = performance.now();
     const { body, tail } = this.screen.repaint();
     const extras = (this.screen.wantsLegacyMouse ? USE_SGR_MOUSE : '') + this.skipped.bell + this.skipped.clipboard;
     this.isStale = false;
     this.skipped = { bell: '', clipboard: '' };
     this.paintedSizes.push(this.screen.size);
     // A long history takes long to describe. Leave most of the time for everything else.
-    this.nextRepaint = started + Math.max(MIN_REPAINT_INTERVAL_MS, 5 * (Date.now() - started));
+    this.nextRepaint = started + Math.max(MIN_REPAINT_INTERVAL_MS, 5 * (performance.now() - started));
     this.listener.handlePaint(body + extras + SIZE_QUERY + this.probe(kind) + tail);
   }
 }

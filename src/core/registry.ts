@@ -55,10 +55,9 @@ export class Registry implements Home {
       handleEvent: (event) => this.handleEvent(event),
       handleOutput: (output) => this.outputs.fire(output),
     });
-    const { state } = session;
     this.sessions.set(session.id, session);
-    this.events.fire({ type: 'changed', state });
-    return state;
+    this.events.fire({ type: 'changed', state: session.state });
+    return session.started();
   }
 
   async write(id: string, data: string): Promise<void> {

@@ -89,6 +89,12 @@ export class Session {
     return { ...this.facts, ...this.activity.doing, pid: this.pty.pid };
   }
 
+  /** The state, once it has the shell's pid. */
+  async started(): Promise<SessionState> {
+    if (this.pty.starting) await this.pty.starting.then(() => this.update({}));
+    return this.state;
+  }
+
   write(data: Buffer): void {
     this.requireLive();
     if (this.pty.waiting + data.length > MAX_WAITING_INPUT && !isInterrupt(data)) throw tooMuchInput();

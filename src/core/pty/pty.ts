@@ -31,6 +31,8 @@ export interface PtyListener {
 /** A shell on a pseudoterminal. Once it has exited, every method does nothing. */
 export interface Pty {
   readonly pid: number;
+  /** Present where the pid is not known at once, and resolves when it is. */
+  readonly starting?: Promise<void>;
   /** Bytes of input that the terminal has not yet taken. */
   readonly waiting: number;
   write(data: Buffer): void;

@@ -9,6 +9,7 @@ import type { Job, Launch, Pty, PtyListener } from './pty';
 export class WindowsPty implements Pty {
   /** node-pty queues input itself, and does not say how much. */
   readonly waiting = 0;
+  readonly starting: Promise<void>;
   private readonly child: IPty;
   private readonly exited: Promise<void>;
   private isOver = false;
@@ -17,6 +18,11 @@ export class WindowsPty implements Pty {
     const { shell, args, directory, env } = launch;
     this.child = library.spawn(shell, args, { cwd: directory, env, cols: size.columns, rows: size.rows });
     this.child.onData((data) => listener.handleData(data));
+    // node-pty connects later, and the console always begins by setting its modes.
+    this.starting = new Promise((resolve) => {
+      this.child.onData(() => resolve());
+      this.child.onExit(() => resolve());
+    });
     this.exited = new Promise((resolve) => {
       this.child.onExit(({ exitCode }) => {
         this.isOver = true;
