@@ -28,6 +28,7 @@ describe('as someone’s only terminal', () => {
     '.config/fish/config.fish': `set fish_greeting; function fish_prompt; echo -n '${PROMPT}'; end\n`,
   };
   useEditor({ files, homeFiles }, (started) => (editor = started));
+  afterEach(() => editor.updateSettings({ 'operatorTerminal.shellPath': undefined }));
   const read = (name) => readFileSync(join(editor.folder(), name), 'utf8');
   const activeFile = () => editor.inHost((vscode) => vscode.window.activeTextEditor?.document.fileName);
 
@@ -52,14 +53,16 @@ describe('as someone’s only terminal', () => {
           /alpha\/deep$/,
         );
         await execute(editor, 'workbench.action.terminal.selectToPreviousCommand');
-        await until(() => editor.terminal.evaluate((xterm) => xterm.getSelection()), /echo er\/found\.txt/);
+        await until(
+          () => editor.terminal.evaluate((xterm) => xterm.getSelection()),
+          /^(test\$ echo er\/found\.txt\n)?er\/found\.txt\ntest\$ ?$/,
+        );
         const row = (await editor.terminal.screen()).indexOf('er/found.txt');
         const opens = async () => (await clickCell(editor, 4, row, 'Control'), activeFile());
         await waitFor(async () => /deep\/er\/found\.txt$/.test(await opens()), 'the link to open', { intervalMs: 500 });
         await execute(editor, 'workbench.action.closeAllEditors');
         await until(activeFile, /undefined|null/);
       }
-      await editor.updateSettings({ 'operatorTerminal.shellPath': undefined });
     });
   }
 

@@ -152,7 +152,7 @@ describe('keeping track of sessions', () => {
     await editor.palette('Attach Session…');
     await until(async () => (await editor.pickItems())[0].label, /\(bug\)/);
     await editor.pick('command:a');
-    await until(() => editor.page.locator('.single-terminal-tab').innerText(), /\(bug\)/);
+    await until(() => editor.page.locator('.single-terminal-tab:visible').first().innerText(), /\(bug\)/);
   });
 
   it('the log has the lifecycle, and no file has the output', async () => {

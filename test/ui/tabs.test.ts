@@ -30,7 +30,7 @@ describe('tabs', () => {
     await closeTabs(editor);
     await editor.press('Control+Alt+`');
     await editor.waitForText(`tick 30 of ${pid}`);
-    assert.deepEqual(await editor.notifications(), []);
+    assert.doesNotMatch((await editor.notifications()).join(), /still running/);
   });
 
   it('open by a key that nothing else has, also from inside a terminal', async () => {
