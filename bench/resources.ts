@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { median, round } from './report';
 import { timeEchoes } from './speed';
@@ -92,8 +92,9 @@ function cpuTimeOf(pid) {
     const time = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
     return time.split(':').reduce((seconds, part) => 60 * seconds + Number(part), 0);
   }
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
-  return (Number(fields[11]) + Number(fields[12])) / 100;
+  // In nanoseconds. /proc/PID/stat counts in ticks of 10 ms, each half a percent of a sample.
+  const ofThread = (thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + ofThread(thread), 0) / 1e9;
 }
 
 /** The median of several samples. Polling or spinning would show in all, and a garbage collection in one or two. */

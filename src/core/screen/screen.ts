@@ -9,6 +9,7 @@ import type { ScreenOptions } from './options';
 import { answerQueries } from './queries';
 import { blank, type Repaint, repaint, type ScreenState } from './repaint';
 import { Scanner, type Slice } from './scanner';
+import { CSI } from './sequences';
 import { Emulator } from './xterm';
 
 /** Measuring the history walks it, so do that at most once per this much output. */
@@ -130,7 +131,9 @@ export class Screen {
   /** All that the screen holds, for a tab in any state that will be sent later slices. */
   repaint(): Repaint {
     const { body, tail } = repaint(this.state, 0);
-    return { body: blank(this.emulator) + this.state.colours.restore() + body, tail };
+    // The editor splits a write at each shell mark, and would otherwise draw the frames in between.
+    const release = this.emulator.terminal.modes.synchronizedOutputMode ? '' : `${CSI}?2026l`;
+    return { body: `${blank(this.emulator)}${CSI}?2026h${this.state.colours.restore()}${body}${release}`, tail };
   }
 
   /** The bounded history and the screen, for a terminal that will be sent later raw output. */
