@@ -25,7 +25,12 @@ async function main() {
   const editor = await launchEditor({
     homeFiles: { '.bashrc': `PS1='${PROMPT}'\n` },
     files: { 'alpha/coloured.txt': Array.from({ length: 250_000 }, (_, line) => colouredLine(line + 1)).join('') },
-    userSettings: { 'operatorTerminal.maxTerminalsPerWorkspace': 100, 'terminal.integrated.confirmOnKill': 'never' },
+    userSettings: {
+      'operatorTerminal.maxTerminalsPerWorkspace': 100,
+      'terminal.integrated.confirmOnKill': 'never',
+      // The editor's own scan for listening ports takes about 3% of a core in the extension host.
+      'remote.autoForwardPortsSource': 'output',
+    },
   });
   const report = new Report();
   try {
