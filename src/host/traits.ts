@@ -11,7 +11,8 @@ import {
 import { CSI, ESC, OSC, ST } from '../core/screen/sequences';
 import { repair, setting, terminalSetting } from './settings';
 
-const COLOUR_QUERIES = `${OSC}4;${Array.from({ length: 16 }, (_, slot) => `${slot};?`).join(';')}${ST}${OSC}10;?;?;?${ST}${CSI}16t`;
+const PALETTE_QUERY = `${OSC}4;${Array.from({ length: 16 }, (_, slot) => `${slot};?`).join(';')}${ST}`;
+const COLOUR_QUERIES = `${PALETTE_QUERY}${OSC}10;?;?;?${ST}${CSI}16t`;
 const COLOUR_REPORT = /^\](?:4;(\d+)|1([012]));rgb:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
 const CELL_REPORT = /^\[6;(\d+);(\d+)t$/;
 const POSITION_REPORT = /^\[\?(\d+);(\d+)R$/;

@@ -48,7 +48,7 @@ describe('a repainted tab', () => {
   }
 
   for (const scrollsOnErase of [false, true]) {
-    it(`equals one that saw it all, for any output and cut, where erasing ${scrollsOnErase ? 'scrolls' : 'erases'}`, () => {
+    it(`equals one that saw it all, at any cut, where erasing ${scrollsOnErase ? 'scrolls' : 'erases'}`, () => {
       const counts = { compared: 0, leftOut: 0 };
       const property = fc.property(streamOf(piece), fc.nat(), size, (stream, position, [columns, rows]) => {
         const [before, after] = cut(stream, position);
@@ -106,7 +106,11 @@ describe('a repainted tab', () => {
   it('has the shell’s marks where they were, and its directory', () => {
     const mark = (body) => `\x1b]633;${body}\x07`;
     const prompt = `${mark('A')}$ ${mark('B')}`;
-    const before = `${mark('P;HasRichCommandDetection=True')}${mark('P;Cwd=/a')}${prompt}cd b\r\n${mark('E;cd b')}${mark('C')}out\r\n${mark('D;0')}${mark('P;Cwd=/b')}${prompt}`;
+    const before = [
+      `${mark('P;HasRichCommandDetection=True')}${mark('P;Cwd=/a')}${prompt}cd b`,
+      `${mark('E;cd b')}${mark('C')}out`,
+      `${mark('D;0')}${mark('P;Cwd=/b')}${prompt}`,
+    ].join('\r\n');
     const marksIn = (data) => {
       const tab = new Tab();
       const seen = [];
