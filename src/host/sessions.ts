@@ -94,6 +94,7 @@ export class Sessions {
 
   /** Brings the homes in line with the settings and the folders. */
   async refresh(): Promise<void> {
+    this.configureScreens();
     // Also when the setting is 0: sessions kept under an earlier value are still the user's.
     const keeper = await this.connector.find();
     if (!setting('enabled')) {
@@ -103,7 +104,6 @@ export class Sessions {
     }
     if (setting('keepAliveMinutes') > 0) this.connector.watch();
     inBackground(keeper?.describe(this.describeWindow()));
-    this.configureScreens();
   }
 
   configureScreens(): void {
@@ -174,6 +174,7 @@ export class Sessions {
     });
     this.forwardOutput(this.outputForwarding !== undefined);
     for (const state of client.list()) this.events.fire({ type: 'changed', state });
+    this.configureScreens();
   }
 
   private forwardOutput(isWanted: boolean): void {

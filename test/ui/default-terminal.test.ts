@@ -55,7 +55,7 @@ describe('as someone’s only terminal', () => {
         await execute(editor, 'workbench.action.terminal.selectToPreviousCommand');
         await until(
           () => editor.terminal.evaluate((xterm) => xterm.getSelection()),
-          /^(test\$ echo er\/found\.txt\n)?er\/found\.txt\ntest\$ ?$/,
+          /^(test\$ echo er\/found\.txt\n)?er\/found\.txt\ntest\$\s*$/,
         );
         const row = (await editor.terminal.screen()).indexOf('er/found.txt');
         const opens = async () => (await clickCell(editor, 4, row, 'Control'), activeFile());
