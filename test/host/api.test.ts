@@ -141,7 +141,8 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
       const { id } = await api.open();
       await run(id, `sh -c 'trap "echo got\\$((1+2)); exit" QUIT; echo up$((1+1)); read x'`, /up2/);
       await api.signal(id, 'SIGQUIT');
-      await run(id, 'echo back$((2+2))', /got3[^]*back4/);
+      await waitFor(async () => /got3[^]*633;D/.test(await api.replay(id)), 'the job to take the signal and end');
+      assert.ok(info(id).live);
       await api.signal(id, 'SIGKILL');
       await waitFor(() => exits.length > 0, 'the exit');
       assert.deepEqual(exits, [{ id, exitCode: 137, signal: 9 }]);

@@ -59,7 +59,7 @@ describe('settings', () => {
     const { id } = await context.api.open();
     await run(id, 'seq 1000 1500', /\n1001\r[^]*\n1500\r[^]*633;B/);
     await configure('scrollbackMaxBytes', 100);
-    const numbers = (await context.api.replay(id)).match(/^1\d{3}(?=\r)/gm);
+    const numbers = (await context.api.replay(id)).match(/1\d{3}(?=\r\n)/g);
     assert.deepEqual([numbers.length, numbers.at(-1)], [20 + 23, '1500']);
   });
 

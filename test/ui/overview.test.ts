@@ -19,11 +19,11 @@ import {
 describe('keeping track of sessions', () => {
   let editor;
   useEditor({ folders: ['alpha', 'beta'] }, (started) => (editor = started));
+  before(() => execute(editor, 'operatorTerminal.sessions.focus'));
   const rows = () => viewRows(editor);
   const detached = (name) => editor.inHost((_, api, name) => api.open({ name }), name);
 
   it('the view welcomes when empty, and its button asks for the folder', async () => {
-    await execute(editor, 'operatorTerminal.sessions.focus');
     await editor.page.getByRole('button', { name: 'Open Operator Terminal' }).click();
     await editor.pick('beta');
     await until(rows, ['alpha: 0 of 8 live sessions', 'beta: 1 of 8 live sessions', 'bash, attached']);
