@@ -51,6 +51,9 @@ describe('keeping track of sessions', () => {
     await until(picks, ['bash, attached', ...facts]);
     await editor.pick('bell');
     await until(rows, /bell, attached,failed/);
+    // The new tab takes the focus once it is drawn.
+    await editor.waitForText("printf '\\a'");
+    await editor.terminal.waitForFocus();
 
     await execute(editor, 'operatorTerminal.sessions.focus');
     await until(() => editor.page.locator('.monaco-list:focus').count(), 1);
