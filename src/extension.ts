@@ -27,14 +27,17 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   context.subscriptions.push(log, traits, tabs, documents, keepJournal(sessions));
 
   let registeredCommands: vscode.Disposable | undefined;
-  const applySettings = async (): Promise<void> => {
-    checkSettings();
+  const offerCommands = (): void => {
     if (setting('enabled')) {
       registeredCommands ??= commands.register();
     } else {
       registeredCommands?.dispose();
       registeredCommands = undefined;
     }
+  };
+  const applySettings = async (): Promise<void> => {
+    checkSettings();
+    offerCommands();
     await sessions.refresh();
   };
   shutDown = (): Promise<void> => {
@@ -44,7 +47,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
 
   // Kept sessions are listed before anything can ask for them.
   await sessions.refresh().catch((error: Error) => log.error(error));
-  inBackground(applySettings());
+  checkSettings();
+  offerCommands();
   const restorer = new Restorer(sessions, tabs);
   context.subscriptions.push(
     restorer,

@@ -2,10 +2,10 @@ import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
 import type { Slice } from './screen/scanner';
 import type { Screen } from './screen/screen';
 import { CSI } from './screen/sequences';
-import type { Size } from './size';
+import { sameSize, type Size } from './size';
 
 /** A query for a mode that does not exist. The tab answers once it has parsed all that came before. */
-export const PROBE = `${CSI}?7777$p`;
+const PROBE = `${CSI}?7777$p`;
 export const ACKNOWLEDGEMENT = `${CSI}?7777;0$y`;
 const SIZE_QUERY = `${CSI}18t`;
 const SIZE_REPORT = /^8;(\d+);(\d+)t$/;
@@ -140,7 +140,7 @@ export class Feed {
 
   private checkFit(actual: Size): void {
     const painted = this.paintedSizes.shift();
-    if (!painted || (painted.columns === actual.columns && painted.rows === actual.rows)) return;
+    if (!painted || sameSize(painted, actual)) return;
     if (this.misfits === MISFIT_RETRIES_MS.length) return;
     this.nextRepaint = performance.now() + MISFIT_RETRIES_MS[this.misfits++];
     this.invalidate();
