@@ -16,15 +16,16 @@ const results = [];
 async function step(name, body) {
   console.log(`\n== ${name}`);
   const started = performance.now();
-  const result = { name, passed: 0, failed: 0, skipped: 0 };
+  const result = { name, passed: 0, failures: [], skipped: 0 };
   try {
     Object.assign(result, await body());
   } catch (error) {
     console.error(error.message);
-    result.failed = 1;
+    result.failures = [`${name}: ${error.message.split('\n')[0]}`];
   }
-  results.push({ ...result, seconds: Math.round((performance.now() - started) / 1000) });
-  return result.failed === 0;
+  const failed = result.failures.length;
+  results.push({ ...result, failed, seconds: Math.round((performance.now() - started) / 1000) });
+  return failed === 0;
 }
 
 const runPackage = (program, ...args) => run([process.execPath, join(root, 'node_modules', program), ...args]);
@@ -83,6 +84,8 @@ function report() {
     const note = skipped > 0 ? `, ${skipped} skipped` : '';
     console.log(`${failed > 0 ? 'FAIL' : 'ok  '}  ${name} (${seconds} s${counts}${note})`);
   }
+  // Last, because the end of a long log is often all that is kept of it.
+  for (const failure of results.flatMap(({ failures }) => failures)) console.log(`\nFailed: ${failure}`);
   const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
   console.log(`\n${total('passed')} passed, ${total('failed')} failed`);
   process.exitCode = total('failed') > 0 ? 1 : 0;

@@ -15,7 +15,7 @@ const SUITES = {
 /** Mocha cannot time out a test that blocks the event loop. */
 const SUITE_TIMEOUT_MS = 45 * 60_000;
 
-/** Bundles the selected tests of a suite, runs them, and returns { passed, failed, skipped }. */
+/** Bundles the selected tests of a suite, runs them, and returns { passed, failures, skipped }. */
 export async function runSuite(suite, selection, { node = process.execPath, env } = {}) {
   const { bundleForTesting } = await import('../../esbuild.mjs');
   const directory = mkdtempSync(join(scratchDirectory(), `${suite}-`));
@@ -39,7 +39,7 @@ export async function runSuite(suite, selection, { node = process.execPath, env 
 
   if (!existsSync(path('result.json'))) throw new Error('The suite stopped before its last test.');
   const result = JSON.parse(readFileSync(path('result.json'), 'utf8'));
-  if (result.passed + result.failed === 0) throw new Error('No test ran.');
+  if (result.passed + result.failures.length === 0) throw new Error('No test ran.');
   return result;
 }
 

@@ -21,10 +21,20 @@ export async function runSelectedTests(): Promise<void> {
   after(screenshotsSaved);
   await import('selected-tests');
 
-  const { passes, failures, pending } = await new Promise<Mocha.Stats>((resolve) => {
+  const failures: string[] = [];
+  const { passes, pending } = await new Promise<Mocha.Stats>((resolve) => {
     const runner = mocha.run(() => resolve(runner.stats!));
     runner.on('test', forgetLastSights);
-    runner.on('fail', (test) => saveFailure(test.fullTitle()));
+    runner.on('fail', (test, error) => {
+      failures.push(summarize(test.fullTitle(), error));
+      saveFailure(test.fullTitle());
+    });
   });
-  writeFileSync(join(__dirname, 'result.json'), JSON.stringify({ passed: passes, failed: failures, skipped: pending }));
+  writeFileSync(join(__dirname, 'result.json'), JSON.stringify({ passed: passes, failures, skipped: pending }));
+}
+
+/** One line: the test, the line of it that failed, and the start of the message. */
+function summarize(title: string, { message, stack }: Error): string {
+  const place = stack?.match(/[\w-]+\.test\.ts:\d+/)?.[0];
+  return `${title}${place ? ` (${place})` : ''}: ${String(message).replace(/\s+/g, ' ').slice(0, 300)}`;
 }
