@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { SessionState } from '../core/home';
 import { isAtLimit, messageOf } from './errors';
-import { allFolders, chooseFolder, type Folder, folderAt, folderOf, notInWorkspace } from './folders';
+import { allFolders, askForFolder, chooseFolder, type Folder, folderAt, folderOf, notInWorkspace } from './folders';
 import { type CommandName, commandId, COMMANDS } from './ids';
 import { nameOf } from './labels';
 import { inBackground, log } from './log';
@@ -16,6 +16,16 @@ import { asText } from './text';
 export interface Target {
   sessionId?: string;
   folderKey?: string;
+}
+
+/**
+ * A row's menu passes the row and then the selection. If the click crossed a refresh, the row is missing. The user
+ * is then asked, because the active tab or editor is not what they meant.
+ */
+const LOST_ROW: Target = {};
+
+function argumentOf(args: unknown[]): unknown {
+  return args.length > 1 ? (args[0] ?? LOST_ROW) : args[0];
 }
 
 /** No command takes text to type, and none returns anything. */
@@ -39,9 +49,9 @@ export class Commands implements Record<CommandName, (argument?: unknown) => Pro
         void vscode.window.showErrorMessage(messageOf(error));
       }
     };
-    return vscode.Disposable.from(
-      ...COMMANDS.map((name) => vscode.commands.registerCommand(commandId(name), (argument) => run(name, argument))),
-    );
+    const register = (name: CommandName): vscode.Disposable =>
+      vscode.commands.registerCommand(commandId(name), (...args) => run(name, argumentOf(args)));
+    return vscode.Disposable.from(...COMMANDS.map(register));
   }
 
   async open(argument?: unknown): Promise<void> {
@@ -124,6 +134,7 @@ export class Commands implements Record<CommandName, (argument?: unknown) => Pro
       const isFile = statSync(argument.fsPath, { throwIfNoEntry: false })?.isFile();
       return isFile && folder.uri ? folderAt(folder.uri) : folder;
     }
+    if (argument === LOST_ROW) return askForFolder();
     const key = (argument as Target | undefined)?.folderKey;
     return allFolders().find((folder) => folder.key === key) ?? chooseFolder();
   }
@@ -134,7 +145,8 @@ export class Commands implements Record<CommandName, (argument?: unknown) => Pro
     options: { asks?: boolean; liveOnly?: boolean } = {},
   ): Promise<SessionState | undefined> {
     const { sessionId, folderKey }: Target = typeof argument === 'string' ? { sessionId: argument } : (argument ?? {});
-    const id = sessionId ?? (options.asks || folderKey !== undefined ? undefined : this.tabs.activeId);
+    const asks = options.asks || folderKey !== undefined || argument === LOST_ROW;
+    const id = sessionId ?? (asks ? undefined : this.tabs.activeId);
     if (id !== undefined) return this.sessions.get(id);
 
     const states = this.sessions

@@ -55,7 +55,11 @@ export async function chooseFolder(): Promise<Folder | undefined> {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input as { uri?: unknown } | undefined;
   const active = vscode.window.activeTextEditor?.document.uri ?? input?.uri;
   const owner = active instanceof vscode.Uri && vscode.workspace.getWorkspaceFolder(active);
-  if (owner) return toFolder(owner);
+  return owner ? toFolder(owner) : askForFolder();
+}
+
+/** Asks only if there is a choice. */
+export async function askForFolder(): Promise<Folder | undefined> {
   const folders = allFolders();
   if (folders.length === 1) return folders[0];
   const placeHolder = vscode.l10n.t('Choose the folder for the terminal');

@@ -1,87 +1,121 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../core/home';
 import type { Target } from './commands';
 import { allFolders } from './folders';
-import { commandId, VIEW_ID } from './ids';
-import { factsOf, folderNameOf, iconOf, nameOf } from './labels';
+import { commandId, SECTION, VIEW_ID } from './ids';
+import { folderItem, sessionItem } from './rows';
 import type { Sessions } from './sessions';
-import { setting } from './settings';
 import type { Tabs } from './tabs';
-import { asText } from './text';
 
-/** The Sessions view: folders, and under each its sessions. */
-export class SessionsView implements vscode.TreeDataProvider<Target>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+/** The editor puts off a refresh until 200 ms have passed without another, so more frequent ones never show. */
+const REFRESH_INTERVAL_MS = 250;
+
+interface Row extends Target {
+  item?: vscode.TreeItem;
+  children: Row[];
+  click?: vscode.Disposable;
+}
+
+/**
+ * The Sessions view: folders, and under each its sessions. While a row is refreshed the editor forgets the rows
+ * under it, and their buttons lose their target. So only the rows that changed are refreshed.
+ */
+export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly view: vscode.TreeView<Row>;
   private readonly subscriptions: vscode.Disposable[];
+  private folders: Row[] = [];
+  private resting: NodeJS.Timeout | undefined;
+  private isOutdated = false;
 
   constructor(
     private readonly sessions: Sessions,
     private readonly tabs: Tabs,
   ) {
-    const refresh = (): void => this.changed.fire();
+    this.view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this });
+    const refresh = (): void => this.refresh();
     this.subscriptions = [
-      vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this }),
+      this.view,
       sessions.onEvent(({ type }) => (type === 'changed' || type === 'removed') && refresh()),
       vscode.workspace.onDidChangeWorkspaceFolders(refresh),
-      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('operatorTerminal') && refresh()),
+      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SECTION) && refresh()),
       this.changed,
     ];
+    refresh();
   }
 
-  getChildren(parent?: Target): Target[] {
-    const states = this.sessions.list();
-    if (parent) {
-      return states.filter((state) => state.folder === parent.folderKey).map((state) => ({ sessionId: state.id }));
-    }
-    // No rows at all is what makes the editor show the welcome text.
-    if (states.length === 0) return [];
-    const keys = new Set([...allFolders().map((folder) => folder.key), ...states.map((state) => state.folder)]);
-    return [...keys].map((folderKey) => ({ folderKey }));
+  getChildren(parent?: Row): Row[] {
+    return parent?.children ?? this.folders;
   }
 
-  getTreeItem({ sessionId, folderKey = '' }: Target): vscode.TreeItem {
-    if (!sessionId) return this.folderItem(folderKey);
-    const state = this.sessions.find(sessionId);
-    return state ? this.sessionItem(state) : new vscode.TreeItem('');
+  getTreeItem(row: Row): vscode.TreeItem {
+    return row.item ?? {};
   }
 
   dispose(): void {
+    clearTimeout(this.resting);
     vscode.Disposable.from(...this.subscriptions).dispose();
+    for (const row of this.sessionRows()) row.click?.dispose();
   }
 
-  private folderItem(key: string): vscode.TreeItem {
-    const states = this.sessions.list().filter((state) => state.folder === key);
-    const folder = allFolders().find((candidate) => candidate.key === key);
-    const label = folder || !states[0] ? asText(folder?.name ?? '') : folderNameOf(states[0]);
-    const live = states.filter((state) => !state.exit).length;
-    const limit = setting('maxTerminalsPerWorkspace', folder?.uri);
-    const summary = vscode.l10n.t('{0}: {1} of {2} live sessions', label, live, limit);
-    return {
-      id: `folder ${key}`,
-      label,
-      description: `${live}/${limit}`,
-      tooltip: summary,
-      accessibilityInformation: { label: summary },
-      iconPath: new vscode.ThemeIcon('root-folder'),
-      collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
-      contextValue: folder ? 'folder' : 'removedFolder',
-    };
+  private refresh(): void {
+    this.isOutdated = this.resting !== undefined;
+    if (this.isOutdated) return;
+    this.resting = setTimeout(() => {
+      this.resting = undefined;
+      if (this.isOutdated) this.refresh();
+    }, REFRESH_INTERVAL_MS);
+
+    const before = this.folders;
+    const changed = this.updateRows();
+    // For a hidden view the editor would queue every changed row, without bound.
+    if (!this.view.visible || !sameRows(before, this.folders)) this.changed.fire(undefined);
+    else if (changed.length > 0) this.changed.fire(changed);
   }
 
-  private sessionItem(state: SessionState): vscode.TreeItem {
-    const label = nameOf(state);
-    const facts = factsOf(state, this.tabs.has(state.id));
-    const { id, colour } = iconOf(state);
-    return {
-      id: state.id,
-      label,
-      description: facts.join(' · '),
-      tooltip: [label, ...facts, vscode.l10n.t('{0}, process {1}', asText(state.shell), state.pid)].join('\n'),
-      accessibilityInformation: { label: [label, ...facts].join(', ') },
-      iconPath: new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined),
-      contextValue: state.exit ? 'session.exited' : 'session.live',
-      command: { command: commandId('attach'), title: vscode.l10n.t('Attach a Session'), arguments: [state.id] },
+  /** Returns the rows that changed. A row stays the same object, which is how the editor knows it. */
+  private updateRows(): Row[] {
+    const changed: Row[] = [];
+    const update = (row: Row, item: vscode.TreeItem, children: Row[] = []): Row => {
+      if (!isDeepStrictEqual(row.item, item) || !sameRows(row.children, children)) changed.push(row);
+      return Object.assign(row, { item, children });
     };
+    const unseen = new Map(this.sessionRows().map((row) => [row.sessionId, row]));
+    const sessionRow = (state: SessionState): Row => {
+      const row = unseen.get(state.id) ?? newSessionRow(state.id);
+      unseen.delete(state.id);
+      return update(row, sessionItem(state, this.tabs.has(state.id), clickCommand(state.id)));
+    };
+
+    const states = this.sessions.list();
+    // No rows at all is what makes the editor show the welcome text.
+    const inWorkspace = states.length === 0 ? [] : allFolders().map((folder) => folder.key);
+    this.folders = [...new Set([...inWorkspace, ...states.map((state) => state.folder)])].map((folderKey) => {
+      const row = this.folders.find((folder) => folder.folderKey === folderKey) ?? { folderKey, children: [] };
+      const inFolder = states.filter((state) => state.folder === folderKey);
+      return update(row, folderItem(folderKey, inFolder), inFolder.map(sessionRow));
+    });
+    for (const row of unseen.values()) row.click?.dispose();
+    return changed;
   }
+
+  private sessionRows(): Row[] {
+    return this.folders.flatMap((folder) => folder.children);
+  }
+}
+
+/** Each row has a command of its own: one with arguments is invalid while its row is refreshed. */
+function clickCommand(sessionId: string): string {
+  return `_${commandId('attach')}.${sessionId}`;
+}
+
+function newSessionRow(sessionId: string): Row {
+  const attach = (): unknown => vscode.commands.executeCommand(commandId('attach'), sessionId);
+  return { sessionId, children: [], click: vscode.commands.registerCommand(clickCommand(sessionId), attach) };
+}
+
+function sameRows(a: Row[], b: Row[]): boolean {
+  return a.length === b.length && a.every((row, index) => row === b[index]);
 }

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { waitFor } from '../support/until';
 import {
   closeTabs,
@@ -22,6 +24,11 @@ describe('keeping track of sessions', () => {
   before(() => execute(editor, 'operatorTerminal.sessions.focus'));
   const rows = () => viewRows(editor);
   const detached = (name) => editor.inHost((_, api, name) => api.open({ name }), name);
+  const click = async (name, button) => {
+    const row = editor.page.getByRole('treeitem', { name });
+    await row.hover();
+    await row.getByRole('button', { name: button }).click();
+  };
 
   it('the view welcomes when empty, and its button asks for the folder', async () => {
     await editor.page.getByRole('button', { name: 'Open Operator Terminal' }).click();
@@ -66,11 +73,6 @@ describe('keeping track of sessions', () => {
     const { id } = await detached('old');
     await write(editor, id, 'sleep 999\r');
     await until(rows, /sleep 999/);
-    const click = async (name, button) => {
-      const row = editor.page.getByRole('treeitem', { name });
-      await row.hover();
-      await row.getByRole('button', { name: button }).click();
-    };
     await click(/^old/, /Rename/);
     await editor.page.locator('.quick-input-box input').fill('new');
     await editor.press('Enter');
@@ -81,6 +83,46 @@ describe('keeping track of sessions', () => {
     await editor.palette('End All Sessions');
     await editor.clickButton('End');
     await until(rows, []);
+  });
+
+  it('a row’s button never acts on the active tab instead, though the click crosses a change of the view', async () => {
+    await newSession(editor, 'alpha');
+    const [, , leaving] = [await detached('first'), await detached('meant'), await detached('leaving')];
+    // A command's first use waits for a round trip, in which the view would catch up.
+    await click(/^first/, /End Session/);
+    await until(rows, /attached,meant, detached, new output,leaving, detached, new output/);
+    const [isHeld, isClicked] = ['held', 'clicked'].map((name) => join(editor.sandbox.root, name));
+    const closeAheadOfClick = async (_, api, { id, isHeld, isClicked }) => {
+      const fs = require('node:fs');
+      // From here the event loop runs the view's timers, if they are due, before it reads the click.
+      await new Promise(setImmediate);
+      fs.writeFileSync(isHeld, '');
+      const [due, end] = [Date.now() + 500, Date.now() + 30_000];
+      while (Date.now() < (fs.existsSync(isClicked) ? due : end));
+      await api.close(id);
+    };
+    const closed = editor.inHost(closeAheadOfClick, { id: leaving.id, isHeld, isClicked });
+    await waitFor(() => existsSync(isHeld), 'the extension host to be held');
+    await click(/^meant/, /End Session/);
+    writeFileSync(isClicked, '');
+    await closed;
+    const names = async () => (await sessions(editor)).map(({ name }) => name);
+    await waitFor(async () => (await editor.pickItems()).length > 0 || (await names()).length < 2, 'the click');
+    if ((await editor.pickItems()).length > 0) await editor.pick('meant');
+    await until(names, ['bash']);
+  });
+
+  it('the view keeps up with a title that never rests, and its row takes every click', async () => {
+    const { id } = await detached();
+    await write(editor, id, `while sleep 0.02; do printf '\\e]2;step %d\\a' $((i+=1)); done\r`);
+    const step = async () => Number(String(await rows()).match(/step (\d+)/)?.[1]);
+    for (let round = 0; round < 5; round++) {
+      const before = await waitFor(step, 'the title in the view');
+      await waitFor(async () => (await step()) > before, 'a later title');
+      await editor.page.getByRole('treeitem', { name: /^step/ }).click({ position: { x: 50, y: 10 } });
+      await until(async () => (await sessions(editor))[0].attached, true);
+      await closeTabs(editor);
+    }
   });
 
   it('a signal can be picked for the active tab’s job, and its screen cleared', async () => {
