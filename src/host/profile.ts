@@ -7,7 +7,11 @@ import type { Sessions } from './sessions';
 import { setting } from './settings';
 import type { Tabs } from './tabs';
 
-/** The editor shows whatever a provider throws, and has no way for one to decline quietly. */
+/** The editor shows an error unless a provider gives a profile, but it does not show an empty one. */
+function decline(): never {
+  throw new Error('');
+}
+
 export function registerProfile(sessions: Sessions, tabs: Tabs, restorer: Restorer): vscode.Disposable {
   const provide = async (folder: Folder): Promise<vscode.TerminalProfile> => {
     const hasTab = sessions.liveIn(folder).some(({ id }) => tabs.has(id));
@@ -22,8 +26,8 @@ export function registerProfile(sessions: Sessions, tabs: Tabs, restorer: Restor
         if (!setting('enabled')) throw disabled();
         const expected = tabs.takeSplit() ?? restorer.claimForProfile()?.id;
         if (expected) return tabs.offer(expected);
-        folder = await chooseFolder();
-        if (!folder) throw new Error(vscode.l10n.t('No folder was chosen, so no terminal was opened.'));
+        if (restorer.takeLateRequest()) decline();
+        folder = (await chooseFolder()) ?? decline();
         return await provide(folder);
       } catch (error) {
         const offers = folder && isAtLimit(error) ? ` ${offersFor(folder)}` : '';

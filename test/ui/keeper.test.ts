@@ -20,6 +20,20 @@ import {
 
 const KEEP = { 'operatorTerminal.keepAliveMinutes': 5 };
 
+/** Holds the event loop before and after our activation, as a large extension does while it loads. */
+const HEAVY_EXTENSION = {
+  'extensions/test.heavy-1.0.0/package.json': JSON.stringify({
+    ...{ publisher: 'test', name: 'heavy', version: '1.0.0', engines: { vscode: '^1.96.0' } },
+    ...{ main: 'main.js', activationEvents: ['*'], extensionKind: ['workspace'] },
+  }),
+  'extensions/test.heavy-1.0.0/main.js': `exports.activate = async () => {
+    const hold = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4000);
+    hold();
+    await require('vscode').extensions.getExtension('${EXTENSION_ID}').activate();
+    setImmediate(hold);
+  };`,
+};
+
 describe('sessions and their window', function () {
   this.timeout(180_000);
   let editor;
@@ -87,6 +101,25 @@ describe('sessions and their window', function () {
       );
     }
     assert.deepEqual(await summary(), before);
+  });
+
+  it('come back without a double when the editor’s own request for a terminal is held up', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP, userSettings: AS_DEFAULT, files: HEAVY_EXTENSION });
+    const { id, pid } = await newSession(editor);
+    await editor.reload();
+    await until(async () => (await summary())[0], ['bash', pid, true]);
+    await write(editor, id, 'echo "back $((1+1))"\r');
+    await editor.waitForText('back 2');
+    // A double would be here before a terminal that is asked for now.
+    await execute(editor, 'workbench.action.terminal.new');
+    await until(() => editor.terminal.text(), 'test$ ');
+    await editor.run('echo "pid $$"');
+    const next = Number((await editor.waitForText(/pid (\d+)/))[1]);
+    assert.deepEqual(await summary(), [
+      ['bash', pid, true],
+      ['bash', next, true],
+    ]);
+    assert.deepEqual([await tabNames(editor), await editor.notifications()], [['bash', 'bash'], []]);
   });
 
   it('keep a last-minute name over a reload, and reach the new window’s command line', async () => {

@@ -125,6 +125,18 @@ describe('keeping track of sessions', () => {
     }
   });
 
+  it('a profile whose question for a folder is dismissed opens nothing, and says nothing', async () => {
+    await editor.palette('Create New Terminal (With Profile)');
+    // The editor asks too, and keeps the answer to itself.
+    await editor.pick('beta');
+    await editor.pick('Operator Terminal');
+    await until(async () => (await editor.pickItems()).map(({ label }) => label), ['alpha', 'beta']);
+    await editor.press('Escape');
+    await until(() => editor.pickItems(), []);
+    await newSession(editor, 'alpha');
+    assert.deepEqual([(await sessions(editor)).length, await editor.notifications()], [1, []]);
+  });
+
   it('a signal can be picked for the active tab’s job, and its screen cleared', async () => {
     await newSession(editor, 'alpha');
     await editor.run('sleep 999');
