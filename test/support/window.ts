@@ -1,6 +1,7 @@
 import type { Page } from 'playwright-core';
 import { Driver, type HostFunction } from './driver';
 import type { Settings } from './editor-settings';
+import { hasLostFolders } from './lost-folders';
 import { signalProcess } from './process-table';
 import { pick, type PickItem, pickItems, runFromPalette, searchPalette } from './quick-input';
 import type { Sandbox } from './sandbox';
@@ -147,6 +148,9 @@ export class EditorWindow {
     this.page.on('dialog', (dialog) => dialog.accept().catch(() => undefined));
     await this.page.goto(this.url);
     await this.ready();
+    if (this.windowHome.hasDriver && (await this.driver.call(String(hasLostFolders), undefined, false))) {
+      await this.reload();
+    }
   }
 
   private async ready(): Promise<void> {
