@@ -55,7 +55,7 @@ describeHomes('Output and tabs', (start) => {
     await user.home.input(shell.id, old.token, 'old\r');
     await user.home.detach(shell.id, old.token);
     await user.home.input(shell.id, current.token, 'new\r');
-    await shows(current, 'new\nnew');
+    await Promise.all([shows(current, 'new\nnew'), shell.sees('new\r\nnew\r\n')]);
     assert.deepEqual([shell.output, old.text, shell.state.tab], ['new\r\nnew\r\n', '', current.token]);
   });
 
