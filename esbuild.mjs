@@ -18,7 +18,7 @@ export async function build() {
 
   const { outputFiles, metafile } = await esbuild.build({
     ...common,
-    entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/main.ts' },
+    entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/server/main.ts' },
     outdir: dist,
     external: ['vscode', 'node-pty'],
     metafile: true,

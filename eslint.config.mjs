@@ -2,7 +2,31 @@ import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const EDITOR_FREE = 'src/core and src/keeper run without an editor, so they cannot import vscode or src/host.';
+/**
+ * What each layer may not import, as patterns for a segment of the import's path. They hold these arrows:
+ * host → keeper/client → keeper/protocol ← keeper/server → core.
+ */
+const EDITOR = ['vscode', 'host', 'extension'];
+const FORBIDDEN_IMPORTS = {
+  'src/core/**': [...EDITOR, 'keeper'],
+  'src/keeper/protocol/**': [...EDITOR, 'client', 'server'],
+  'src/keeper/client/**': [...EDITOR, 'server'],
+  'src/keeper/server/**': [...EDITOR, 'client'],
+  'src/{host/**,extension.ts}': ['server'],
+};
+
+function layer(files, forbidden) {
+  const message = `${files} may not import this. docs/architecture.md gives the layers.`;
+  // A selector cannot hold a slash, even an escaped one.
+  const regex = `(^|\\u002F)(${forbidden.join('|')})(\\u002F|$)`;
+  return {
+    files: [files],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex, message }] }],
+      'no-restricted-syntax': ['error', { selector: `ImportExpression > Literal[value=/${regex}/]`, message }],
+    },
+  };
+}
 
 export default typescript.config(
   { ignores: ['dist/', 'out/', '.vscode-test/'] },
@@ -12,9 +36,6 @@ export default typescript.config(
     languageOptions: { globals: globals.node },
     rules: {
       eqeqeq: 'error',
-      // A message for translation must be one literal, so a line that is only a string may be longer.
-      'max-len': ['error', { code: 120, ignoreUrls: true, ignorePattern: "^\\s*'[^']*',$" }],
-      quotes: ['error', 'single', { avoidEscape: true, allowTemplateLiterals: true }],
       // Escape sequences are this project's subject.
       'no-control-regex': 'off',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
@@ -26,24 +47,17 @@ export default typescript.config(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': ['error', { checkThenables: true }],
-      '@typescript-eslint/no-restricted-imports': ['error', {
-        paths: [{ name: 'node-pty', allowTypeImports: true, message: 'It is loaded at run time, from dist/node-pty.' }],
-      }],
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          paths: [
+            { name: 'node-pty', allowTypeImports: true, message: 'It is loaded at run time, from dist/node-pty.' },
+          ],
+        },
+      ],
     },
   },
-  {
-    files: ['src/core/**/*.ts', 'src/keeper/**/*.ts'],
-    rules: {
-      'no-restricted-imports': ['error', {
-        paths: [{ name: 'vscode', message: EDITOR_FREE }],
-        patterns: [{ regex: '^(\\.\\./)+(host(/|$)|extension(\\.js)?$)', message: EDITOR_FREE }],
-      }],
-      'no-restricted-syntax': ['error', {
-        selector: 'ImportExpression > Literal[value=/^vscode$|\\u002Fhost\\u002F/]',
-        message: EDITOR_FREE,
-      }],
-    },
-  },
+  ...Object.entries(FORBIDDEN_IMPORTS).map(([files, forbidden]) => layer(files, forbidden)),
   {
     files: ['test/**', 'bench/**', 'scripts/**'],
     rules: {

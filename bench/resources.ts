@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { median, round } from './report';
 import { timeEchoes } from './speed';
-import { endEverything, openTerminal, useHome } from './terminals';
+import { endEverything, openTerminal, useBackend } from './terminals';
 
 const MB = 1024 * 1024;
 const CPU_SAMPLE_MS = 2000;
@@ -44,7 +44,7 @@ function retained(editor) {
 export async function eventLoop(editor, report) {
   report.heading('Extension host, with four tabs flooding');
   for (const home of ['memory', 'keeper']) {
-    await useHome(editor, home);
+    await useBackend(editor, home);
     await editor.inHost(async (_, api) => {
       for (const command of ['yes', 'yes', ...Array(2).fill('while cat coloured.txt; do :; done')]) {
         const { id } = await api.open({ name: 'flood' });
@@ -70,7 +70,7 @@ export async function eventLoop(editor, report) {
 
 export async function memory(editor, report) {
   report.heading('Extension-host memory retained, at 120 columns');
-  await useHome(editor, 'memory');
+  await useBackend(editor, 'memory');
   const ids = await runInSessions(editor, 'cat coloured.txt');
   const after20 = await retained(editor);
   await runInSessions(editor, 'for i in 1 2 3 4 5 6 7 8 9; do cat coloured.txt; done', { ids });
@@ -112,7 +112,7 @@ export async function cpu(editor, report) {
   report.heading('Processor use of the process that holds the sessions, in percent of one core');
   report.figure('extension host, no sessions', `${round(await percentBusy(await editor.extensionHostPid()))}%`);
   for (const home of ['memory', 'keeper']) {
-    await useHome(editor, home);
+    await useBackend(editor, home);
     const [id] = await runInSessions(editor, 'true', { count: 8 });
     const shell = await editor.inHost((_, api) => api.list()[0].pid);
     const owner = Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(shell)], { encoding: 'utf8' }));

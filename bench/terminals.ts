@@ -3,12 +3,12 @@ import { waitFor } from '../test/support/until';
 export const PROMPT = 'bench$ ';
 export const CONTENDERS = ['builtIn', 'memory', 'keeper'];
 
-export async function useHome(editor, home) {
+export async function useBackend(editor, home) {
   await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': home === 'keeper' ? 1 : 0 });
 }
 
 export async function openTerminal(editor, contender) {
-  await useHome(editor, contender);
+  await useBackend(editor, contender);
   const command = contender === 'builtIn' ? 'workbench.action.terminal.new' : 'operatorTerminal.new';
   await editor.inHost((vscode, _, command) => vscode.commands.executeCommand(command).then(() => true), command);
   await editor.waitForText(PROMPT);

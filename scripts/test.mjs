@@ -31,6 +31,7 @@ async function step(name, body) {
 const runPackage = (program, ...args) => run([process.execPath, join(root, 'node_modules', program), ...args]);
 
 async function runStaticChecks({ checks }) {
+  if (checks.includes('format')) await step('format', () => runPackage('prettier/bin/prettier.cjs', '--check', '.'));
   if (checks.includes('lint')) await step('lint', () => runPackage('eslint/bin/eslint.js', '.', '--max-warnings=0'));
   if (checks.includes('typecheck')) await step('typecheck', () => runPackage('typescript/bin/tsc', '--noEmit'));
   if (checks.includes('workflows')) {

@@ -46,10 +46,4 @@ export type Signal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGQUIT' | 'SIGHUP' | '
 
 /** The `code` of the `Error` that a method rejects with. */
 export type ErrorCode =
-  | 'DISABLED'
-  | 'TOO_MANY_TERMINALS'
-  | 'NO_SHELL'
-  | 'NO_FOLDER'
-  | 'NO_TERMINAL'
-  | 'EXITED'
-  | 'BAD_ARGUMENT';
+  'DISABLED' | 'TOO_MANY_TERMINALS' | 'NO_SHELL' | 'NO_FOLDER' | 'NO_TERMINAL' | 'EXITED' | 'BAD_ARGUMENT';

@@ -2,7 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from './paths.mjs';
 
-const read = (...path) => readFileSync(join(root, ...path), 'utf8').replaceAll('\r\n', '\n').trim();
+const read = (...path) =>
+  readFileSync(join(root, ...path), 'utf8')
+    .replaceAll('\r\n', '\n')
+    .trim();
 
 /**
  * MIT components that reach us without a licence file. The terms are the standard ones; the copyright lines are

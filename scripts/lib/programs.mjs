@@ -4,7 +4,19 @@ import { isExecutable, run, which } from './commands.mjs';
 import { condaPrefix } from './conda.mjs';
 
 const DRIVEN_BY_TESTS = [
-  'bash', 'zsh', 'fish', 'vim', 'less', 'htop', 'tmux', 'ssh-agent', 'ssh-add', 'ps', 'unzip', 'python3', 'git',
+  'bash',
+  'zsh',
+  'fish',
+  'vim',
+  'less',
+  'htop',
+  'tmux',
+  'ssh-agent',
+  'ssh-add',
+  'ps',
+  'unzip',
+  'python3',
+  'git',
 ];
 
 /** `names` has the programs whose package is called something else. */

@@ -4,12 +4,15 @@ import { run } from './commands.mjs';
 import { filesUnder } from './dist.mjs';
 import { root, scratchDirectory } from './paths.mjs';
 
-/** `timeoutMs` is for one test or hook. A test that needs longer says so itself. */
+/**
+ * `files` matches the paths of a suite's tests. A `.unit.test.ts` under test/host needs no editor, so it runs with the
+ * core suite. `timeoutMs` is for one test or hook. A test that needs longer says so itself.
+ */
 const SUITES = {
-  core: { directories: ['test/core', 'test/keeper'], timeoutMs: 60_000 },
-  host: { directories: ['test/host'], timeoutMs: 60_000 },
-  ui: { directories: ['test/ui'], timeoutMs: 180_000 },
-  package: { directories: ['test/package'], timeoutMs: 600_000 },
+  core: { files: /^test\/(core\/|keeper\/|host\/.*\.unit\.)/, timeoutMs: 60_000 },
+  host: { files: /^test\/host\/(?!.*\.unit\.)/, timeoutMs: 60_000 },
+  ui: { files: /^test\/ui\//, timeoutMs: 180_000 },
+  package: { files: /^test\/package\//, timeoutMs: 600_000 },
 };
 
 /** Mocha cannot time out a test that blocks the event loop. */
@@ -44,10 +47,11 @@ export async function runSuite(suite, selection, { node = process.execPath, env 
 }
 
 function selectFiles(suite, filters) {
-  const matches = (file) => filters.some((filter) => relative(root, file).replaceAll('\\', '/').includes(filter));
-  const files = SUITES[suite].directories
-    .flatMap((directory) => filesUnder(join(root, directory)))
-    .filter((file) => file.endsWith('.test.ts') && (filters.length === 0 || matches(file)));
+  const isSelected = (path) =>
+    path.endsWith('.test.ts') &&
+    SUITES[suite].files.test(path) &&
+    (filters.length === 0 || filters.some((filter) => path.includes(filter)));
+  const files = filesUnder(join(root, 'test')).filter((file) => isSelected(relative(root, file).replaceAll('\\', '/')));
   if (files.length === 0) throw new Error('No test file matches.');
   return files.sort();
 }

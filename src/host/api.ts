@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import type { OperatorTerminals, SessionInfo, Signal } from '../api';
-import { TerminalError } from '../core/errors';
-import { Emitter, type Event } from '../core/events';
-import type { HomeEvent, SessionState } from '../core/home';
+import { TerminalError } from '../core/base/errors';
+import { Emitter, type Event } from '../core/base/events';
+import type { SessionEvent, SessionState } from '../core/session/backend';
 import { disabled } from './errors';
-import { allFolders, folderAt, keyOf, notInWorkspace, uriOf } from './folders';
-import { shellNameOf } from './labels';
+import { allFolders, folderAt, keyOf, notInWorkspace, uriOf } from './sessions/folders';
+import { shellNameOf } from './ui/labels';
 import { log } from './log';
-import type { Sessions } from './sessions';
-import { setting } from './settings';
-import type { Tabs } from './tabs';
+import type { Sessions } from './sessions/sessions';
+import { setting } from './sessions/settings';
+import type { Tabs } from './tabs/tabs';
 
 const SIGNALS: Signal[] = ['SIGINT', 'SIGTERM', 'SIGKILL', 'SIGQUIT', 'SIGHUP', 'SIGTSTP'];
 /** A session that was lost with its keeper was hung up on. */
@@ -24,7 +24,7 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
 
   // A session's state changes with every title and command. Only the listed facts are news here.
   const announced = new Map(sessions.list().map((state) => [state.id, factsOf(state)]));
-  sessions.onEvent((event: HomeEvent) => {
+  sessions.onEvent((event: SessionEvent) => {
     if (event.type === 'exited') exits.fire({ id: event.id, ...event.exit });
     if (event.type === 'removed') {
       const wasLive = announced.get(event.id)?.startsWith('live');
@@ -37,10 +37,9 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
     }
   });
 
-  const home = (id: string): ReturnType<Sessions['homeOf']> => {
+  const checkCall = (id: string): void => {
     if (!setting('enabled')) throw disabled();
     check(typeof id === 'string', 'id', 'string');
-    return sessions.homeOf(id);
   };
 
   return Object.freeze<OperatorTerminals>({
@@ -57,7 +56,7 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
       return toInfo(await sessions.open(folder, { name: name?.slice(0, MAX_NAME_LENGTH), size: { columns, rows } }));
     },
     async show(id) {
-      home(id);
+      checkCall(id);
       await tabs.show(id);
     },
     list(folder) {
@@ -69,26 +68,27 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
         .map(toInfo);
     },
     async write(id, data) {
-      const target = home(id);
+      checkCall(id);
       check(typeof data === 'string', 'data', 'string');
-      await target.write(id, data);
+      await sessions.write(id, data);
     },
     async resize(id, columns, rows) {
-      const target = home(id);
+      checkCall(id);
       check(typeof columns === 'number', 'columns', 'number');
       check(typeof rows === 'number', 'rows', 'number');
-      if (!sessions.get(id).exit) await target.resize(id, { columns, rows });
+      if (!sessions.get(id).exit) await sessions.resize(id, { columns, rows });
     },
     async signal(id, signal) {
-      const target = home(id);
+      checkCall(id);
       check(SIGNALS.includes(signal), 'signal', SIGNALS.join(' | '));
-      await target.signal(id, signal);
+      await sessions.signal(id, signal);
     },
     async replay(id) {
-      return home(id).replay(id);
+      checkCall(id);
+      return sessions.replay(id);
     },
     async close(id) {
-      home(id);
+      checkCall(id);
       await sessions.end(id);
     },
     onDidOutput: toEditorEvent(sessions.onOutput),

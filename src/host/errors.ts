@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeError, TerminalError } from '../core/errors';
+import { describeError, TerminalError } from '../core/base/errors';
 import { asText } from './text';
 
 /** The error in the user's language, with whatever it quotes made harmless. */

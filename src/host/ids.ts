@@ -1,4 +1,4 @@
-// The names in package.json. test/core/manifest.test.ts checks that the two agree.
+// The names in package.json. test/host/manifest.unit.test.ts checks that the two agree.
 
 export const SECTION = 'operatorTerminal';
 export const PROFILE_ID = 'operatorTerminal.profile';

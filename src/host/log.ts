@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeError } from '../core/errors';
+import { describeError } from '../core/base/errors';
 
 /** For lifecycle events and errors. Never give it output, input, a title or a command line. */
 export const log = vscode.window.createOutputChannel('Operator Terminal', { log: true });

@@ -13,7 +13,11 @@ describe('the VSIX', () => {
   let files: string[];
   const path = (file: string) => join(directory, 'extension', file);
   const read = (file: string) => readFileSync(path(file), 'utf8');
-  const assertShips = (wanted: string[]) => assert.deepEqual(wanted.filter((file) => !files.includes(file)), []);
+  const assertShips = (wanted: string[]) =>
+    assert.deepEqual(
+      wanted.filter((file) => !files.includes(file)),
+      [],
+    );
 
   before(() => {
     directory = mkdtempSync(join(tmpdir(), 'ot-vsix-'));
@@ -48,8 +52,9 @@ describe('the VSIX', () => {
 
   it('has a notice for every package whose code it carries', () => {
     // esbuild heads each module's code with its path.
-    const headings = (read('dist/extension.js') + read('dist/keeper.js'))
-      .matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)\//gm);
+    const headings = (read('dist/extension.js') + read('dist/keeper.js')).matchAll(
+      /^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)\//gm,
+    );
     const bundled = [...headings].map(([, name]) => name);
     assert.ok(bundled.includes('@xterm/headless'));
     const [, ...parts] = read('dist/THIRD-PARTY-NOTICES.txt').split(/^-{80}\n/m);
@@ -80,6 +85,9 @@ describe('the VSIX', () => {
 
   it('has no sources, tests, maps or debug symbols', () => {
     const unwanted = /^(src|test|bench|scripts|out|node_modules)\/|\.(pdb|map|vsix)$/;
-    assert.deepEqual(files.filter((file) => unwanted.test(file)), []);
+    assert.deepEqual(
+      files.filter((file) => unwanted.test(file)),
+      [],
+    );
   });
 });

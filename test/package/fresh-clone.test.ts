@@ -61,7 +61,10 @@ describe('a VSIX built from a fresh clone of the last commit', () => {
     await editor.waitForText(`tick ${atReopen + 5} of ${pid}`);
     // The last line may be half written.
     const ticks = (await editor.terminal.lines()).slice(0, -1).filter((line) => line.startsWith('tick '));
-    assert.deepEqual(ticks, ticks.map((_, index) => `tick ${index + 1} of ${pid}`));
+    assert.deepEqual(
+      ticks,
+      ticks.map((_, index) => `tick ${index + 1} of ${pid}`),
+    );
 
     await editor.terminal.waitForFocus();
     await editor.press('Control+C');

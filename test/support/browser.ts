@@ -42,31 +42,42 @@ export async function openBrowser(
 /** The workbench has its marketplace built in, and asks it through the server when the browser cannot. */
 async function removeGallery(context: BrowserContext): Promise<void> {
   // The workbench is a module script, so this event comes before it reads its configuration.
-  await context.addInitScript(() => document.addEventListener('readystatechange', () => {
-    const element = document.getElementById('vscode-workbench-web-configuration');
-    if (!element) return;
-    const settings = JSON.parse(element.dataset.settings!);
-    settings.productConfiguration = { ...settings.productConfiguration, extensionsGallery: null };
-    element.dataset.settings = JSON.stringify(settings);
-  }, { once: true }));
+  await context.addInitScript(() =>
+    document.addEventListener(
+      'readystatechange',
+      () => {
+        const element = document.getElementById('vscode-workbench-web-configuration');
+        if (!element) return;
+        const settings = JSON.parse(element.dataset.settings!);
+        settings.productConfiguration = { ...settings.productConfiguration, extensionsGallery: null };
+        element.dataset.settings = JSON.stringify(settings);
+      },
+      { once: true },
+    ),
+  );
 }
 
 /** code-server reads user settings from disk. Other web editors keep them in the browser's IndexedDB. */
 async function storeUserSettings(context: BrowserContext, server: Server, settings: Settings): Promise<void> {
   const page = await context.newPage();
   await page.goto(`${server.origin}/version`);
-  await page.evaluate((json) => new Promise((resolve, reject) => {
-    const request = indexedDB.open('vscode-web-db', 3);
-    request.onerror = () => reject(request.error);
-    request.onupgradeneeded = () => {
-      for (const name of ['userdata', 'logs', 'filehandles']) request.result.createObjectStore(`vscode-${name}-store`);
-    };
-    request.onsuccess = () => {
-      const transaction = request.result.transaction('vscode-userdata-store', 'readwrite');
-      transaction.objectStore('vscode-userdata-store').put(new TextEncoder().encode(json), '/User/settings.json');
-      transaction.oncomplete = () => resolve(undefined);
-      transaction.onerror = () => reject(transaction.error);
-    };
-  }), JSON.stringify(settings, null, 2));
+  await page.evaluate(
+    (json) =>
+      new Promise((resolve, reject) => {
+        const request = indexedDB.open('vscode-web-db', 3);
+        request.onerror = () => reject(request.error);
+        request.onupgradeneeded = () => {
+          for (const name of ['userdata', 'logs', 'filehandles'])
+            request.result.createObjectStore(`vscode-${name}-store`);
+        };
+        request.onsuccess = () => {
+          const transaction = request.result.transaction('vscode-userdata-store', 'readwrite');
+          transaction.objectStore('vscode-userdata-store').put(new TextEncoder().encode(json), '/User/settings.json');
+          transaction.oncomplete = () => resolve(undefined);
+          transaction.onerror = () => reject(transaction.error);
+        };
+      }),
+    JSON.stringify(settings, null, 2),
+  );
   await page.close();
 }

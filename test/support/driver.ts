@@ -30,7 +30,10 @@ export async function hideDriver(context: BrowserContext): Promise<void> {
 
 /** Reaches whichever extension host a page has at the moment. */
 export class Driver {
-  constructor(private readonly page: Page, private readonly sandbox: Sandbox) {}
+  constructor(
+    private readonly page: Page,
+    private readonly sandbox: Sandbox,
+  ) {}
 
   pid(): Promise<number> {
     return this.call('() => process.pid', undefined, false);

@@ -51,7 +51,11 @@ export class Editor extends EditorWindow {
   /** Its paths: `root`, `home`, `folders`, `userDataDir`, `extensionsDir`. */
   readonly sandbox: Sandbox;
 
-  constructor(private readonly home: WindowHome, readonly server: Server, private readonly context: BrowserContext) {
+  constructor(
+    private readonly home: WindowHome,
+    readonly server: Server,
+    private readonly context: BrowserContext,
+  ) {
     super(home, server.url(home.sandbox.workspace));
     this.sandbox = home.sandbox;
   }

@@ -3,10 +3,10 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { addressOf } from '../../src/keeper/address';
-import type { KeeperClient } from '../../src/keeper/client';
-import { Connector } from '../../src/keeper/connector';
-import type { WindowInfo } from '../../src/keeper/protocol';
+import { addressOf } from '../../src/keeper/protocol/address';
+import type { KeeperClient } from '../../src/keeper/client/client';
+import { Connector } from '../../src/keeper/client/connector';
+import type { WindowInfo } from '../../src/keeper/protocol/protocol';
 import { signalProcess } from './process-table';
 import { FOR_EVER, inHome, onCleanUp, User } from './sessions';
 

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readdirSync } from 'node:fs';
-import { Registry } from '../../src/core/registry';
+import { Registry } from '../../src/core/session/registry';
 
 const registry = new Registry(console);
 const requests: WeakRef<object>[] = [];

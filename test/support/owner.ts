@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { buildSync } from 'esbuild';
-import type { SessionState } from '../../src/core/home';
+import type { SessionState } from '../../src/core/session/backend';
 import { inHome, onCleanUp, type Options, requestFor, until } from './sessions';
 
 /** A registry in a process of its own, which a test can kill, starve or audit. It takes one call at a time. */

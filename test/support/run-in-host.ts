@@ -46,7 +46,10 @@ async function runOnWeb(program: EditorProgram, sandbox: Sandbox): Promise<void>
     });
     await page.exposeFunction('codeAutomationLog', (_level: string, args: unknown[]) => log.print(args.join(' ')));
     const remote = (path: string) => `vscode-remote://${new URL(server.origin).host}${encodeURI(path)}`;
-    const payload = [['extensionDevelopmentPath', remote(extension)], ['extensionTestsPath', remote(tests)]];
+    const payload = [
+      ['extensionDevelopmentPath', remote(extension)],
+      ['extensionTestsPath', remote(tests)],
+    ];
     await page.goto(`${server.url(sandbox.workspace)}&payload=${encodeURIComponent(JSON.stringify(payload))}`);
     await ended;
   } finally {

@@ -11,12 +11,22 @@ export class Server {
   /** What the server has printed so far. */
   log = () => '';
 
-  constructor(readonly program: EditorProgram, private readonly sandbox: Sandbox) {}
+  constructor(
+    readonly program: EditorProgram,
+    private readonly sandbox: Sandbox,
+  ) {}
 
   async start(): Promise<void> {
-    const flags = this.program.kind === 'code-server'
-      ? ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-update-check', '--ignore-last-opened', '--disable-proxy']
-      : ['--host=127.0.0.1', '--port=0', '--without-connection-token', '--accept-server-license-terms'];
+    const flags =
+      this.program.kind === 'code-server'
+        ? [
+            '--bind-addr=127.0.0.1:0',
+            '--auth=none',
+            '--disable-update-check',
+            '--ignore-last-opened',
+            '--disable-proxy',
+          ]
+        : ['--host=127.0.0.1', '--port=0', '--without-connection-token', '--accept-server-license-terms'];
     const { child, output } = this.spawn([...flags, '--disable-telemetry', '--disable-workspace-trust']);
     this.log = output;
     const port = () => /(?:listening on|available at) http:\/\/(?:127\.0\.0\.1|localhost):(\d+)/.exec(output())?.[1];

@@ -1,13 +1,13 @@
-// Real sessions in either home, with a record of all that the home said about them.
+// Real sessions in either backend, with a record of all that the backend said about them.
 
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Home, HomeEvent, OpenRequest, SessionState } from '../../src/core/home';
-import { withIntegration } from '../../src/core/integration';
+import type { Backend, SessionEvent, OpenRequest, SessionState } from '../../src/core/session/backend';
+import { withIntegration } from '../../src/core/launch/integration';
 import type { Launch } from '../../src/core/pty/pty';
-import { Registry } from '../../src/core/registry';
+import { Registry } from '../../src/core/session/registry';
 import { DEFAULT_SCREEN_OPTIONS } from '../../src/core/screen/options';
 import { Tab } from './emulator';
 import { findProcesses, signalProcess } from './process-table';
@@ -110,26 +110,26 @@ export function inMemory(): User<Registry> {
   return new User(registry, logged);
 }
 
-/** Someone who uses a home, and remembers what it said. */
-export class User<Kind extends Home = Home> {
-  readonly events: HomeEvent[] = [];
+/** Someone who uses a backend, and remembers what it said. */
+export class User<Kind extends Backend = Backend> {
+  readonly events: SessionEvent[] = [];
   readonly outputs = new Map<string, string>();
   /** How much output each session had given when its exit was announced. */
   readonly lengthAtExit = new Map<string, number>();
 
   constructor(
-    readonly home: Kind,
+    readonly backend: Kind,
     readonly logged: string[],
   ) {
-    home.onOutput(({ id, data }) => this.outputs.set(id, (this.outputs.get(id) ?? '') + data));
-    home.onEvent((event) => {
+    backend.onOutput(({ id, data }) => this.outputs.set(id, (this.outputs.get(id) ?? '') + data));
+    backend.onEvent((event) => {
       this.events.push(event);
       if (event.type === 'exited') this.lengthAtExit.set(event.id, this.outputs.get(event.id)?.length ?? 0);
     });
   }
 
   async open(options?: Options): Promise<Shell> {
-    return this.shell(await this.home.open(requestFor(options)));
+    return this.shell(await this.backend.open(requestFor(options)));
   }
 
   /** An interactive shell that has shown its prompt. */
@@ -158,16 +158,16 @@ export class Shell {
   }
 
   get state(): SessionState {
-    return this.user.home.stateOf(this.id)!;
+    return this.user.backend.stateOf(this.id)!;
   }
 
-  events<Type extends HomeEvent['type']>(type: Type): Extract<HomeEvent, { type: Type }>[] {
-    const isMine = (event: HomeEvent) => (event.type === 'changed' ? event.state.id : event.id) === this.id;
+  events<Type extends SessionEvent['type']>(type: Type): Extract<SessionEvent, { type: Type }>[] {
+    const isMine = (event: SessionEvent) => (event.type === 'changed' ? event.state.id : event.id) === this.id;
     return this.user.events.filter((event) => event.type === type && isMine(event)) as never;
   }
 
   write(data: string): Promise<void> {
-    return this.user.home.write(this.id, data);
+    return this.user.backend.write(this.id, data);
   }
 
   /** Waits for output, and gives the pattern's first group. */
@@ -209,12 +209,13 @@ export class Shell {
 
   /** Shows the session in a headless tab, which answers as a real one does unless it is asleep. */
   async attach({ columns = 80, rows = 24, isAsleep = false } = {}): Promise<Tab & { token: string }> {
-    const { home } = this.user;
+    const { backend } = this.user;
     const token = `tab ${++tabCount}`;
     const tab = Object.assign(new Tab(columns, rows), { token });
-    if (!isAsleep) tab.onData = (data) => setImmediate(() => home.input(this.id, token, data).catch(() => undefined));
-    home.onEvent((event) => event.type === 'paint' && event.tab === token && tab.write(event.data));
-    await home.attach(this.id, token, { columns, rows });
+    if (!isAsleep)
+      tab.onData = (data) => setImmediate(() => backend.input(this.id, token, data).catch(() => undefined));
+    backend.onEvent((event) => event.type === 'paint' && event.tab === token && tab.write(event.data));
+    await backend.attach(this.id, token, { columns, rows });
     return tab;
   }
 }

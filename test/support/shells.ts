@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import * as path from 'node:path';
 import { Terminal } from '@xterm/headless';
 import { spawn, type IPty } from 'node-pty';
-import type { Environment } from '../../src/core/environment';
-import { withIntegration } from '../../src/core/integration';
+import type { Environment } from '../../src/core/launch/environment';
+import { withIntegration } from '../../src/core/launch/integration';
 import { waitFor } from './until';
 
 export const NONCE = 'c0ffee-0633';

@@ -7,7 +7,10 @@ import { waitFor, type WaitOptions } from './until';
  * the one at `index` in the page, or else the one with the focus, or else the last.
  */
 export class TerminalView {
-  constructor(private readonly page: Page, private readonly index?: number) {}
+  constructor(
+    private readonly page: Page,
+    private readonly index?: number,
+  ) {}
 
   /** How many terminals are on show: 0 with the panel hidden, 2 after a split. */
   count(): Promise<number> {
@@ -54,7 +57,8 @@ export class TerminalView {
   /** The screen alone, one string for each row. */
   screen(): Promise<string[]> {
     return this.evaluate(({ rows, buffer: { active } }) =>
-      Array.from({ length: rows }, (_, y) => active.getLine(active.baseY + y)!.translateToString(true)));
+      Array.from({ length: rows }, (_, y) => active.getLine(active.baseY + y)!.translateToString(true)),
+    );
   }
 
   size(): Promise<{ columns: number; rows: number }> {

@@ -23,7 +23,10 @@ export class EditorWindow {
   /** A new one after reopen(). */
   page!: Page;
 
-  constructor(private readonly windowHome: WindowHome, private url: string) {}
+  constructor(
+    private readonly windowHome: WindowHome,
+    private url: string,
+  ) {}
 
   /** The terminal that has the focus, or else the last on show. */
   get terminal(): TerminalView {
@@ -109,11 +112,14 @@ export class EditorWindow {
    */
   async updateSettings(settings: Settings, folder?: string): Promise<void> {
     const changes = Object.entries(settings).map(([key, value]) => ({ key, value }));
-    await this.inHost(async (vscode, _api, { changes, path }) => {
-      const { Global, WorkspaceFolder } = vscode.ConfigurationTarget;
-      const configuration = vscode.workspace.getConfiguration(undefined, path ? vscode.Uri.file(path) : undefined);
-      for (const { key, value } of changes) await configuration.update(key, value, path ? WorkspaceFolder : Global);
-    }, { changes, path: folder && this.windowHome.sandbox.folder(folder) });
+    await this.inHost(
+      async (vscode, _api, { changes, path }) => {
+        const { Global, WorkspaceFolder } = vscode.ConfigurationTarget;
+        const configuration = vscode.workspace.getConfiguration(undefined, path ? vscode.Uri.file(path) : undefined);
+        for (const { key, value } of changes) await configuration.update(key, value, path ? WorkspaceFolder : Global);
+      },
+      { changes, path: folder && this.windowHome.sandbox.folder(folder) },
+    );
   }
 
   extensionHostPid(): Promise<number> {

@@ -8,9 +8,10 @@ import { waitFor } from '../support/until';
 
 describe('the UI harness', () => {
   let editor: Editor;
-  const setting = (key: string) => editor.inHost((vscode, _api, key) => {
-    return vscode.workspace.getConfiguration(undefined, vscode.workspace.workspaceFolders?.[1].uri).get(key);
-  }, key);
+  const setting = (key: string) =>
+    editor.inHost((vscode, _api, key) => {
+      return vscode.workspace.getConfiguration(undefined, vscode.workspace.workspaceFolders?.[1].uri).get(key);
+    }, key);
 
   before(async () => {
     editor = await launchEditor({
@@ -60,7 +61,10 @@ describe('the UI harness', () => {
   });
 
   it('passes on an error from the extension host, with its code', async () => {
-    await assert.rejects(editor.inHost(() => require('node:fs').statSync('no-such-file')), { code: 'ENOENT' });
+    await assert.rejects(
+      editor.inHost(() => require('node:fs').statSync('no-such-file')),
+      { code: 'ENOENT' },
+    );
   });
 
   for (const restart of ['reload', 'killExtensionHost', 'reopen'] as const) {

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as NodePty from 'node-pty';
-import { describeError, TerminalError } from '../errors';
+import { describeError, TerminalError } from '../base/errors';
 
 /** node-pty's binding for Unix. Its JavaScript layer loses output at exit and writes to closed descriptors. */
 export interface Native {

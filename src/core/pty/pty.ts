@@ -1,5 +1,5 @@
 import type { Signal } from '../../api';
-import type { Size } from '../size';
+import type { Size } from '../base/size';
 
 export interface Launch {
   shell: string;

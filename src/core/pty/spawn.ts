@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { describeError, TerminalError } from '../errors';
-import type { Size } from '../size';
+import { describeError, TerminalError } from '../base/errors';
+import type { Size } from '../base/size';
 import { loadLibrary } from './load';
 import type { Launch, Pty, PtyListener } from './pty';
 import { UnixPty } from './unix';

@@ -1,7 +1,7 @@
 import type { IPty } from 'node-pty';
 import type { Signal } from '../../api';
-import { TerminalError } from '../errors';
-import type { Size } from '../size';
+import { TerminalError } from '../base/errors';
+import type { Size } from '../base/size';
 import type { Library } from './load';
 import type { Job, Launch, Pty, PtyListener } from './pty';
 

@@ -1,7 +1,7 @@
-import { describeError } from '../errors';
-import type { Size } from '../size';
+import { describeError } from '../base/errors';
+import type { Size } from '../base/size';
 import { Colours } from './colours';
-import { History } from './history';
+import { History } from '../history/history';
 import { Links } from './links';
 import { type CommandEvent, Marks } from './marks';
 import { ExtraModes } from './modes';

@@ -1,9 +1,9 @@
 // The one module that reaches into xterm.js. Its public API cannot show most of what a repaint must
-// restore. test/core/xterm.test.ts fails when an upgrade moves any of this.
+// restore. test/core/screen/xterm.test.ts fails when an upgrade moves any of this.
 
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/headless';
-import type { Size } from '../size';
+import type { Size } from '../base/size';
 import type { Link, Links } from './links';
 import type { Rgb, ScreenOptions } from './options';
 

@@ -1,0 +1,27 @@
+import type { ErrorCode } from '../../api';
+
+/**
+ * A failure that a user or an API caller can act on. The English template and its arguments stay
+ * apart, so that the host can translate the one and escape the others.
+ */
+export class TerminalError extends Error {
+  readonly args: string[];
+
+  constructor(
+    readonly code: ErrorCode,
+    readonly template: string,
+    ...args: (string | number)[]
+  ) {
+    super(template.replace(/\{(\d)\}/g, (_, index: string) => String(args[Number(index)])));
+    this.args = args.map(String);
+  }
+}
+
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

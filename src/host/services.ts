@@ -1,0 +1,12 @@
+import type * as vscode from 'vscode';
+import type { Capabilities } from './editor/capabilities';
+import type { Sessions } from './sessions/sessions';
+import type { Tabs } from './tabs/tabs';
+
+/** The objects that a window has one of, and that its features share. */
+export interface Services {
+  context: vscode.ExtensionContext;
+  capabilities: Capabilities;
+  sessions: Sessions;
+  tabs: Tabs;
+}

@@ -1,0 +1,156 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { Ending } from '../../../src/core/pty/ending';
+import { inspect, sendSignal, ShellProcess } from '../../../src/core/pty/processes';
+import { MAX_SHUTDOWN_GRACE_MS } from '../../../src/core/session/registry';
+import { Owner } from '../../support/owner';
+import { signalProcess } from '../../support/process-table';
+import {
+  describeSessions,
+  FOR_EVER,
+  inHome,
+  inMemory,
+  isRunning,
+  requestFor,
+  script,
+  until,
+  untilGone,
+} from '../../support/sessions';
+
+const GRACE_MS = 400;
+const DEAF = 'trap "" HUP';
+
+/** Timers may fire a little early. */
+async function expectKilledAfter(graceMs: number, end: () => Promise<unknown>, ...pids: number[]): Promise<void> {
+  const started = performance.now();
+  const lifetimes = pids.map((pid) => untilGone(pid).then(() => performance.now() - started));
+  await end();
+  for (const lifetime of await Promise.all(lifetimes)) assert.ok(lifetime > graceMs - 20, `Gone at ${lifetime} ms`);
+}
+
+describeSessions('Ending a session', () => {
+  it('hangs up on the shell and its jobs, stopped ones too, and does not sit out the grace', async () => {
+    const user = inMemory();
+    const shell = await user.prompt();
+    const background = await shell.job(':', { suffix: '&' });
+    const stopped = await shell.job();
+    await shell.run('\x1a', 'Stopped');
+    const foreground = await shell.job();
+    await user.backend.close(shell.id, FOR_EVER);
+    await untilGone(shell.pid, background, stopped, foreground);
+    await user.backend.settle(FOR_EVER);
+  });
+
+  it('kills a foreground job that ignores the hang-up after the grace, and not before', async () => {
+    const user = inMemory();
+    const shell = await user.prompt();
+    const job = await shell.job(DEAF, { prefix: 'true |' });
+    await expectKilledAfter(GRACE_MS, () => user.backend.close(shell.id, GRACE_MS), job);
+  });
+
+  it('kills a shell that ignores the hang-up after the grace, and not before', async () => {
+    const user = inMemory();
+    const shell = await user.prompt();
+    await shell.run(DEAF);
+    const job = await shell.job();
+    await expectKilledAfter(GRACE_MS, () => user.backend.close(shell.id, GRACE_MS), shell.pid, job);
+  });
+
+  it('lets a shell finish writing, though its output was being held up', async () => {
+    const user = inMemory();
+    const shell = await user.open(script('trap "seq 100000; : >saved; exit" HUP; echo set; read _'));
+    await shell.sees('set');
+    user.backend.hold(shell.id);
+    await user.backend.close(shell.id, FOR_EVER);
+    await until(() => existsSync(inHome('saved')), 'the shell to save its work');
+  });
+
+  it('ends a shell that has only just been started', async () => {
+    const user = inMemory();
+    const pids: number[] = [];
+    for (let round = 0; round < 30; round++) {
+      const shell = await user.open(round % 2 ? {} : script(`${DEAF}; exec sleep 600`));
+      await user.backend.close(shell.id, 50);
+      pids.push(shell.pid);
+    }
+    await untilGone(...pids);
+  });
+
+  it('spares jobs under nohup and disown', async () => {
+    const user = inMemory();
+    const shell = await user.prompt();
+    const spared = [
+      await shell.job(':', { prefix: 'nohup', suffix: '&' }),
+      await shell.job(':', { suffix: '& disown' }),
+    ];
+    const foreground = await shell.job(DEAF);
+    await user.backend.close(shell.id, 100);
+    await user.backend.settle();
+    await untilGone(shell.pid, foreground);
+    assert.deepEqual(spared.map(isRunning), [true, true]);
+  });
+
+  it('spares a job that a start-up file put under nohup, on Linux', async () => {
+    const user = inMemory();
+    writeFileSync(inHome('rc'), 'PS1="ready> "; nohup sh -c "echo \\$$ > pid; exec sleep 600" > /dev/null 2>&1 &');
+    const shell = await user.prompt({ args: ['--rcfile', inHome('rc')] });
+    const pid = await until(() => Number(readFileSync(inHome('pid'), 'utf8')), 'the job');
+    await user.backend.close(shell.id, 100);
+    await user.backend.settle();
+    await untilGone(shell.pid);
+    assert.equal(isRunning(pid), process.platform === 'linux');
+  });
+
+  it('never signals a process that has been given the pid of its shell', async () => {
+    const heir = await inMemory().prompt();
+    const earlier = { ...(await inspect(heir.pid))!, started: 'earlier' };
+    const ending = new Ending(new ShellProcess(heir.pid, () => undefined, Promise.resolve(earlier)));
+    ending.killAfter(0);
+    await ending.done;
+    await heir.run('echo $((6 * 7))', '42');
+  });
+
+  it('never signals our own group, init or every process', () => {
+    // Signal 0 sends nothing, and would succeed for these.
+    for (const id of [0, 1, -1, NaN]) {
+      assert.deepEqual([sendSignal({ pid: id }, 0), sendSignal({ group: id }, 0)], [false, false]);
+    }
+  });
+
+  it('caps the grace at shutdown, also for a session that was already ending', async () => {
+    const user = inMemory();
+    const shells = [await user.prompt(), await user.prompt()];
+    const jobs = [await shells[0].job(DEAF), await shells[1].job(DEAF)];
+    await user.backend.close(shells[0].id, FOR_EVER);
+    await expectKilledAfter(MAX_SHUTDOWN_GRACE_MS, () => user.backend.shutDown(FOR_EVER), ...jobs);
+    assert.deepEqual(user.backend.list(), []);
+  });
+});
+
+describeSessions('An owner that is killed outright', () => {
+  for (const hasChild of [true, false]) {
+    const circumstance = hasChild ? 'while another child of it holds their terminals' : 'as their terminals close';
+    it(`takes its shells and their foreground jobs along ${circumstance}`, async () => {
+      const owner = new Owner();
+      const deaf = `sh -c '${DEAF}; echo "job $$." >/dev/tty; exec sleep 600'`;
+      const start = async (line: string) => {
+        const { id, pid } = await owner.open();
+        await owner.call('write', id, `${line}\r`);
+        const job = Number(await owner.sees(id, /job (\d+)\./));
+        await owner.call('runningCommand', id);
+        return { id, pid, job };
+      };
+      const doomed = [await start(deaf), await start(`${DEAF}; ${deaf}`), await start(`sleep 600 | ${deaf}`)];
+      const ending = await start(deaf);
+      const spared = await start(`nohup ${deaf} &`);
+      await owner.call('close', ending.id, FOR_EVER);
+      await untilGone(ending.pid);
+      const child = hasChild && (await owner.call('spawnChild', requestFor().launch.env));
+
+      signalProcess(owner.child.pid!, 'SIGKILL');
+      await untilGone(...doomed.flatMap(({ pid, job }) => [pid, job]), ending.job, spared.pid);
+      assert.ok(isRunning(spared.job));
+      if (child) assert.ok(isRunning(child));
+    });
+  }
+});

@@ -1,0 +1,181 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { ErrorCodes, ParameterStructures } from 'vscode-jsonrpc/node';
+import { addressOf, createDirectory, dial } from '../../../src/keeper/protocol/address';
+import { createLink } from '../../../src/keeper/protocol/link';
+import {
+  type Greeting,
+  MAX_MESSAGE_BYTES,
+  MAX_PART_LENGTH,
+  PROTOCOL_VERSION,
+  prove,
+} from '../../../src/keeper/protocol/protocol';
+import { defaultStorage, keepersOf, openWindow, windowInfo } from '../../support/keepers';
+import { describeSessions, GATE, inHome, onCleanUp, openGate, requestFor, script, until } from '../../support/sessions';
+
+const address = () => addressOf(defaultStorage());
+const frame = (body: string) => `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
+const request = (method: string, ...args: unknown[]) =>
+  frame(JSON.stringify({ jsonrpc: '2.0', id: 99, method, params: [args] }));
+const dropped = (socket: Socket, why: string) => until(() => socket.destroyed, `a drop for ${why}`);
+
+/** A connection to this test's keeper on which anything can be said. */
+async function connect() {
+  const socket = (await dial(address()))!;
+  onCleanUp(() => socket.destroy());
+  const link = createLink(socket);
+  link.listen();
+  const call = (method: string, ...args: unknown[]) =>
+    link.sendRequest<any>(method, ParameterStructures.byPosition, args);
+  const join = async (secret = readFileSync(address().secretFile, 'utf8'), info: object = windowInfo()) => {
+    const { challenge }: Greeting = await call('hello', 'abc');
+    await call('join', prove(secret, 'window', challenge), info);
+  };
+  return { socket, link, call, join };
+}
+
+describeSessions('The protocol', () => {
+  it('drops a connection that does not prove the secret, and tells it nothing', async () => {
+    const shell = await (await openWindow()).prompt();
+    const attempts: Record<string, (peer: Awaited<ReturnType<typeof connect>>) => Promise<unknown>> = {
+      'a wrong secret': (peer) => peer.join('wrong'),
+      'no join': (peer) => peer.call('text', shell.id),
+      'an early shutDown': (peer) => peer.call('shutDown'),
+      "the keeper's own proof": async ({ call }) => {
+        const { proof } = await call('hello', (await call('hello', '')).challenge);
+        await call('join', proof, windowInfo());
+      },
+    };
+    for (const [why, attempt] of Object.entries(attempts)) {
+      const peer = await connect();
+      let heard = '';
+      peer.socket.on('data', (data) => (heard += data));
+      await assert.rejects(attempt(peer));
+      await dropped(peer.socket, why);
+      assert.ok(!heard.includes(shell.id));
+    }
+    await shell.run('echo $((6 * 7))', '42');
+  });
+
+  it('drops only the connection that sends a malformed or oversized message', async () => {
+    const window = await openWindow();
+    const shell = await window.prompt();
+    const good = requestFor();
+    const messages = {
+      'no header': 'hello\r\n\r\n',
+      'an endless header': 'a'.repeat(100_000),
+      'a length that is no number': 'Content-Length: many\r\n\r\n',
+      'a negative length': 'Content-Length: -5\r\n\r\n{"a":"bcdefg"}',
+      'a huge length, only announced': `Content-Length: ${MAX_MESSAGE_BYTES + 1}\r\n\r\n`,
+      'a huge message': request('rename', shell.id, 'a'.repeat(MAX_MESSAGE_BYTES)),
+      'broken JSON': frame('{"jsonrpc":'),
+      'JSON that is no message': frame('null'),
+      'named parameters': frame(JSON.stringify({ jsonrpc: '2.0', id: 99, method: 'text', params: { id: shell.id } })),
+      'input that is no text': request('write', shell.id, 5),
+      'a null size': request('resize', shell.id, null),
+      'a close with no grace': request('close', shell.id),
+      'half the options': request('configure', shell.id, { ...good.screen, theme: undefined }),
+      'a negative history': request('configure', shell.id, { ...good.screen, scrollbackLines: -1 }),
+      'an open with no launch': request('open', { ...good, launch: null }),
+      'a negative time to keep': request('describe', windowInfo({ keepAliveMs: -1 })),
+      'a nonsense installation': request('describe', { ...windowInfo(), installation: 5 }),
+    };
+    for (const [why, message] of Object.entries(messages)) {
+      const { socket, join } = await connect();
+      await join();
+      socket.write(message);
+      await dropped(socket, why);
+    }
+    await shell.run('echo $((6 * 7))', '42');
+    assert.deepEqual([window.backend.list().length, shell.state.name, window.logged], [1, undefined, []]);
+  });
+
+  it('answers an unknown method with an error, and ignores unknown fields, arguments and notifications', async () => {
+    const shell = await (await openWindow()).prompt();
+    const { link, call, join } = await connect();
+    await join(undefined, { ...windowInfo(), novelty: true });
+    for (const method of ['novelty', 'constructor', 'hold']) {
+      await assert.rejects(call(method, shell.id), { code: ErrorCodes.MethodNotFound });
+    }
+    await link.sendNotification('novelty', {});
+    assert.match(await call('text', shell.id, 'novelty'), /ready>/);
+  });
+
+  it('refuses a keeper of another version, and neither joins nor replaces it', async () => {
+    createDirectory(address());
+    writeFileSync(address().secretFile, 'secret');
+    const asked: string[] = [];
+    const server = createServer((socket) => {
+      const link = createLink(socket);
+      link.onRequest((method, parameters): Greeting => {
+        asked.push(method);
+        const proof = prove('secret', 'keeper', (parameters as string[][])[0][0]);
+        return { protocol: PROTOCOL_VERSION + 1, pid: process.pid, proof, challenge: '' };
+      });
+      link.listen();
+    });
+    await new Promise<void>((resolve) => server.listen(address().socket, resolve));
+    onCleanUp(() => server.close());
+    await assert.rejects(openWindow(), /speaks protocol 2, and this version 1/);
+    assert.deepEqual([asked, keepersOf(), existsSync(address().socket)], [['hello'], [], true]);
+  });
+
+  it('carries a character that straddles two parts of a long input', async () => {
+    const text = `${'\x01'.repeat(MAX_PART_LENGTH - 1)}😀end`;
+    const program = `stty raw -echo; echo set; head -c ${Buffer.byteLength(text)} >received`;
+    const shell = await (await openWindow()).open(script(program));
+    await shell.sees('set');
+    await shell.write(text);
+    await shell.exit();
+    assert.ok(readFileSync(inHome('received'), 'utf8') === text);
+  });
+});
+
+describeSessions('Raw output across the link', () => {
+  const COUNT = 400_000;
+
+  /** A flood, and a window that takes its output but does not yet say so. */
+  async function floodSlowWindow() {
+    const window = await openWindow();
+    const flood = await window.open(script(`${GATE}; exec seq ${COUNT}`));
+    const slow = await connect();
+    const heard = { text: '' };
+    let catchUp = (): void => undefined;
+    const caughtUp = new Promise<void>((resolve) => (catchUp = resolve));
+    slow.link.onRequest('output', ({ id, data }) => {
+      if (id === flood.id) heard.text += data;
+      return caughtUp;
+    });
+    await slow.join();
+    await slow.call('wantOutput', true);
+    openGate();
+
+    let last = 0;
+    let unchanged = 0;
+    const isStalled = async () => {
+      await window.backend.runningCommand(flood.id);
+      unchanged = flood.output.length === last ? unchanged + 1 : 0;
+      return (last = flood.output.length) > 0 && unchanged >= 20;
+    };
+    await until(isStalled, 'the flood to stall');
+    assert.ok(!flood.state.exit && flood.output.length < 1_200_000, `${flood.output.length} characters went through`);
+    return { window, flood, slow, heard, catchUp };
+  }
+
+  it('makes the program wait for a slow window, and loses nothing', async () => {
+    const { window, flood, heard, catchUp } = await floodSlowWindow();
+    catchUp();
+    await flood.exit();
+    const expected = Array.from({ length: COUNT }, (_, index) => `${index + 1}\r\n`).join('');
+    await until(() => heard.text.length >= expected.length, 'the slow window to get all');
+    assert.ok(heard.text === expected && flood.output === expected, 'The output differs');
+    assert.equal(window.lengthAtExit.get(flood.id), expected.length);
+  });
+
+  it('lets the program go on when that window leaves', async () => {
+    const { flood, slow } = await floodSlowWindow();
+    slow.socket.destroy();
+    assert.deepEqual(await flood.exit(), { exitCode: 0 });
+  });
+});
