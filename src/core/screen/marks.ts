@@ -1,4 +1,5 @@
 import type { IMarker, Terminal } from '@xterm/headless';
+import { directoryIn, unescapeValue } from './directory';
 import { OSC } from './sequences';
 
 /** Each marked row adds a listener to every scroll. This is a command on each row of the default history. */
@@ -13,7 +14,13 @@ export interface Mark {
   sequence: string;
 }
 
-export type CommandEvent = { kind: 'start'; line?: string } | { kind: 'finish'; line?: string; status?: number };
+export type CommandEvent =
+  /** Comes at the start of a prompt and again at its end, since not every shell marks both. */
+  | { kind: 'prompt' }
+  | { kind: 'directory'; path: string }
+  /** `nonce` is what the shell sent with the line, unchecked. */
+  | { kind: 'start'; line?: string; nonce?: string }
+  | { kind: 'finish'; line?: string; status?: number };
 
 interface MarkedRow {
   marker: IMarker;
@@ -30,6 +37,7 @@ export class Marks {
   private directory = '';
   private readonly properties = new Map<string, string>();
   private commandLine: string | undefined;
+  private nonce: string | undefined;
   private isRunning = false;
 
   constructor(
@@ -72,32 +80,34 @@ export class Marks {
   private handle(command: number, data: string, sequence: string): void {
     const isMark = command === 133 || command === 633;
     const property = isMark ? PROPERTIES.exec(data)?.[1] : command === 9 && data.startsWith('4;') && 'Progress';
+    const path = directoryIn(command, data);
     if (property) {
       this.properties.set(property, sequence);
-    } else if (command === 7 || /^(P;Cwd=|CurrentDir=|9;)/.test(data)) {
+    } else if (path) {
+      this.handleCommand({ kind: 'directory', path });
       if (sequence === this.directory) return;
       this.add(sequence);
       this.directory = sequence;
     } else if (isMark && /^[A-I](;|$)/.test(data)) {
       this.add(sequence, data[0] === 'A');
-      this.followCommand(data[0], data.split(';')[1]);
+      this.followCommand(data.split(';'));
     }
   }
 
-  private followCommand(letter: string, argument: string | undefined): void {
+  private followCommand([letter, argument, nonce]: (string | undefined)[]): void {
     if (letter === 'E') {
-      this.commandLine = argument?.replace(/\\(\\|x([\da-f]{2}))/gi, (_, escaped: string, hex?: string) =>
-        hex ? String.fromCharCode(parseInt(hex, 16)) : escaped,
-      );
+      this.commandLine = argument && unescapeValue(argument);
+      this.nonce = nonce;
     } else if (letter === 'C' && !this.isRunning) {
       this.isRunning = true;
-      this.handleCommand({ kind: 'start', line: this.commandLine });
+      this.handleCommand({ kind: 'start', line: this.commandLine, nonce: this.nonce });
     } else if (letter === 'D' || letter === 'A') {
       const status = letter === 'D' && argument && /^\d+$/.test(argument) ? Number(argument) : undefined;
       if (this.isRunning) this.handleCommand({ kind: 'finish', line: this.commandLine, status });
       this.isRunning = false;
-      this.commandLine = undefined;
+      this.commandLine = this.nonce = undefined;
     }
+    if (letter === 'A' || letter === 'B') this.handleCommand({ kind: 'prompt' });
   }
 
   private add(sequence: string, startsPrompt = false): void {

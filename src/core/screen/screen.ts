@@ -2,6 +2,8 @@ import { describeError } from '../base/errors';
 import type { Size } from '../base/size';
 import { Colours } from './colours';
 import { History } from '../history/history';
+import { search, type SearchResult } from '../history/search';
+import type { Transcript } from '../history/transcript';
 import { Links } from './links';
 import { type CommandEvent, Marks } from './marks';
 import { ExtraModes } from './modes';
@@ -9,7 +11,7 @@ import type { ScreenOptions } from './options';
 import { answerQueries } from './queries';
 import { blank, type Repaint, repaint, type ScreenState } from './repaint';
 import { Scanner, type Slice } from './scanner';
-import { CSI } from './sequences';
+import { CSI, isNotification } from './sequences';
 import { Emulator } from './xterm';
 
 /** Measuring the history walks it, so do that at most once per this much output. */
@@ -20,6 +22,8 @@ export interface ScreenListener {
   handleReply(data: string): void;
   handleTitle(title: string): void;
   handleCommand(event: CommandEvent): void;
+  /** Gets the raw payload of an OSC that asks for attention. What it returns is a reply to the program. */
+  handleNotification?(command: 9 | 99 | 777, data: string): string | undefined;
   handleError(message: string): void;
 }
 
@@ -64,6 +68,13 @@ export class Screen {
     emulator.onColourRequest((requests) => reply(this.state.colours.handle(requests)));
     answerQueries({ ...this.state, terminal, options: currentOptions }, reply);
     terminal.onTitleChange((title) => listener.handleTitle(title));
+    for (const command of [9, 99, 777] as const) {
+      terminal.parser.registerOscHandler(command, (data) => {
+        if (!isNotification(command, data)) return false;
+        reply(listener.handleNotification?.(command, data) ?? '');
+        return true;
+      });
+    }
     terminal.parser.registerEscHandler({ final: 'c' }, () => {
       marks.clear();
       return false;
@@ -144,6 +155,27 @@ export class Screen {
 
   text(): string {
     return this.history.text(this.firstRow());
+  }
+
+  /** The last lines with text on the screen that is showing. */
+  lastLines(count: number): string[] {
+    const { buffer, rows } = this.emulator.terminal;
+    const lines: string[] = [];
+    for (let y = 0; y < rows; y++) {
+      const row = buffer.active.getLine(buffer.active.baseY + y);
+      lines.push((row?.isWrapped ? (lines.pop() ?? '') : '') + (row?.translateToString(true) ?? ''));
+    }
+    const withText = lines.map((line) => line.trimEnd()).filter(Boolean);
+    return withText.slice(Math.max(withText.length - count, 0));
+  }
+
+  transcript(fromLine = 0): Promise<Transcript> {
+    const text = this.text().split('\n').slice(fromLine).join('\n');
+    return Promise.resolve({ firstLine: fromLine, oldestLine: 0, screenLine: 0, text, commands: [] });
+  }
+
+  async search(query: string, limit: number): Promise<SearchResult> {
+    return search(await this.transcript(), query, limit);
   }
 
   clear(): void {

@@ -80,6 +80,11 @@ export function judgeControl(sequence: string, { cols, rows }: Geometry, marks: 
   }
 }
 
+/** Whether an OSC asks for the user's attention. ConEmu gives OSC 9 other meanings, numbered 1 to 12. */
+export function isNotification(command: number, data: string): boolean {
+  return command === 99 || command === 777 || (command === 9 && !/^([1-9]|1[0-2])(;|$)/.test(data));
+}
+
 /** Judges an OSC, DCS or APC string. `body` has its introducer and lacks its terminator. */
 export function judgeString(body: string, terminator: string): Verdict {
   const sequence = body + terminator;
@@ -94,6 +99,7 @@ export function judgeString(body: string, terminator: string): Verdict {
   if (Number.isNaN(command)) return both(NOTHING);
   if (command === 52) return { ...tabOnly, writesClipboard: !body.endsWith(';?') };
   if (body.length > MAX_KEPT_STRING_LENGTH) return command === 1337 ? tabOnly : both(NOTHING);
+  if (isNotification(command, body.slice(body.indexOf(';') + 1))) return query(sequence);
   // One colour command can both set and ask. An empty slot does neither.
   if (COLOUR_COMMANDS.has(command)) return { forScreen: sequence, forTab: sequence.replace(/;\?/g, ';') };
   return both(sequence);

@@ -1,0 +1,27 @@
+/** A session's history and screen as plain text. A line keeps its number as older ones are dropped. */
+export interface Transcript {
+  /** The number of the first line of `text`. */
+  firstLine: number;
+  /** The number of the oldest line that the session still has. */
+  oldestLine: number;
+  /** The lines from this one on may still change. */
+  screenLine: number;
+  /** Wrapped rows are joined, and every line ends with a line feed. */
+  text: string;
+  /** Every command that the session still has a line of, oldest first, whatever `firstLine` is. */
+  commands: TranscriptCommand[];
+}
+
+export interface TranscriptCommand {
+  /** Where its prompt begins, or `oldestLine` if that has been dropped. */
+  firstLine: number;
+  lastLine: number;
+  line?: string;
+  /** The shell's directory when it began. */
+  directory?: string;
+  status?: number;
+  /** Missing while it runs. */
+  durationMs?: number;
+  /** In milliseconds since the epoch. */
+  startedAt?: number;
+}
