@@ -9,14 +9,46 @@ import { resolveShell } from '../../core/launch/shell';
 import type { Folder } from './folders';
 import { PLATFORM_KEY, setting, terminalSetting } from './settings';
 
+export interface LaunchOptions {
+  /** Variables to set on top of the settings'. `null` deletes one. */
+  env?: Record<string, string | null>;
+  /** The name of one of `terminal.integrated.profiles.<os>`. */
+  profile?: string;
+}
+
+export interface PreparedLaunch {
+  launch: Launch;
+  nonce: string;
+  hasIntegration: boolean;
+}
+
 /** What to run in a folder, from the settings as they are now. */
-export function prepareLaunch(folder: Folder, extensionPath: string): { launch: Launch; nonce: string } {
+export function prepareLaunch(folder: Folder, extensionPath: string): PreparedLaunch;
+export function prepareLaunch(
+  folder: Folder,
+  context: vscode.ExtensionContext,
+  options?: LaunchOptions,
+): Promise<PreparedLaunch>;
+export function prepareLaunch(
+  folder: Folder,
+  context: vscode.ExtensionContext | string,
+  options: LaunchOptions = {},
+): PreparedLaunch | Promise<PreparedLaunch> {
+  if (typeof context === 'string') return prepareNow(folder, context, options);
+  return Promise.resolve().then(() => prepareNow(folder, context.extensionPath, options));
+}
+
+function prepareNow(folder: Folder, extensionPath: string, options: LaunchOptions): PreparedLaunch {
   const shell = resolveShell(setting('shellPath'), process.env);
   const args = setting('shellArgs');
   const nonce = randomUUID();
   const plain = buildEnvironment({
     base: process.env,
-    overrides: { ...gitCredentialPrompt(), ...terminalSetting<object>(`env.${PLATFORM_KEY}`, folder.uri) },
+    overrides: {
+      ...gitCredentialPrompt(),
+      ...terminalSetting<object>(`env.${PLATFORM_KEY}`, folder.uri),
+      ...options.env,
+    },
     variables: (name) => resolveVariable(name, folder),
     editorVersion: vscode.version,
     language: vscode.env.language,
@@ -28,7 +60,7 @@ export function prepareLaunch(folder: Folder, extensionPath: string): { launch: 
     join(extensionPath, 'dist', 'node-pty'),
     ...['node_modules', 'node_modules.asar'].map((modules) => join(vscode.env.appRoot, modules, 'node-pty')),
   ];
-  return { launch: { shell, args, directory: folder.directory, env, ptyRoots }, nonce };
+  return { launch: { shell, args, directory: folder.directory, env, ptyRoots }, nonce, hasIntegration: env !== plain };
 }
 
 /**
