@@ -60,6 +60,14 @@ export class WindowsPty implements Pty {
     return Promise.resolve(undefined);
   }
 
+  inspect(): Promise<never> {
+    return Promise.reject(new Error('Windows does not say which program has the terminal.'));
+  }
+
+  currentDirectory(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
   async signal(signal: Signal): Promise<void> {
     if (signal === 'SIGTSTP') throw new TerminalError('BAD_ARGUMENT', 'Windows cannot suspend a job.');
     if (signal === 'SIGINT' || signal === 'SIGQUIT') this.write(Buffer.from('\x03'));
