@@ -1,12 +1,10 @@
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { main } from './lib/commands.mjs';
-import { ensureDependencies } from './lib/dependencies.mjs';
 import { root } from './lib/paths.mjs';
 import { packVsix } from './lib/vsix.mjs';
 
 await main(async () => {
-  await ensureDependencies();
   const { build } = await import('../esbuild.mjs');
   await build();
   const packed = await packVsix();

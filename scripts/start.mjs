@@ -5,8 +5,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
-import { finished, main, run, start, which } from './lib/commands.mjs';
-import { ensureDependencies } from './lib/dependencies.mjs';
+import { main, run, which } from './lib/commands.mjs';
 import { findEditor } from './lib/editors.mjs';
 import { root } from './lib/paths.mjs';
 import { packVsix } from './lib/vsix.mjs';
@@ -31,7 +30,8 @@ async function startWeb(editor, command, { profile, folder, port, open }) {
   const flags = isCodeServer
     ? [`--bind-addr=127.0.0.1:${port}`, '--disable-update-check']
     : ['--host=127.0.0.1', `--port=${port}`, `--connection-token-file=${secretFile}`];
-  const server = start([...command, ...flags, '--disable-telemetry'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const stdio = ['ignore', 'pipe', 'inherit'];
+  const server = run([...command, ...flags, '--disable-telemetry'], { env, stdio, buffer: false });
   createInterface({ input: server.stdout }).on('line', (line) => {
     const bound = /(?:listening on|available at) http:\/\/(?:127\.0\.0\.1|localhost):(\d+)/.exec(line)?.[1];
     if (/\berror\b/i.test(line)) console.error(line);
@@ -43,13 +43,13 @@ async function startWeb(editor, command, { profile, folder, port, open }) {
     // An address with a token in it would show in the browser's arguments.
     if (open && isCodeServer) openInBrowser(url);
   });
-  await finished(server);
+  await server;
 }
 
 function openInBrowser(url) {
   const hasDisplay = process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   const opener = process.platform === 'darwin' ? which('open') : hasDisplay && which('xdg-open');
-  if (opener) start([opener, url], { stdio: 'ignore', detached: true }).unref();
+  if (opener) run([opener, url], { stdio: 'ignore', detached: true, reject: false }).unref();
 }
 
 await main(async () => {
@@ -57,7 +57,6 @@ await main(async () => {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const folder = positionals[0] ? resolve(process.env.INIT_CWD ?? '.', positionals[0]) : root;
 
-  await ensureDependencies();
   const { build } = await import('../esbuild.mjs');
   await build();
   const editor = await findEditor({ choice: values.editor });

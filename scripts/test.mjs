@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { main, run } from './lib/commands.mjs';
-import { ensureDependencies } from './lib/dependencies.mjs';
 import { filesUnder } from './lib/dist.mjs';
-import { findEditor, oldestEditor, oldestNode } from './lib/editors.mjs';
+import { findEditor, oldestNode } from './lib/editors.mjs';
 import { browserEnvironment, harnessEnvironment } from './lib/harness.mjs';
 import { root } from './lib/paths.mjs';
 import { ensureCondaProgram, ensureTestPrograms } from './lib/programs.mjs';
@@ -28,12 +27,15 @@ async function step(name, body) {
   return failed === 0;
 }
 
-const runPackage = (program, ...args) => run([process.execPath, join(root, 'node_modules', program), ...args]);
+/** Runs a program from node_modules/.bin. */
+async function runTool(...command) {
+  await run(command, { preferLocal: true });
+}
 
 async function runStaticChecks({ checks }) {
-  if (checks.includes('format')) await step('format', () => runPackage('prettier/bin/prettier.cjs', '--check', '.'));
-  if (checks.includes('lint')) await step('lint', () => runPackage('eslint/bin/eslint.js', '.', '--max-warnings=0'));
-  if (checks.includes('typecheck')) await step('typecheck', () => runPackage('typescript/bin/tsc', '--noEmit'));
+  if (checks.includes('format')) await step('format', () => runTool('prettier', '--check', '.'));
+  if (checks.includes('lint')) await step('lint', () => runTool('eslint', '.', '--max-warnings=0'));
+  if (checks.includes('typecheck')) await step('typecheck', () => runTool('tsc', '--noEmit'));
   if (checks.includes('workflows')) {
     await step('workflows', async () => {
       await ensureCondaProgram('actionlint');
@@ -53,13 +55,31 @@ async function runCore(selection) {
 }
 
 async function runHost(selection) {
-  const runOn = async (editor) => {
+  const runOn = async (choice) => {
+    const editor = await findEditor({ choice });
     console.log(editor.label);
     return runSuite('host', selection, { env: await harnessEnvironment(editor) });
   };
-  await step('host', async () => runOn(await findEditor({ choice: selection.editor })));
-  if (!selection.editor) await step('host on the oldest editor', async () => runOn(await oldestEditor()));
+  await step('host', () => runOn(selection.editor));
+  for (const choice of otherEditors(selection)) await step(`host on the ${choice} editor`, () => runOn(choice));
 }
+
+async function runPackaged(selection) {
+  let vsix;
+  const runOn = async (suite, choice, tag) => {
+    vsix ??= await packVsix({ quiet: true });
+    return runSuite(suite, selection, { env: await browserEnvironment(choice, vsix), tag });
+  };
+  if (selection.checks.includes('ui')) {
+    await step('ui', () => runOn('ui', selection.editor));
+    for (const choice of otherEditors(selection)) {
+      await step(`ui on the ${choice} editor`, () => runOn('ui', choice, 'all editors'));
+    }
+  }
+  if (selection.checks.includes('package')) await step('package', () => runOn('package', selection.editor));
+}
+
+const otherEditors = ({ allEditors }) => (allEditors ? ['oldest', 'newest'] : []);
 
 async function runSuites(selection) {
   const selected = (suite) => selection.checks.includes(suite);
@@ -68,14 +88,9 @@ async function runSuites(selection) {
   const built = await step('build', async () => (await import('../esbuild.mjs')).build());
 
   if (selected('core')) await runCore(selection);
-  if (built && selected('host')) await runHost(selection);
-  let vsix;
-  for (const suite of ['ui', 'package'].filter((name) => built && selected(name))) {
-    await step(suite, async () => {
-      vsix ??= await packVsix({ quiet: true });
-      return runSuite(suite, selection, { env: await browserEnvironment(selection.editor, vsix) });
-    });
-  }
+  if (!built) return;
+  if (selected('host')) await runHost(selection);
+  await runPackaged(selection);
 }
 
 function report() {
@@ -94,9 +109,7 @@ function report() {
 
 await main(async () => {
   const selection = parseSelection(process.argv.slice(2));
-  if (await step('dependencies', ensureDependencies)) {
-    await runStaticChecks(selection);
-    await runSuites(selection);
-  }
+  await runStaticChecks(selection);
+  await runSuites(selection);
   report();
 });

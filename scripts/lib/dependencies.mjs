@@ -1,16 +1,23 @@
+// This runs before any package is installed, so it may use only Node itself.
+
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { run, which } from './commands.mjs';
 import { root } from './paths.mjs';
+
+// Every binary we use ships inside its package. Install scripts would only add downloads and a compiler.
+const INSTALL = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund';
 
 const readJson = (...path) => JSON.parse(readFileSync(join(root, ...path), 'utf8'));
 
-/** Whatever needs a package must be imported dynamically, after this: a fresh clone has none. */
-export async function ensureDependencies() {
+/** Brings node_modules into line with the lockfile, or else ends the process. */
+export function ensureDependencies() {
   if (matchesLockfile()) return;
   console.log('Installing dependencies');
-  // Every binary we use ships inside its package. Install scripts would only add downloads and a compiler.
-  await run([which('npm') ?? 'npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  // On Windows npm is a batch file, which only a shell can start.
+  if (spawnSync(INSTALL, { cwd: root, stdio: 'inherit', shell: true }).status === 0) return;
+  console.error(`The dependencies could not be installed. This failed: ${INSTALL}`);
+  process.exit(1);
 }
 
 function matchesLockfile() {

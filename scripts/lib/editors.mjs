@@ -3,11 +3,14 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isExecutable, which } from './commands.mjs';
+import { which } from './commands.mjs';
 import { condaPrefix } from './conda.mjs';
+import { newestWebEditor } from './newest-editor.mjs';
 import { cache } from './paths.mjs';
 
 const WEB_KINDS = ['code-server', 'openvscode-server'];
+const HAS_WEB_EDITORS = process.platform !== 'win32';
+/** The oldest engine that the manifest allows. */
 const OLDEST_VERSION = '1.96.0';
 const CONDA_ENTRY_POINTS = {
   'code-server': 'share/code-server',
@@ -29,26 +32,17 @@ export async function findEditor({ choice, web = false } = {}) {
   return download('stable');
 }
 
-/** The oldest engine that the manifest allows. */
-export async function oldestEditor() {
-  return (await fromConda('openvscode-server')) ?? download(OLDEST_VERSION);
-}
-
-/** Undefined where it is not installed and cannot be fetched. */
-export async function webEditor(kind) {
-  return (await fromConda(kind)) ?? onPath(kind);
-}
-
 /** Node 18, as the oldest engine has it. Undefined where there is no conda to fetch it. */
 export async function oldestNode() {
   return (await fromConda('openvscode-server'))?.command[0];
 }
 
 async function namedEditor(name) {
-  if (name === 'oldest') return oldestEditor();
+  if (name === 'oldest') return (await fromConda('openvscode-server')) ?? download(OLDEST_VERSION);
+  if (name === 'newest') return (HAS_WEB_EDITORS && (await newestWebEditor())) || download('stable');
   if (name === 'desktop') return download('stable');
   if (name === 'desktop-oldest') return download(OLDEST_VERSION);
-  const editor = WEB_KINDS.includes(name) ? await webEditor(name) : (onPath(name) ?? atPath(resolve(name)));
+  const editor = (WEB_KINDS.includes(name) && (await fromConda(name))) || onPath(name) || atPath(resolve(name));
   if (!editor) throw new Error(`No such editor: ${name}`);
   return editor;
 }
@@ -60,7 +54,7 @@ function onPath(name) {
 }
 
 function atPath(file) {
-  if (!isExecutable(file)) return undefined;
+  if (!which(file)) return undefined;
   const kind = WEB_KINDS.findLast((name) => basename(file).includes(name)) ?? 'desktop';
   const prefix = resolve(realpathSync(file), '../..');
   if (kind !== 'desktop' && existsSync(join(prefix, 'conda-meta'))) return inPrefix(kind, prefix);
@@ -68,7 +62,7 @@ function atPath(file) {
 }
 
 async function fromConda(kind) {
-  const prefix = process.platform === 'win32' ? undefined : await condaPrefix(kind);
+  const prefix = HAS_WEB_EDITORS ? await condaPrefix(kind) : undefined;
   return prefix && inPrefix(kind, prefix);
 }
 

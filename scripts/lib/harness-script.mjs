@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { main, run } from './commands.mjs';
-import { ensureDependencies } from './dependencies.mjs';
 import { browserEnvironment } from './harness.mjs';
 import { scratchDirectory } from './paths.mjs';
 import { ensureTestPrograms } from './programs.mjs';
@@ -12,7 +11,6 @@ export function runWithHarness(entry) {
 }
 
 async function packageAndRun(entry) {
-  await ensureDependencies();
   await ensureTestPrograms();
   const { build, bundleForTesting } = await import('../../esbuild.mjs');
   await build();

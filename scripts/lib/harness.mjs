@@ -1,18 +1,13 @@
-import { findEditor, webEditor } from './editors.mjs';
+import { findEditor } from './editors.mjs';
 import { ensureChromium } from './programs.mjs';
 
 /** The environment for a program that uses test/support/editor.ts. It is read in test/support/setup.ts. */
 export async function harnessEnvironment(editor, vsix) {
-  const setup = { editor, vsix };
-  if (editor.kind !== 'desktop') {
-    const otherKind = editor.kind === 'code-server' ? 'openvscode-server' : 'code-server';
-    setup.otherEditor = await webEditor(otherKind);
-    setup.chromium = await ensureChromium();
-  }
-  return { ...process.env, OPERATOR_TERMINAL_SETUP: JSON.stringify(setup) };
+  const chromium = editor.kind === 'desktop' ? undefined : await ensureChromium();
+  return { ...process.env, OPERATOR_TERMINAL_SETUP: JSON.stringify({ editor, vsix, chromium }) };
 }
 
-/** The same, for a program that drives the workbench in a browser. */
+/** Like harnessEnvironment, with an editor whose workbench a browser can drive. */
 export async function browserEnvironment(choice, vsix) {
   return harnessEnvironment(await findEditor({ choice, web: true }), vsix);
 }

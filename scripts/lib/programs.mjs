@@ -1,6 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
-import { isExecutable, run, which } from './commands.mjs';
+import { run, which } from './commands.mjs';
 import { condaPrefix } from './conda.mjs';
 
 const DRIVEN_BY_TESTS = [
@@ -42,23 +41,29 @@ const PACKAGE_MANAGERS = [
 /** The shells and full-screen programs that tests run in a session. None of them is for Windows. */
 export async function ensureTestPrograms() {
   if (process.platform === 'win32') return;
-  await install(DRIVEN_BY_TESTS.filter((program) => !which(program)));
+  await ensurePrograms(DRIVEN_BY_TESTS);
   await ensureCondaProgram('starship');
+  await ensureCondaProgram('pwsh', 'powershell');
+}
+
+/** Installs those of the programs that are not on PATH, with the system's package manager. */
+export function ensurePrograms(programs) {
+  return install(programs.filter((program) => !which(program)));
 }
 
 /** Puts a program that Debian lacks on this process's PATH, and so on the tests'. */
-export async function ensureCondaProgram(name) {
+export async function ensureCondaProgram(name, packageName = name) {
   if (which(name)) return;
-  const prefix = await condaPrefix(name);
+  const prefix = await condaPrefix(packageName);
   if (prefix) process.env.PATH += delimiter + join(prefix, 'bin');
-  else if (which('brew')) await run(['brew', 'install', name]);
+  else if (which('brew')) await run(['brew', 'install', packageName]);
   else throw new Error(`${name} is needed. Put it on PATH, or micromamba, which is then used to fetch it.`);
 }
 
 /** The path of a Chromium for Playwright to drive. */
 export async function ensureChromium() {
   const named = process.env.OPERATOR_TERMINAL_CHROMIUM;
-  if (named && !isExecutable(named)) throw new Error(`OPERATOR_TERMINAL_CHROMIUM is not an executable: ${named}`);
+  if (named && !which(named)) throw new Error(`OPERATOR_TERMINAL_CHROMIUM is not an executable: ${named}`);
   if (named) return named;
   if (!findChromium()) await install(['chromium']);
   const found = findChromium();
@@ -68,7 +73,7 @@ export async function ensureChromium() {
 
 function findChromium() {
   const applications = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
-  return ['chromium', 'google-chrome', 'chromium-browser'].map(which).find(Boolean) ?? applications.find(isExecutable);
+  return ['chromium', 'google-chrome', 'chromium-browser', ...applications].map(which).find(Boolean);
 }
 
 async function install(programs) {
@@ -80,7 +85,7 @@ async function install(programs) {
   const packages = new Set(programs.map((program) => manager.names[program] ?? program));
   const sudo = manager.unprivileged || process.getuid() === 0 ? [] : ['sudo'];
   const commands = manager.steps([...packages]).map((step) => [...sudo, manager.program, ...step]);
-  if (sudo.length > 0 && spawnSync('sudo', ['-n', 'true']).status !== 0) {
+  if (sudo.length > 0 && (await run(['sudo', '-n', 'true'], { stdio: 'ignore', reject: false })).failed) {
     throw new Error(`${missing} Run:\n\n  ${commands.map((command) => command.join(' ')).join(' && ')}\n`);
   }
   for (const command of commands) await run(command, { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });

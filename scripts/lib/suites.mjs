@@ -18,8 +18,11 @@ const SUITES = {
 /** Mocha cannot time out a test that blocks the event loop. */
 const SUITE_TIMEOUT_MS = 45 * 60_000;
 
-/** Bundles the selected tests of a suite, runs them, and returns { passed, failures, skipped }. */
-export async function runSuite(suite, selection, { node = process.execPath, env } = {}) {
+/**
+ * Bundles the selected tests of a suite, runs them, and returns { passed, failures, skipped }. With `tag`, only
+ * the tests that have it in their full title run.
+ */
+export async function runSuite(suite, selection, { node = process.execPath, env, tag } = {}) {
   const { bundleForTesting } = await import('../../esbuild.mjs');
   const directory = mkdtempSync(join(scratchDirectory(), `${suite}-`));
   const path = (name) => join(directory, name);
@@ -28,7 +31,7 @@ export async function runSuite(suite, selection, { node = process.execPath, env 
   writeFileSync(path('selected-tests.js'), imports.join(''));
   const alias = { 'selected-tests': path('selected-tests.js') };
   const { grep, bail } = selection;
-  const options = { root, grep, bail, timeoutMs: SUITES[suite].timeoutMs, color: Boolean(process.stdout.isTTY) };
+  const options = { root, grep, tag, bail, timeoutMs: SUITES[suite].timeoutMs, color: Boolean(process.stdout.isTTY) };
   writeFileSync(path('options.json'), JSON.stringify(options));
 
   if (suite === 'host') {

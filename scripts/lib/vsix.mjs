@@ -7,10 +7,10 @@ import { root, scratchDirectory } from './paths.mjs';
 export async function packVsix({ quiet = false } = {}) {
   const { name, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   const file = join(scratchDirectory(), `${name}-${version}.vsix`);
-  const vsce = [process.execPath, join(root, 'node_modules/@vscode/vsce/vsce')];
   // vsce turns relative links into links to the repository, and the manifest names none.
   const withoutRepository = ['--allow-missing-repository', '--no-rewrite-relative-links'];
-  await run([...vsce, 'package', '--no-dependencies', ...withoutRepository, '--out', file], {
+  await run(['vsce', 'package', '--no-dependencies', ...withoutRepository, '--out', file], {
+    preferLocal: true,
     stdio: ['ignore', quiet ? 'ignore' : 'inherit', 'inherit'],
   });
   return file;

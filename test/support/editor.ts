@@ -5,7 +5,7 @@ import type { ProcessRow } from './process-table';
 import { Sandbox, type SandboxOptions } from './sandbox';
 import { keepLastSights } from './screenshots';
 import { Server } from './server';
-import { type EditorKind, editorProgram, setup } from './setup';
+import { type EditorKind, setup } from './setup';
 import { EditorWindow, type WindowHome } from './window';
 
 export type { EditorWindow };
@@ -13,8 +13,6 @@ export type { EditorWindow };
 export const EXTENSION_ID = 'operator-terminal.operator-terminal';
 
 export interface EditorOptions extends SandboxOptions, BrowserOptions {
-  /** By default, the editor that the run was started with. */
-  kind?: EditorKind;
   /** What to install: by default the VSIX packed for this run; `false` for nothing. */
   vsix?: string | false;
   /** `false` leaves out the extension behind inHost() and updateSettings(). */
@@ -26,9 +24,8 @@ export interface EditorOptions extends SandboxOptions, BrowserOptions {
 /** Starts a web editor in fresh directories with the extension installed, and opens a window on it in Chromium. */
 export async function launchEditor(options: EditorOptions = {}): Promise<Editor> {
   const { vsix = setup().vsix, driver: hasDriver = true } = options;
-  const program = editorProgram(options.kind);
   const sandbox = new Sandbox(options);
-  const server = new Server(program, sandbox);
+  const server = new Server(setup().editor, sandbox);
   let context: BrowserContext | undefined;
   try {
     if (hasDriver) installDriver(sandbox);

@@ -9,13 +9,15 @@ import { forgetLastSights, saveFailure, screenshotsSaved } from './screenshots';
  * bundle, because an extension host has no arguments and no exit status of its own.
  */
 export async function runSelectedTests(): Promise<void> {
-  const { root, grep, bail, timeoutMs, color } = JSON.parse(readFileSync(join(__dirname, 'options.json'), 'utf8'));
+  const { root, grep, tag, bail, timeoutMs, color } = JSON.parse(readFileSync(join(__dirname, 'options.json'), 'utf8'));
   process.chdir(root);
   // An extension host forwards the arguments of console.log without applying their format.
   Mocha.reporters.Base.consoleLog = (...args: unknown[]) => console.log(format(...args));
 
   const mocha = new Mocha({ ui: 'bdd', timeout: timeoutMs, bail, color, forbidOnly: Boolean(process.env.CI) });
-  if (grep) mocha.grep(new RegExp(grep));
+  // Mocha takes one pattern, so each condition is a lookahead.
+  const conditions = [grep, tag && `\\[${tag}\\]`].filter(Boolean);
+  mocha.grep(new RegExp(`^${conditions.map((pattern) => `(?=.*(?:${pattern}))`).join('')}`, 's'));
   mocha.suite.emit('pre-require', globalThis, '', mocha);
   afterEach(screenshotsSaved);
   after(screenshotsSaved);

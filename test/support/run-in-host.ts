@@ -6,7 +6,7 @@ import { openBrowser } from './browser';
 import { HostLog } from './host-log';
 import { Sandbox } from './sandbox';
 import { Server } from './server';
-import { type EditorProgram, editorProgram } from './setup';
+import { type EditorProgram, setup } from './setup';
 
 const extension = process.cwd();
 const tests = join(__dirname, 'index.js');
@@ -59,7 +59,7 @@ async function runOnWeb(program: EditorProgram, sandbox: Sandbox): Promise<void>
 }
 
 async function main(): Promise<void> {
-  const program = editorProgram();
+  const program = setup().editor;
   const sandbox = new Sandbox({ folders: ['alpha', 'beta'], env: { CI: process.env.CI } });
   try {
     await (program.kind === 'desktop' ? runOnDesktop(program, sandbox) : runOnWeb(program, sandbox));

@@ -8,15 +8,8 @@ export interface EditorProgram {
   command: string[];
 }
 
-export function setup(): { editor: EditorProgram; otherEditor?: EditorProgram; chromium: string; vsix: string } {
+export function setup(): { editor: EditorProgram; chromium: string; vsix: string } {
   const json = process.env.OPERATOR_TERMINAL_SETUP;
   if (!json) throw new Error('No editor was set up. Run this through `npm test -- ui` or `npm run bench`.');
   return JSON.parse(json);
-}
-
-export function editorProgram(kind?: EditorKind): EditorProgram {
-  const { editor, otherEditor } = setup();
-  const program = kind ? [editor, otherEditor].find((candidate) => candidate?.kind === kind) : editor;
-  if (!program) throw new Error(`This needs ${kind}. Put it on PATH, or micromamba, which is then used to fetch it.`);
-  return program;
 }

@@ -6,7 +6,7 @@ import { type Editor, EXTENSION_ID, launchEditor } from '../support/editor';
 import { findProcesses } from '../support/process-table';
 import { waitFor } from '../support/until';
 
-describe('the UI harness', () => {
+describe('the UI harness [all editors]', () => {
   let editor: Editor;
   const setting = (key: string) =>
     editor.inHost((vscode, _api, key) => {
