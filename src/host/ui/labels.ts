@@ -17,6 +17,11 @@ export function nameOf(state: SessionState): string {
   return candidates.map((name) => asText(name ?? '', MAX_NAME_LENGTH)).find(Boolean) ?? '';
 }
 
+/** What the view, the picker, questions and notifications call a session. */
+export function labelOf(state: SessionState): string {
+  return asText(state.name ?? '', MAX_NAME_LENGTH) || asText(state.command ?? '', MAX_NAME_LENGTH) || nameOf(state);
+}
+
 export function folderNameOf(state: SessionState): string {
   const folder = folderOf(state);
   if (folder || !state.folder) return asText(folder?.name ?? state.folderName, MAX_NAME_LENGTH);

@@ -5,6 +5,7 @@ import type { Target } from './commands/arguments';
 import { allFolders } from '../sessions/folders';
 import { commandId, SECTION, VIEW_ID } from '../ids';
 import { folderItem, sessionItem } from './rows';
+import { trackSelection } from './selection';
 import type { Sessions } from '../sessions/sessions';
 import type { Tabs } from '../tabs/tabs';
 
@@ -38,6 +39,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     const refresh = (): void => this.refresh();
     this.subscriptions = [
       this.view,
+      trackSelection(this.view),
       sessions.onEvent(({ type }) => (type === 'changed' || type === 'removed') && refresh()),
       vscode.workspace.onDidChangeWorkspaceFolders(refresh),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SECTION) && refresh()),
