@@ -46,6 +46,15 @@ export class Tabs implements vscode.Disposable {
     return this.all().find((tab) => tab.terminal && tab.terminal === vscode.window.activeTerminal)?.sessionId;
   }
 
+  /** The session in the active terminal, if that is known to be on show and not behind a closed panel. */
+  async visibleId(): Promise<string | undefined> {
+    const editor = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const tab = this.bySession.get(this.activeId ?? '');
+    return editor?.input instanceof vscode.TabInputTerminal && tab?.name.mayShow(editor.label)
+      ? tab.sessionId
+      : undefined;
+  }
+
   has(id: string): boolean {
     return this.bySession.get(id)?.isClosing === false;
   }
