@@ -1,24 +1,31 @@
-import { hasNoInput, membersOf, type ProcessInfo, sendSignal, type ShellProcess } from './processes';
+import type { ProcessInfo, ProcessTable } from './process-table';
+import type { ShellProcess, Sighting } from './shell-process';
+import { sendSignal } from './signals';
 
 /** After the shell has gone, its job usually follows within this long, and the grace need not run out. */
 const SETTLE_MS = 50;
+const STDIN = 0;
 
-/** Takes one shell from SIGHUP to gone. Background jobs are the shell's to hang up, as in any terminal. */
+/**
+ * Takes one shell and its foreground job from SIGHUP to gone. Background jobs are the shell's to hang up, as in any
+ * terminal. Ending is how to get descriptors and processes back, so it goes on even if no process can be looked up.
+ */
 export class Ending {
   readonly done: Promise<void>;
-  private finish = (): void => undefined;
+  private resolveDone = (): void => undefined;
   private deadline = Infinity;
   private timers: NodeJS.Timeout[] = [];
   private isOver = false;
   /** The processes seen in the foreground. Only a group that still holds one of them is killed. */
-  private known: ProcessInfo[] = [];
+  private readonly seen: ProcessInfo[] = [];
   private readonly hungUp: Promise<void>;
 
   constructor(private readonly shell: ShellProcess) {
-    this.done = new Promise((resolve) => (this.finish = resolve));
+    this.done = new Promise((resolve) => (this.resolveDone = resolve));
     this.hungUp = this.hangUp();
   }
 
+  /** A later call can only bring the deadline forward. */
   killAfter(graceMs: number): void {
     if (this.isOver || performance.now() + graceMs >= this.deadline) return;
     this.deadline = performance.now() + graceMs;
@@ -32,60 +39,73 @@ export class Ending {
   }
 
   private async hangUp(): Promise<void> {
-    const shell = await this.lookAgain();
-    if (!shell) return;
+    const sighting = await this.look();
+    if (!sighting) return;
     // A stopped process acts on the hang-up only once it runs again.
     for (const signal of ['SIGHUP', 'SIGCONT'] as const) {
-      if (shell.foreground !== shell.group) sendSignal({ pid: shell.pid }, signal);
-      sendSignal({ group: shell.foreground }, signal);
+      const isShellInForeground = sighting !== 'failed' && sighting.foreground === sighting.shell.group;
+      if (!isShellInForeground) this.signalShell(signal);
+      if (sighting !== 'failed') sendSignal({ group: sighting.foreground }, signal);
     }
   }
 
   private async kill(): Promise<void> {
     await this.hungUp;
-    const shell = await this.lookAgain();
-    for (const group of await this.survivingGroups()) {
-      if (group !== this.shell.pid) sendSignal({ group }, 'SIGKILL');
-      else for (const { pid } of await this.foregroundIn(group)) sendSignal({ pid }, 'SIGKILL');
+    const sighting = await this.look();
+    const survivors = await this.findSurvivors(typeof sighting === 'object' ? sighting.table : undefined);
+    for (const { pid, group } of survivors ?? []) {
+      // Killing the whole group also catches a child that was forked a moment ago.
+      sendSignal(group === this.shell.pid ? { pid } : { group }, 'SIGKILL');
     }
-    if (shell && !this.shell.hasExited) sendSignal({ pid: shell.pid }, 'SIGKILL');
-    this.stop();
-  }
-
-  /** Notes what is in the foreground, and returns the shell if it is still the same process. */
-  private async lookAgain(): Promise<ProcessInfo | undefined> {
-    const shell = await this.shell.inspect();
-    if (shell) this.known.push(...(await membersOf(shell.foreground)));
-    return shell;
-  }
-
-  private async survivingGroups(): Promise<number[]> {
-    const groups: number[] = [];
-    for (const group of new Set(this.known.map((info) => info.group))) {
-      const members = await this.foregroundIn(group);
-      if (members.some((member) => this.known.some((info) => isSameProcess(info, member)))) groups.push(group);
-    }
-    return groups;
-  }
-
-  /** A start-up file runs without job control, so its `nohup job &` stays in the shell's own group. */
-  private async foregroundIn(group: number): Promise<ProcessInfo[]> {
-    const members = await membersOf(group);
-    return group === this.shell.pid ? members.filter(({ pid }) => !hasNoInput(pid)) : members;
+    if (sighting) this.signalShell('SIGKILL');
+    this.finish();
   }
 
   private async finishIfAllGone(): Promise<void> {
     await this.hungUp;
-    if ((await this.survivingGroups()).length === 0) this.stop();
+    if (!this.isOver && (await this.findSurvivors())?.length === 0) this.finish();
   }
 
-  private stop(): void {
+  private finish(): void {
     this.isOver = true;
     this.timers.forEach(clearTimeout);
-    this.finish();
+    this.resolveDone();
   }
-}
 
-function isSameProcess(a: ProcessInfo, b: ProcessInfo): boolean {
-  return a.pid === b.pid && a.started === b.started;
+  private signalShell(signal: NodeJS.Signals): void {
+    if (!this.shell.hasExited) sendSignal({ pid: this.shell.pid }, signal);
+  }
+
+  /** Notes what is in the foreground. Gives nothing once the shell is gone. */
+  private async look(): Promise<Sighting | 'failed' | undefined> {
+    try {
+      const sighting = await this.shell.look('all');
+      if (sighting) this.seen.push(...sighting.table.membersOf(sighting.foreground));
+      return sighting;
+    } catch {
+      return 'failed';
+    }
+  }
+
+  /** What is left of the groups that were seen in the foreground, or nothing if that cannot be read. */
+  private async findSurvivors(recent?: ProcessTable): Promise<ProcessInfo[] | undefined> {
+    const groups = new Set(this.seen.map((info) => info.group));
+    if ([...groups].every((group) => sendSignal({ group }, 0) === 'gone')) return [];
+    try {
+      const table = recent ?? (await this.shell.source.readAll());
+      const stillThere = this.seen.filter((info) => table.has(info) && table.get(info.pid)?.group === info.group);
+      const ours = new Set(stillThere.filter((info) => !this.isStartUpJob(info)).map((info) => info.group));
+      return [...ours].flatMap((group) => table.membersOf(group)).filter((info) => !this.isStartUpJob(info));
+    } catch {
+      return undefined;
+    }
+  }
+
+  /**
+   * A start-up file runs without job control, so its `nohup job &` stays in the shell's own group. Such a job is given
+   * /dev/null to read, which only Linux shows.
+   */
+  private isStartUpJob({ pid, group }: ProcessInfo): boolean {
+    return group === this.shell.pid && this.shell.source.openFiles(pid, [STDIN]).get(STDIN) === '/dev/null';
+  }
 }

@@ -15,11 +15,26 @@ export interface Exit {
   signal?: number;
 }
 
-/** What runs in the foreground, when that is not the shell itself. */
+/** A command or a pipeline, named after its first program. */
 export interface Job {
+  /** The id of its process group. */
   group: number;
   program: string;
   commandLine: string;
+}
+
+/** What runs on a terminal. With no job and no replacement, the shell is alone. */
+export interface Processes {
+  /** The job that the shell is waiting for. A nested shell is one. */
+  foreground?: Job;
+  /** Oldest first. */
+  otherJobs: (Job & { state: 'background' | 'suspended' })[];
+  /** The program that the shell turned into by `exec`, unless that is an interactive shell. */
+  replacement?: Job;
+  /** Changes whenever the shell calls `exec`. Outside Linux, only if its arguments change too. */
+  image: string;
+  /** The shell's working directory, where that is cheap to read. */
+  directory?: string;
 }
 
 export interface PtyListener {
@@ -42,6 +57,11 @@ export interface Pty {
   /** The screen was cleared from our side. */
   clear(): void;
   job(): Promise<Job | undefined>;
+  /** Rejects when it cannot tell, which on Windows is always. Cheap enough to call every second. */
+  inspect(): Promise<Processes>;
+  /** The shell's working directory, if it can be found. This may start a program, so call it only on demand. */
+  currentDirectory(): Promise<string | undefined>;
+  /** Signals the foreground job, or at a prompt the shell. Rejects if it cannot tell which, or is not allowed to. */
   signal(signal: Signal): Promise<void>;
   /** Hangs up, and after the grace kills what is left. A second call can shorten the grace. */
   end(graceMs: number): Promise<void>;

@@ -1,23 +1,26 @@
 import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 
 const TIMEOUT_MS = 5000;
+/** `ps` prints the whole command line of every process. */
+const MAX_OUTPUT = 64 * 1024 * 1024;
 
-/** What one of the system's own tools prints, which is nothing if it cannot be run. */
-export function outputOf(tool: string, args: string[]): Promise<string> {
-  const options = { env: toolEnvironment(), cwd: '/', timeout: TIMEOUT_MS };
-  return new Promise<string>((resolve) => execFile(tool, args, options, (_, text) => resolve(text))).catch(() => '');
+/** What one of the system's own tools prints. Rejects if it cannot be run, or fails. */
+export async function outputOf(tool: string, args: string[]): Promise<string> {
+  const options = { env: toolEnvironment(), cwd: '/', timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT };
+  return (await promisify(execFile)(tool, args, options)).stdout;
 }
 
-/** English output, which can be parsed, with names in UTF-8 left as they are. */
+/** Gives English output, which can be parsed, with names in UTF-8 left as they are and times in one zone. */
 export function toolEnvironment(): Record<string, string> {
-  return { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, LC_CTYPE: 'en_US.UTF-8' };
+  return { PATH: `/usr/bin:/bin:/usr/sbin:${process.env.PATH ?? ''}`, LC_CTYPE: 'en_US.UTF-8', TZ: 'UTC0' };
 }
 
 /** Whether the terminal at `path` turns `key` into a signal. In doubt it does, so that Ctrl-C is never held up. */
 export async function raisesSignal(path: string, key: Buffer): Promise<boolean> {
   if (key.length > 1) return false;
   // Node has no call that reads a terminal's modes.
-  const modes = await outputOf('stty', [process.platform === 'linux' ? '-F' : '-f', path, '-a']);
+  const modes = await outputOf('stty', [process.platform === 'linux' ? '-F' : '-f', path, '-a']).catch(() => '');
   const caret = `^${String.fromCharCode(key[0] + 64)}`;
   const isBound = ['intr', 'quit', 'susp'].some((name) => modes.includes(`${name} = ${caret};`));
   return !modes || (isBound && !modes.includes('-isig'));

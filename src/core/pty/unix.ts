@@ -3,13 +3,15 @@ import type { SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
 import { ReadStream } from 'node:tty';
 import type { Signal } from '../../api';
-import { errnoOf } from '../base/errors';
+import { errnoOf, TerminalError } from '../base/errors';
 import type { Size } from '../base/size';
 import { Ending } from './ending';
 import { InputQueue } from './input';
 import type { Native } from './load';
-import { jobOf, sendSignal, ShellProcess } from './processes';
-import type { Exit, Job, Launch, Pty, PtyListener } from './pty';
+import { findJobs } from './jobs';
+import type { Exit, Job, Launch, Processes, Pty, PtyListener } from './pty';
+import { lookUpFailed, ShellProcess } from './shell-process';
+import { sendSignal } from './signals';
 import { raisesSignal } from './tools';
 import { watchdog } from './watchdog';
 
@@ -21,6 +23,8 @@ const readBuffer = Buffer.allocUnsafe(64 * 1024);
 export class UnixPty implements Pty {
   readonly pid: number;
   private readonly shell: ShellProcess;
+  /** The shell and its arguments. */
+  private readonly launched: string[];
   private readonly master: number;
   /** Held open so that the kernel keeps the last output when the shell closes its own side. */
   private readonly slave: number;
@@ -57,8 +61,11 @@ export class UnixPty implements Pty {
     }
     this.pid = child.pid;
     this.master = child.fd;
-    this.shell = new ShellProcess(this.pid, (group) => watchdog.noteForeground(this.shell, group));
+    this.shell = new ShellProcess(this.pid, ({ foreground }) => watchdog.noteForeground(this.shell, foreground));
+    this.launched = [shell, ...args];
     watchdog.watch(this.shell);
+    // The first look notes the shell's start time. If it fails, the next one does.
+    this.shell.look().catch(() => undefined);
 
     const slavePath = child.pty;
     this.input = new InputQueue({
@@ -108,14 +115,38 @@ export class UnixPty implements Pty {
     // A Unix terminal keeps no screen of its own.
   }
 
-  job(): Promise<Job | undefined> {
-    return jobOf(this.shell);
+  async job(): Promise<Job | undefined> {
+    const job = (await this.inspect().catch(() => undefined))?.foreground;
+    return job?.group === this.pid ? undefined : job;
+  }
+
+  async inspect(): Promise<Processes> {
+    try {
+      const sighting = await this.shell.look();
+      return sighting ? findJobs(sighting, this.shell.source, this.launched) : { otherJobs: [], image: '' };
+    } catch (error) {
+      throw lookUpFailed(error);
+    }
+  }
+
+  async currentDirectory(): Promise<string | undefined> {
+    return this.shell.hasExited ? undefined : this.shell.source.readDirectory(this.pid).catch(() => undefined);
   }
 
   async signal(signal: Signal): Promise<void> {
-    const shell = await this.shell.inspect();
-    if (!shell) return;
-    sendSignal(shell.group === this.pid ? { group: shell.foreground } : { pid: this.pid }, signal);
+    const sighting = await this.shell.look().catch((error) => Promise.reject(lookUpFailed(error)));
+    if (!sighting) return;
+    const { shell, foreground, table } = sighting;
+    // Just after the fork the shell has no group of its own yet.
+    const outcome = sendSignal(shell.group === this.pid ? { group: foreground } : { pid: this.pid }, signal);
+    // macOS also forbids signalling a group of zombies, which the table does not list.
+    if (outcome === 'forbidden' && table.membersOf(foreground).length > 0) {
+      throw new TerminalError(
+        'BAD_ARGUMENT',
+        'The job runs as another user, so {0} could not be sent to it. Press Ctrl-C in its tab, or use sudo kill.',
+        signal,
+      );
+    }
   }
 
   async end(graceMs: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import type { ShellProcess } from './processes';
+import type { ShellProcess } from './shell-process';
 import { toolEnvironment } from './tools';
 
 // Reads lines of `shell:foreground:state` entries until we die, then ends the last line's as `Ending` would. A shell is

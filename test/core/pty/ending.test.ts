@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Ending } from '../../../src/core/pty/ending';
-import { inspect, sendSignal, ShellProcess } from '../../../src/core/pty/processes';
+import { ShellProcess } from '../../../src/core/pty/shell-process';
+import { sendSignal } from '../../../src/core/pty/signals';
 import { MAX_SHUTDOWN_GRACE_MS } from '../../../src/core/session/registry';
 import { Owner } from '../../support/owner';
 import { signalProcess } from '../../support/process-table';
@@ -103,8 +104,7 @@ describeSessions('Ending a session', () => {
 
   it('never signals a process that has been given the pid of its shell', async () => {
     const heir = await inMemory().prompt();
-    const earlier = { ...(await inspect(heir.pid))!, started: 'earlier' };
-    const ending = new Ending(new ShellProcess(heir.pid, () => undefined, Promise.resolve(earlier)));
+    const ending = new Ending(Object.assign(new ShellProcess(heir.pid), { started: -1 }));
     ending.killAfter(0);
     await ending.done;
     await heir.run('echo $((6 * 7))', '42');
@@ -113,7 +113,7 @@ describeSessions('Ending a session', () => {
   it('never signals our own group, init or every process', () => {
     // Signal 0 sends nothing, and would succeed for these.
     for (const id of [0, 1, -1, NaN]) {
-      assert.deepEqual([sendSignal({ pid: id }, 0), sendSignal({ group: id }, 0)], [false, false]);
+      assert.deepEqual([sendSignal({ pid: id }, 0), sendSignal({ group: id }, 0)], ['gone', 'gone']);
     }
   });
 

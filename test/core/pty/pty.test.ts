@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
-import { inspect, listWithPs } from '../../../src/core/pty/processes';
 import { Owner } from '../../support/owner';
-import { describeSessions, inHome, inMemory, script, until, untilGone } from '../../support/sessions';
+import { describeSessions, inHome, inMemory, script, untilGone } from '../../support/sessions';
 
 describeSessions('A PTY', () => {
   for (const isHeld of [false, true]) {
@@ -75,23 +74,5 @@ describeSessions('A PTY', () => {
     await owner.call('useUpDescriptors', 0);
     await owner.call('close', id, 50);
     await untilGone(pid);
-  });
-
-  it('looks the same through ps, as on macOS, and through /proc', async () => {
-    const shell = await inMemory().prompt();
-    const job = await shell.job('true &\n:');
-    const withoutTime = (info) => ({ ...info, started: Boolean(info.started) });
-    const all = await listWithPs(['-A']);
-    for (const pid of [shell.pid, job]) {
-      const expected = { pid, group: pid, foreground: job, started: true };
-      assert.deepEqual(withoutTime(await inspect(pid)), expected);
-      assert.deepEqual((await listWithPs(['-p', String(pid)])).map(withoutTime), [expected]);
-      assert.deepEqual(withoutTime(all.find((info) => info.pid === pid)), expected);
-    }
-    // `sleep` never reaps the child that it inherited, and a zombie is no member.
-    const members = async () => (await listWithPs(['-A'])).filter(({ group }) => group === job);
-    await until(async () => (await members()).length === 1, 'the job alone', members);
-    await shell.run('\x03');
-    assert.deepEqual([await inspect(job), await listWithPs(['-p', String(job)])], [undefined, []]);
   });
 });

@@ -1,0 +1,105 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+/** One live process. Zombies are never listed. */
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  /** The foreground group of its terminal. A shell's is read through `ShellProcess.look`, which checks it. */
+  foreground: number;
+  /** Equal for the processes of one terminal within one table. */
+  terminal: number;
+  isStopped: boolean;
+  /** When it started, in the source's own unit. This tells it from a later process that was given the same pid. */
+  started: number;
+  /** Forked, and still running its parent's program. False where that cannot be seen. */
+  isFork: boolean;
+  /** Changes with each `exec`, even of the same program. Empty where that cannot be seen. */
+  image: string;
+  /** Never empty: without arguments it gives the program's name. */
+  readArguments(): string[];
+}
+
+/** How a system's processes are read: from /proc on Linux, and with `ps` elsewhere. A failed read rejects. */
+export interface ProcessSource {
+  /** The `ps` program in use, if there is one. */
+  readonly psProgram?: string;
+  readAll(): Promise<ProcessTable>;
+  /** At least a shell, its children and, if its terminal's foreground is not among those, everything else. */
+  readAround(shell: number): Promise<ProcessTable>;
+  /** What each open descriptor of a process refers to, such as `pipe:[81]`. Empty where that cannot be seen. */
+  openFiles(pid: number, descriptors?: number[]): Map<number, string>;
+  /** The working directory, where it can be read at next to no cost. */
+  peekDirectory(pid: number): string | undefined;
+  readDirectory(pid: number): Promise<string | undefined>;
+}
+
+/** Processes at one moment, indexed so that hundreds of sessions can share one reading. */
+export class ProcessTable {
+  private readonly byPid = new Map<number, ProcessInfo>();
+  private readonly byParent = new Map<number, ProcessInfo[]>();
+  private readonly byGroup = new Map<number, ProcessInfo[]>();
+
+  constructor(processes: ProcessInfo[]) {
+    for (const info of processes) {
+      this.byPid.set(info.pid, info);
+      addTo(this.byParent, info.parent, info);
+      addTo(this.byGroup, info.group, info);
+    }
+  }
+
+  get(pid: number): ProcessInfo | undefined {
+    return this.byPid.get(pid);
+  }
+
+  childrenOf(pid: number): ProcessInfo[] {
+    return this.byParent.get(pid) ?? [];
+  }
+
+  membersOf(group: number): ProcessInfo[] {
+    return this.byGroup.get(group) ?? [];
+  }
+
+  /** Whether this very process is listed, and not another that has been given its pid. */
+  has({ pid, started }: ProcessInfo): boolean {
+    return this.get(pid)?.started === started;
+  }
+}
+
+function addTo(index: Map<number, ProcessInfo[]>, key: number, info: ProcessInfo): void {
+  const list = index.get(key);
+  if (list) list.push(info);
+  else index.set(key, [info]);
+}
+
+/** A read that was slow because the machine stalled must not hold up the next for as long again. */
+const MAX_REST_MS = 200;
+
+/**
+ * Lets all who ask at about the same time share one read. Each gets a read that began after they asked, and a rest as
+ * long as the last read comes before the next, so that reading takes at most half of the time however many ask.
+ */
+export function shareReads(read: () => ProcessTable | Promise<ProcessTable>): () => Promise<ProcessTable> {
+  let next: Promise<ProcessTable> | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+  let restUntil = 0;
+
+  async function readInTurn(after: Promise<unknown>): Promise<ProcessTable> {
+    await after;
+    await delay(Math.max(restUntil - performance.now(), 0));
+    next = undefined;
+    const start = performance.now();
+    try {
+      return await read();
+    } finally {
+      restUntil = performance.now() + Math.min(performance.now() - start, MAX_REST_MS);
+    }
+  }
+
+  return () => {
+    if (next) return next;
+    next = readInTurn(previous);
+    previous = next.catch(() => undefined);
+    return next;
+  };
+}
