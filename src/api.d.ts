@@ -6,8 +6,8 @@
 import type { Event, Uri } from 'vscode';
 
 export interface OperatorTerminals {
-  /** Starts a detached session. `folder` defaults to the first workspace folder. */
-  open(options?: { folder?: Uri; name?: string; columns?: number; rows?: number }): Promise<SessionInfo>;
+  /** Starts a detached session. */
+  open(options?: OpenOptions): Promise<SessionInfo>;
   /** Gives the session a tab, or reveals the one it has. */
   show(id: string): Promise<void>;
   list(folder?: Uri): SessionInfo[];
@@ -27,6 +27,20 @@ export interface OperatorTerminals {
   onDidChange: Event<SessionInfo[]>;
 }
 
+export interface OpenOptions {
+  /** A workspace folder. By default the one that holds `directory`, else the first. */
+  folder?: Uri;
+  name?: string;
+  columns?: number;
+  rows?: number;
+  /** Where the shell starts. By default, in `folder`. */
+  directory?: Uri;
+  /** A command line to run once, when the shell is at its first prompt. */
+  command?: string;
+  /** Variables to add to the environment, or with `null` to remove from it. */
+  env?: Record<string, string | null>;
+}
+
 export interface SessionInfo {
   id: string;
   folder: Uri | undefined;
@@ -40,6 +54,12 @@ export interface SessionInfo {
   attached: boolean;
   /** For a shell that a signal killed, 128 plus the signal's number. */
   exitCode?: number;
+  /** The shell's current directory where it is known, else where it started. */
+  directory: string;
+  /** The session is live, and its shell is not known to wait at a prompt with no job of any kind. */
+  busy: boolean;
+  /** The command that finished last. Its `status` needs shell integration. */
+  lastCommand?: { line?: string; status?: number; durationMs: number };
 }
 
 export type Signal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGQUIT' | 'SIGHUP' | 'SIGTSTP';

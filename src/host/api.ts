@@ -1,8 +1,10 @@
+import * as v from 'valibot';
 import * as vscode from 'vscode';
 import type { OperatorTerminals, SessionInfo, Signal } from '../api';
 import { TerminalError } from '../core/base/errors';
 import { Emitter, type Event } from '../core/base/events';
-import type { SessionEvent, SessionState } from '../core/session/backend';
+import { isBusy, type SessionEvent, type SessionState } from '../core/session/backend';
+import { environmentSchema, isTypable } from '../core/session/spec';
 import { disabled } from './errors';
 import { allFolders, folderAt, keyOf, notInWorkspace, uriOf } from './sessions/folders';
 import { shellNameOf } from './ui/labels';
@@ -46,14 +48,30 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
     async open(options = {}) {
       if (!setting('enabled')) throw disabled();
       check(typeof options === 'object' && options !== null && !Array.isArray(options), 'options', 'object');
-      const { folder: uri, name, columns, rows } = options;
+      const { folder: uri, name, columns, rows, directory, command, env } = options;
       check(uri === undefined || uri instanceof vscode.Uri, 'folder', 'Uri');
       check(name === undefined || typeof name === 'string', 'name', 'string');
       check(columns === undefined || typeof columns === 'number', 'columns', 'number');
       check(rows === undefined || typeof rows === 'number', 'rows', 'number');
-      const folder = uri ? folderAt(uri) : allFolders()[0];
+      check(directory === undefined || directory instanceof vscode.Uri, 'directory', 'Uri');
+      check(command === undefined || typeof command === 'string', 'command', 'string');
+      check(env === undefined || v.is(environmentSchema, env), 'env', 'Record<string, string | null>');
+      if (command && !isTypable(command)) {
+        throw new TerminalError('BAD_ARGUMENT', 'The argument command has a control character. Send keys with write.');
+      }
+      const owner = uri ?? (directory && vscode.workspace.getWorkspaceFolder(directory)?.uri);
+      const folder = owner ? folderAt(owner) : allFolders()[0];
       if (uri && keyOf(uri) !== folder.key) throw notInWorkspace(uri.fsPath);
-      return toInfo(await sessions.open(folder, { name: name?.slice(0, MAX_NAME_LENGTH), size: { columns, rows } }));
+      const state = await sessions.open(
+        { ...folder, directory: directory?.fsPath ?? folder.directory },
+        {
+          name: name?.slice(0, MAX_NAME_LENGTH),
+          size: { columns, rows },
+          command: command ? { line: command, submit: true } : undefined,
+          env,
+        },
+      );
+      return toInfo(state);
     },
     async show(id) {
       checkCall(id);
@@ -106,12 +124,26 @@ function factsOf(state: SessionState): string {
 }
 
 function toInfo(state: SessionState): SessionInfo {
-  const { id, shell, pid, columns, rows, exit } = state;
-  return {
-    ...{ id, folder: uriOf(state), name: state.name ?? shellNameOf(state), shell, pid, columns, rows },
-    ...{ live: !exit, attached: state.tab !== undefined },
-    ...(exit && { exitCode: exit.exitCode }),
+  const { id, shell, pid, columns, rows, exit, lastCommand } = state;
+  const info: SessionInfo = {
+    id,
+    folder: uriOf(state),
+    name: state.name ?? shellNameOf(state),
+    shell,
+    pid,
+    columns,
+    rows,
+    live: !exit,
+    attached: state.tab !== undefined,
+    directory: state.currentDirectory,
+    busy: isBusy(state),
   };
+  if (exit) info.exitCode = exit.exitCode;
+  if (lastCommand) {
+    const { line, status, durationMs } = lastCommand;
+    info.lastCommand = { ...(line !== undefined && { line }), ...(status !== undefined && { status }), durationMs };
+  }
+  return info;
 }
 
 function toEditorEvent<Value>(event: Event<Value>): vscode.Event<Value> {

@@ -7,6 +7,9 @@ export const PROFILE_TITLE = 'Operator Terminal';
 export const VIEW_ID = 'operatorTerminal.sessions';
 export const TAB_ACTIVE_CONTEXT = 'operatorTerminal.tabActive';
 
+/** The setting of declared sessions. It is not in `SETTINGS`, because each of its entries is checked by itself. */
+export const DECLARED_SETTING = 'sessions';
+
 export const COMMANDS = [
   'open',
   'new',
@@ -18,6 +21,15 @@ export const COMMANDS = [
   'rename',
   'clear',
   'showOutput',
+  'endIdle',
+  'newWithProfile',
+  'search',
+  'openUrl',
+  'start',
+  'startAll',
+  'restart',
+  'save',
+  'dismiss',
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number];
@@ -36,6 +48,8 @@ export interface Settings {
   shellIntegration: boolean;
   notifyWhenDetached: boolean;
   keepAliveMinutes: number;
+  notifyAfterSeconds: number;
+  rememberSessions: boolean;
 }
 
 export interface SettingRule<Value> {
@@ -55,4 +69,6 @@ export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> }
   shellIntegration: { default: true },
   notifyWhenDetached: { default: true },
   keepAliveMinutes: { default: 0, minimum: 0, maximum: 43_200, allowsFractions: true },
+  notifyAfterSeconds: { default: 10, minimum: 0, allowsFractions: true },
+  rememberSessions: { default: true },
 };

@@ -4,11 +4,13 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Backend, SessionEvent, OpenRequest, SessionState } from '../../src/core/session/backend';
 import { withIntegration } from '../../src/core/launch/integration';
 import type { Launch } from '../../src/core/pty/pty';
 import { Registry } from '../../src/core/session/registry';
 import { DEFAULT_SCREEN_OPTIONS } from '../../src/core/screen/options';
+import type { SessionSpec } from '../../src/core/session/spec';
 import { Tab } from './emulator';
 import { findProcesses, signalProcess } from './process-table';
 import { cleanUpShells, findTool, makeDirectory, NONCE, SCRIPTS } from './shells';
@@ -54,12 +56,15 @@ export function homeDirectory(): string {
 export const inHome = (name: string): string => join(homeDirectory(), name);
 export const openGate = (): void => writeFileSync(inHome('gate'), '');
 
-export type Options = Partial<Omit<OpenRequest, 'launch'> & Launch> & { integration?: boolean };
+export type Options = Partial<Omit<OpenRequest, 'spec'> & Omit<SessionSpec, 'launch'> & Launch> & {
+  integration?: boolean;
+};
 
 /** By default an interactive bash whose prompt is `ready> `. */
 export function requestFor(options: Options = {}): OpenRequest {
   const { shell = findTool('bash'), args = ['--norc'], env: extra, integration, ...others } = options;
-  const { directory = homeDirectory(), ptyRoots = [BUNDLED_PTY], ...rest } = others;
+  const { directory = homeDirectory(), ptyRoots = [BUNDLED_PTY], ...more } = others;
+  const { limit = 100, liveElsewhere = 0, size = {}, screen = { ...DEFAULT_SCREEN_OPTIONS }, adopt, ...spec } = more;
   const LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
   const plain = {
     HOME: homeDirectory(),
@@ -70,9 +75,14 @@ export function requestFor(options: Options = {}): OpenRequest {
     ...extra,
   };
   const env = integration ? withIntegration({ shell, args, env: plain, scripts: SCRIPTS, nonce: NONCE }) : plain;
+  const launch = { shell, args, directory, env, ptyRoots };
   return {
-    ...{ folder: 'alpha', folderName: 'Alpha', limit: 100, liveElsewhere: 0, size: {}, nonce: NONCE },
-    ...{ screen: { ...DEFAULT_SCREEN_OPTIONS }, launch: { shell, args, directory, env, ptyRoots }, ...rest },
+    spec: { folder: 'alpha', folderName: 'Alpha', nonce: NONCE, hasIntegration: env !== plain, launch, ...spec },
+    limit,
+    liveElsewhere,
+    size,
+    screen,
+    adopt,
   };
 }
 
@@ -193,7 +203,7 @@ export class Shell {
   }
 
   async has(facts: Partial<SessionState>): Promise<void> {
-    const isSo = () => Object.entries(facts).every(([name, value]) => this.state[name] === value);
+    const isSo = () => Object.entries(facts).every(([name, value]) => isDeepStrictEqual(this.state[name], value));
     await until(isSo, `the state ${JSON.stringify(facts)}`, () => this.state);
   }
 

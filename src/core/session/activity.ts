@@ -1,86 +1,225 @@
-import type { Job } from '../pty/pty';
+import { constants } from 'node:os';
+import type { Job, Processes } from '../pty/pty';
 import type { CommandEvent } from '../screen/marks';
+import { AddressFinder } from './address';
+import { isTypable, type SessionSpec } from './spec';
+import { Titles } from './titles';
 
-/** No event says that the foreground changed, so look soon after anything happens, and never when idle. */
-const LOOK_AFTER_MS = 100;
-/** A program that prints nothing may still be starting at the first look. */
-const LOOK_AGAIN_MS = 600;
-const MAX_TEXT_LENGTH = 256;
+const MAX_LINE_LENGTH = 256;
+const MAX_JOBS = 16;
+/** A program that catches Ctrl-C exits within this long, often with a status of its own. */
+const INTERRUPT_MS = 5000;
+/** A shell gives a job that a signal ended or suspended this status, plus the signal's number. */
+const SIGNALLED = 128;
+const SUSPENDED = [constants.signals.SIGTSTP, constants.signals.SIGSTOP].map((signal) => SIGNALLED + signal);
+/** These lines carry on a suspended command, and are no command of their own. */
+const RESUMES_JOB = /^\s*[fb]g\s*$/;
 
-export interface Doing {
-  /** The title that the program in the foreground set. */
-  title?: string;
-  /** The name of the foreground job's program, if a job is running. */
-  program?: string;
-  /** The running command as it was typed, or else the job's arguments. */
-  command?: string;
+export interface CommandResult {
+  line?: string;
+  /** Known only with shell integration. */
+  status?: number;
+  durationMs: number;
+  /** The user stopped or suspended the command, so its status is no failure. */
+  wasInterrupted: boolean;
 }
 
-/** Follows what a session is doing, from its foreground job, its title and its shell's marks. */
+/** What a session is doing. */
+export interface ActivityState {
+  /** `unknown` is a shell whose processes cannot be seen. Ask `isIdle` or `isBusy` rather than reading this. */
+  status: 'idle' | 'busy' | 'unknown';
+  /** The shell itself reads the keys. It may still have jobs in the background. */
+  isAtPrompt: boolean;
+  /** The title that the program in the foreground set. */
+  title?: string;
+  /** The name of the foreground job's program. */
+  program?: string;
+  /** The running command as it was typed, or else the foreground job's arguments. */
+  command?: string;
+  /** When `command` started, in milliseconds since 1970. */
+  commandStartedAt?: number;
+  /** The jobs that are not in the foreground. */
+  jobs: { state: 'background' | 'suspended'; command: string }[];
+  lastCommand?: CommandResult;
+  /** A local address that the running command printed. */
+  url?: string;
+  /** The line that a restart would run. */
+  restartLine?: string;
+  currentDirectory: string;
+}
+
+/** A command that may be run again, because it was declared or the shell vouched for it. */
+export interface Rerun {
+  line: string;
+  directory: string;
+}
+
+interface Run {
+  line?: string;
+  startedAt: number;
+}
+
+/** Where the shell is, by its own marks. */
+type Phase =
+  /** It has sent no mark: it is still starting, has no integration, or lost that in an `exec`. */
+  | { kind: 'unmarked'; run?: Run }
+  | { kind: 'prompt' }
+  /** `image` is the shell's program when the command began. If that changes, no mark will end the command. */
+  | { kind: 'running'; run: Run; image?: string };
+
+/**
+ * Works out what a session is doing from its shell's marks, its output and looks at its processes. It has no timer
+ * and reads nothing itself. Marks take effect in `state` at the next look, so that the two always agree.
+ */
 export class Activity {
-  doing: Doing = {};
-  private job: Job | undefined;
-  private typed: string | undefined;
-  private shellTitle: string | undefined;
-  /** The title set since the last command began, and the job that was running then, once that is known. */
-  private recentTitle: { text: string; group?: number | null } | undefined;
-  private timer: NodeJS.Timeout | undefined;
-  private looksLeft = 0;
-  private isStopped = false;
+  state: ActivityState;
+  /** What the last look saw, or nothing if it failed. */
+  processes: Processes | undefined;
+  private phase: Phase = { kind: 'unmarked' };
+  private readonly titles = new Titles();
+  private readonly address = new AddressFinder();
+  private readonly declared: Rerun | undefined;
+  private vouched: Rerun | undefined;
+  private suspended: Rerun | undefined;
+  private directory: string;
+  private lastCommand: CommandResult | undefined;
+  private interruptedAt = -Infinity;
 
   constructor(
-    private readonly findJob: () => Promise<Job | undefined>,
-    private readonly handleChange: () => void,
-  ) {}
-
-  handleTitle(title: string): void {
-    this.recentTitle = { text: title.slice(0, MAX_TEXT_LENGTH) };
+    private readonly spec: Pick<SessionSpec, 'nonce' | 'command'> & { launch: { directory: string } },
+    private readonly handleResult: (result: CommandResult) => void,
+    /** Windows does not show a shell's jobs, so there a marked prompt is all that can be known. */
+    private readonly trustsPrompt = process.platform === 'win32',
+  ) {
+    const { directory } = spec.launch;
+    this.directory = directory;
+    this.declared = spec.command?.submit ? { line: spec.command.line, directory } : undefined;
+    this.state = { status: 'idle', isAtPrompt: false, jobs: [], currentDirectory: directory };
   }
 
-  handleCommand(event: CommandEvent): void {
-    // A shell that has replaced itself never says that the command finished.
-    const isRunning = event.kind === 'start' && !/^\s*exec\s/.test(event.line ?? '');
-    this.typed = isRunning ? event.line?.slice(0, MAX_TEXT_LENGTH) : undefined;
+  get isMarked(): boolean {
+    return this.phase.kind !== 'unmarked';
+  }
+
+  /** The directory that the shell last reported, or was last seen in. */
+  get knownDirectory(): string {
+    return this.directory;
+  }
+
+  /** Nothing once a program has replaced the shell, since no prompt would follow it. */
+  get rerun(): Rerun | undefined {
+    return this.processes?.replacement ? undefined : (this.vouched ?? this.declared);
+  }
+
+  /** The job that the last command left suspended or in the background. */
+  get leftJob(): Job | undefined {
+    const { line = '', status = 0 } = this.lastCommand ?? {};
+    const hasLeftOne = SUSPENDED.includes(status) || /&\s*$/.test(line) || RESUMES_JOB.test(line);
+    return hasLeftOne && this.state.isAtPrompt ? this.processes?.otherJobs.at(-1) : undefined;
+  }
+
+  get wasJustInterrupted(): boolean {
+    return Date.now() - this.interruptedAt < INTERRUPT_MS;
+  }
+
+  handleTitle(title: string): void {
+    this.titles.set(title);
+  }
+
+  handleOutput(data: string): void {
+    if (this.phase.kind !== 'prompt') this.address.push(data);
   }
 
   handleEnter(): void {
-    if (!this.job && this.recentTitle?.group !== undefined) this.recentTitle = undefined;
-    this.stir();
+    if (!this.processes?.foreground) this.titles.leavePrompt();
   }
 
-  stir(): void {
-    if (this.looksLeft === 2 || this.isStopped) return;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.handleTimer(), LOOK_AFTER_MS);
-    this.looksLeft = 2;
+  /** The user pressed Ctrl-C or the like, or sent a signal. */
+  handleInterrupt(): void {
+    this.interruptedAt = Date.now();
   }
 
-  async look(): Promise<void> {
-    const job = (this.job = await this.findJob());
-    if (this.isStopped) return;
-    const recent = this.recentTitle;
-    if (recent && recent.group === undefined) {
-      recent.group = job?.group ?? null;
-      if (!job) this.shellTitle = recent.text;
+  handleMark(event: CommandEvent): void {
+    if (event.kind === 'directory') {
+      this.directory = event.path;
+    } else if (event.kind === 'start') {
+      this.start(event.line, event.nonce === this.spec.nonce);
+    } else {
+      const { phase } = this;
+      if (event.kind === 'finish' && phase.kind === 'running') this.finish(phase.run, event.status);
+      this.phase = { kind: 'prompt' };
     }
-    // A job's title goes when the job does.
-    if (recent?.group && recent.group !== job?.group) this.recentTitle = undefined;
-
-    const title = (job ? this.recentTitle?.text : this.shellTitle) || undefined;
-    const command = this.typed ?? job?.commandLine.slice(0, MAX_TEXT_LENGTH);
-    if (title === this.doing.title && job?.program === this.doing.program && command === this.doing.command) return;
-    this.doing = { title, program: job?.program, command };
-    this.handleChange();
   }
 
-  stop(): void {
-    clearTimeout(this.timer);
-    this.isStopped = true;
-    this.doing = { title: this.shellTitle };
+  /** Takes what a look at the processes saw, or nothing if it failed, and brings `state` up to date. */
+  handleLook(processes: Processes | undefined): void {
+    this.processes = processes;
+    this.directory = processes?.directory ?? this.directory;
+    const job = processes?.foreground ?? processes?.replacement;
+    if (processes) this.followProcesses(processes, job);
+
+    const { phase } = this;
+    const run = phase.kind === 'prompt' ? undefined : phase.run;
+    const jobs = (processes?.otherJobs ?? []).slice(0, MAX_JOBS);
+    const isRunning = Boolean(job ?? run);
+    const isKnown = processes !== undefined || (this.trustsPrompt && phase.kind === 'prompt');
+    const isAtPrompt = !isRunning && (isKnown || phase.kind === 'prompt');
+    if (isAtPrompt) this.address.reset();
+    this.state = {
+      status: isRunning || jobs.length > 0 ? 'busy' : isKnown ? 'idle' : 'unknown',
+      isAtPrompt,
+      title: this.titles.choose(job),
+      program: job?.program,
+      command: shorten(phase.kind === 'running' ? (run?.line ?? job?.commandLine) : job?.commandLine),
+      commandStartedAt: run?.startedAt,
+      jobs: jobs.map(({ state, commandLine }) => ({ state, command: commandLine.slice(0, MAX_LINE_LENGTH) })),
+      lastCommand: this.lastCommand,
+      url: isRunning ? this.address.url : undefined,
+      restartLine: this.rerun?.line,
+      currentDirectory: this.directory,
+    };
   }
 
-  private handleTimer(): void {
-    if (--this.looksLeft > 0) this.timer = setTimeout(() => this.handleTimer(), LOOK_AGAIN_MS);
-    void this.look();
+  /** The shell has exited. What it did last stays. */
+  handleExit(): void {
+    const { lastCommand, directory } = this;
+    const title = this.titles.choose(undefined);
+    this.state = { status: 'idle', isAtPrompt: false, jobs: [], title, lastCommand, currentDirectory: directory };
   }
+
+  /** Does for a shell without marks what they would have done, as far as the processes show it. */
+  private followProcesses({ image, foreground }: Processes, job: Job | undefined): void {
+    if (this.phase.kind === 'running' && !foreground && image !== (this.phase.image ??= image)) {
+      this.phase = { kind: 'unmarked' };
+      this.vouched = undefined;
+    }
+    if (this.phase.kind !== 'unmarked') return;
+    const { run } = this.phase;
+    if (run && !job) this.finish(run, undefined);
+    this.phase.run = job && (run ?? { line: job.commandLine, startedAt: Date.now() });
+  }
+
+  private start(line: string | undefined, hasNonce: boolean): void {
+    const rerun = line?.trim() && hasNonce && isTypable(line) ? { line, directory: this.directory } : undefined;
+    const isResumed = rerun && RESUMES_JOB.test(rerun.line);
+    this.vouched = isResumed ? this.suspended : rerun;
+    // An interrupt at the prompt only threw a line away.
+    this.interruptedAt = -Infinity;
+    this.address.reset();
+    this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image: this.processes?.image };
+  }
+
+  private finish({ line, startedAt }: Run, status: number | undefined): void {
+    const isSuspended = SUSPENDED.includes(status ?? 0);
+    if (isSuspended) this.suspended = this.vouched;
+    const wasSignalled = (status ?? 0) > SIGNALLED && this.interruptedAt >= startedAt;
+    const wasInterrupted = isSuspended || wasSignalled || this.wasJustInterrupted;
+    this.interruptedAt = -Infinity;
+    this.lastCommand = { line: shorten(line), status, durationMs: Math.max(Date.now() - startedAt, 0), wasInterrupted };
+    this.handleResult(this.lastCommand);
+  }
+}
+
+function shorten(line: string | undefined): string | undefined {
+  return line?.slice(0, MAX_LINE_LENGTH);
 }

@@ -1,28 +1,31 @@
-// A backend is where sessions live: this process, or a keeper. These types cross the keeper's socket, so
-// they are plain data, and docs/keeper.md says how they may change.
+// A backend is where sessions live: this process, or a keeper. This file is what the editor side knows of either.
 
 import type { Signal } from '../../api';
-import type { Doing } from './activity';
 import type { Event } from '../base/events';
-import type { Exit, Launch } from '../pty/pty';
-import type { ScreenOptions } from '../screen/options';
 import type { Size } from '../base/size';
+import type { SearchResult } from '../history/search';
+import type { Transcript } from '../history/transcript';
+import type { Exit } from '../pty/pty';
+import type { ScreenOptions } from '../screen/options';
+import type { ActivityState } from './activity';
+import type { Notice } from './notices';
+import type { RestartOutcome } from './runner';
+import type { SessionSpec } from './spec';
+
+export type { Notice, RestartOutcome };
 
 export const MAX_WAITING_INPUT = 64 * 1024 * 1024;
 
 export interface OpenRequest {
-  /** The folder's URI, or empty when no folder is open. */
-  folder: string;
-  folderName: string;
+  spec: SessionSpec;
+  /** The most live sessions that the spec's folder may have. */
   limit: number;
   /** The folder's live sessions in another backend, which count towards the limit too. */
   liveElsewhere: number;
-  name?: string;
   size: Partial<Size>;
-  launch: Launch;
-  /** Proves to the editor that a command line comes from the shell and not from a program's output. */
-  nonce: string;
   screen: ScreenOptions;
+  /** If the folder has a live session with the spec's name, that one is returned and none is started. */
+  adopt?: boolean;
 }
 
 /** Where a session's tab was when its window went away. */
@@ -31,40 +34,58 @@ export interface Placement {
   column?: number;
   /** The name that the tab showed. */
   label: string;
+  /** The tab's position among the panel's tabs, or in its editor group. */
+  order?: number;
+  /** Panel tabs that share this are split side by side. */
+  group?: string;
+  /** Whether the tab was the one in front, in the panel or in its editor group. */
+  isActive?: boolean;
 }
 
-export interface SessionState extends Size, Doing {
+export interface SessionState
+  extends Size, ActivityState, Pick<SessionSpec, 'folder' | 'folderName' | 'name' | 'icon' | 'color' | 'nonce'> {
   id: string;
-  folder: string;
-  folderName: string;
-  /** The name that the user gave. */
-  name?: string;
   shell: string;
-  /** Where it started: its folder, or a folder inside that. */
+  /** Where the shell started. `currentDirectory` is where it is now. */
   directory: string;
   pid: number;
-  nonce: string;
   startedAt: number;
   exit?: Exit;
-  /** The tab that shows it, in whichever window. */
+  /** The token of the tab that shows the session, in whichever window. */
   tab?: string;
-  /** When it last lost its tab, or else when it started. */
+  /** When the session last lost its tab, or else when it started. */
   detachedAt: number;
-  /** These two are since it was last attached. */
+  /** Whether the session has printed since it lost its tab. */
   hasNewOutput: boolean;
+  /** Whether the session has rung the bell since it lost its tab. */
   hasRung: boolean;
+  /** Whether the user has yet to see how `lastCommand` ended, or that the shell exited. */
+  hasUnseenResult: boolean;
+  /** Whether `takeNotices` has something to give. */
+  hasNotices: boolean;
   placement?: Placement;
 }
 
-/** Something that a detached session did, and that its user may want to know. */
-export type Notice = { kind: 'bell' } | { kind: 'failure'; command?: string; status: number };
+/** A live session whose shell waits at a prompt, with no job of any kind. In doubt, a session is not idle. */
+export function isIdle(state: SessionState): boolean {
+  return !state.exit && state.status === 'idle';
+}
+
+/** A live session that is not idle, so that ending it could lose work. */
+export function isBusy(state: SessionState): boolean {
+  return !state.exit && !isIdle(state);
+}
+
+/** The scratch shells among `states`: idle, detached and unnamed. */
+export function endableIdle(states: SessionState[]): SessionState[] {
+  return states.filter((state) => isIdle(state) && !state.tab && !state.name);
+}
 
 export type SessionEvent =
   | { type: 'changed'; state: SessionState }
-  /** `isLost`: its keeper died. */
+  /** `isLost` says that the session was not ended, but went with a keeper that died. */
   | { type: 'removed'; id: string; isLost?: boolean }
   | { type: 'exited'; id: string; exit: Exit }
-  | { type: 'notice'; id: string; notice: Notice }
   | { type: 'paint'; id: string; tab: string; data: string };
 
 export interface Output {
@@ -72,23 +93,32 @@ export interface Output {
   data: string;
 }
 
-/** Each of these acts on one session. The events that it causes come before its result. */
+/** The calls that act on one session. The events that a call causes come before its result. */
 export interface SessionCalls {
   write(id: string, data: string): Promise<void>;
   resize(id: string, size: Size): Promise<void>;
   signal(id: string, signal: Signal): Promise<void>;
   replay(id: string): Promise<string>;
   text(id: string): Promise<string>;
-  /** Looks now, where the state may be a moment old. */
-  runningCommand(id: string): Promise<string | undefined>;
+  transcript(id: string, fromLine: number): Promise<Transcript>;
+  search(id: string, query: string, limit: number): Promise<SearchResult>;
+  lastLines(id: string, count: number): Promise<string[]>;
+  /** Looks at the session's processes now. The state in a list may be up to a second old. */
+  inspect(id: string): Promise<SessionState>;
+  /** Hands out each waiting notice once, to whichever window asks first. */
+  takeNotices(id: string): Promise<Notice[]>;
+  markSeen(id: string): Promise<void>;
+  /** Interrupts the last command, or with `kill` kills it, and runs it again. */
+  restart(id: string, kill: boolean): Promise<RestartOutcome>;
   rename(id: string, name: string): Promise<void>;
   clear(id: string): Promise<void>;
   configure(id: string, options: ScreenOptions): Promise<void>;
   place(id: string, placement: Placement | null): Promise<void>;
   /** Takes the session from any other tab, and repaints this one. */
   attach(id: string, tab: string, size: Partial<Size>): Promise<void>;
-  /** These two do nothing unless `tab` is the session's. */
+  /** Does nothing unless `tab` is the one that has the session. */
   detach(id: string, tab: string): Promise<void>;
+  /** Keys and replies from a tab. Does nothing unless `tab` is the one that has the session. */
   input(id: string, tab: string, data: string): Promise<void>;
   close(id: string, graceMs: number): Promise<void>;
 }

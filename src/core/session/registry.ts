@@ -1,7 +1,18 @@
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import { Emitter, type Event, type Log } from '../base/events';
-import type { Backend, SessionEvent, OpenRequest, Output, Placement, SessionState } from './backend';
+import type {
+  Backend,
+  SessionEvent,
+  OpenRequest,
+  Output,
+  Placement,
+  SessionState,
+  Notice,
+  RestartOutcome,
+} from './backend';
+import type { SearchResult } from '../history/search';
+import type { Transcript } from '../history/transcript';
 import type { ScreenOptions } from '../screen/options';
 import { Session } from './session';
 import type { Size } from '../base/size';
@@ -42,12 +53,15 @@ export class Registry implements Backend {
 
   /** Nothing is awaited between the count and the start, so simultaneous opens cannot pass the limit. */
   async open(request: OpenRequest): Promise<SessionState> {
-    const live = this.list().filter((state) => state.folder === request.folder && !state.exit).length;
-    if (live + request.liveElsewhere >= request.limit) {
+    const { spec } = request;
+    const live = this.list().filter((state) => state.folder === spec.folder && !state.exit);
+    const namesake = request.adopt && spec.name && live.find(({ name }) => name === spec.name);
+    if (namesake) return this.find(namesake.id).started();
+    if (live.length + request.liveElsewhere >= request.limit) {
       throw new TerminalError(
         'TOO_MANY_TERMINALS',
         '{0} has reached its limit of {1} live sessions. End one, or raise operatorTerminal.maxTerminalsPerWorkspace.',
-        request.folderName,
+        spec.folderName,
         request.limit,
       );
     }
@@ -80,8 +94,32 @@ export class Registry implements Backend {
     return this.find(id).screen.text();
   }
 
-  async runningCommand(id: string): Promise<string | undefined> {
-    return this.find(id).runningCommand();
+  async transcript(id: string, fromLine: number): Promise<Transcript> {
+    return this.find(id).screen.transcript(fromLine);
+  }
+
+  async search(id: string, query: string, limit: number): Promise<SearchResult> {
+    return this.find(id).screen.search(query, limit);
+  }
+
+  async lastLines(id: string, count: number): Promise<string[]> {
+    return this.find(id).screen.lastLines(count);
+  }
+
+  async inspect(id: string): Promise<SessionState> {
+    return this.find(id).inspect();
+  }
+
+  async takeNotices(id: string): Promise<Notice[]> {
+    return this.sessions.get(id)?.takeNotices() ?? [];
+  }
+
+  async markSeen(id: string): Promise<void> {
+    this.sessions.get(id)?.markSeen();
+  }
+
+  async restart(id: string, kill: boolean): Promise<RestartOutcome> {
+    return this.find(id).restart(kill);
   }
 
   async rename(id: string, name: string): Promise<void> {

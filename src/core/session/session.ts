@@ -1,30 +1,36 @@
 import { randomUUID } from 'node:crypto';
 import type { Signal } from '../../api';
-import { Activity } from './activity';
 import { TerminalError } from '../base/errors';
 import type { Log } from '../base/events';
+import { clampSize, DEFAULT_SIZE, sameSize, type Size } from '../base/size';
 import { Feed } from '../feed/feed';
-import {
-  type SessionEvent,
-  MAX_WAITING_INPUT,
-  type Notice,
-  type OpenRequest,
-  type Output,
-  type Placement,
-  type SessionState,
-} from './backend';
-import { Intake } from './intake';
 import { isInterrupt } from '../pty/input';
 import type { Exit, Pty } from '../pty/pty';
 import { spawnPty } from '../pty/spawn';
-import type { CommandEvent } from '../screen/marks';
 import { Screen } from '../screen/screen';
-import { clampSize, DEFAULT_SIZE, sameSize, type Size } from '../base/size';
+import type { ActivityState, CommandResult } from './activity';
+import {
+  MAX_WAITING_INPUT,
+  type OpenRequest,
+  type Output,
+  type Placement,
+  type SessionEvent,
+  type SessionState,
+} from './backend';
+import { Intake } from './intake';
+import { MessageParser } from './messages';
+import { Monitor } from './monitor';
+import { type Notice, Notices } from './notices';
+import { type RestartOutcome, Runner } from './runner';
+import type { SessionSpec } from './spec';
 
 /** A program that asks and never reads the answers gets no more of them than this. */
 const MAX_UNREAD_REPLIES = 256 * 1024;
 /** Output this soon after a tab closes is the program's answer to losing focus, and no news. */
-const SETTLE_MS = 250;
+const FOCUS_REPLY_MS = 250;
+
+/** The part of a session's state that it holds itself. The rest is read from its parts. */
+type OwnState = Omit<SessionState, keyof ActivityState | 'pid' | 'hasNotices'>;
 
 export interface SessionListener {
   handleEvent(event: SessionEvent): void;
@@ -41,16 +47,19 @@ export function tooMuchInput(): TerminalError {
 /** A shell on a PTY, with its screen and at most one tab. */
 export class Session {
   readonly id = randomUUID();
+  readonly spec: SessionSpec;
   readonly screen: Screen;
   readonly intake: Intake;
-  private readonly pty: Pty;
-  private readonly activity: Activity;
-  private facts: Omit<SessionState, 'pid'>;
+  readonly pty: Pty;
+  readonly monitor: Monitor;
+  private readonly runner = new Runner(this);
+  private readonly notices = new Notices();
+  private own: OwnState;
   private feed: Feed | undefined;
+  /** What the program was last told about the focus. It outlasts each tab's feed. */
   private readonly focus = {};
   private unreadReplies = 0;
-  private quietUntil = 0;
-  private nextFailure = 0;
+  private expectsFocusReplyUntil = 0;
   private isEnded = false;
 
   constructor(
@@ -58,35 +67,38 @@ export class Session {
     log: Log,
     private readonly listener: SessionListener,
   ) {
-    const { folder, folderName, name, nonce, launch } = request;
+    const spec = (this.spec = request.spec);
     const size = clampSize(request.size, DEFAULT_SIZE);
-    const now = performance.timeOrigin + performance.now();
-    this.facts = {
-      ...{ id: this.id, folder, folderName, name, nonce, shell: launch.shell, directory: launch.directory, ...size },
-      ...{ startedAt: now, detachedAt: now, hasNewOutput: false, hasRung: false },
-    };
+    this.own = initialState(this.id, spec, size);
+    const messages = new MessageParser((message) => this.notify({ kind: 'message', ...message }));
     this.screen = new Screen(size, request.screen, {
       handleReply: (data) => this.reply(data),
-      handleTitle: (title) => this.activity.handleTitle(title),
-      handleCommand: (event) => this.handleCommand(event),
+      handleTitle: (title) => this.monitor.handleTitle(title),
+      handleCommand: (event) => this.monitor.handleMark(event),
+      handleNotification: (command, payload) => messages.parse(command, payload),
       handleError: (message) => log.error(`Session ${this.id}: ${message}`),
     });
-    this.activity = new Activity(
-      () => this.pty.job(),
-      () => this.update({}),
-    );
     this.intake = new Intake({
       consume: (data) => this.consume(data),
       setReading: (isReading) => (isReading ? this.pty.resume() : this.pty.pause()),
     });
-    this.pty = spawnPty(launch, size, {
+    this.pty = spawnPty(spec.launch, size, {
       handleData: (data) => this.intake.push(data),
       handleExit: (exit) => this.intake.finish(() => this.handleExit(exit)),
     });
+    this.monitor = new Monitor(spec, this.pty, {
+      handleResult: (result) => this.handleResult(result),
+      handleChange: () => this.update({}),
+    });
+    if (spec.command) this.runner.runAtFirstPrompt(spec.command);
   }
 
   get state(): SessionState {
-    return { ...this.facts, ...this.activity.doing, pid: this.pty.pid };
+    return { ...this.own, ...this.monitor.activity.state, pid: this.pty.pid, hasNotices: this.notices.hasAny };
+  }
+
+  get isLive(): boolean {
+    return !this.own.exit && !this.isEnded;
   }
 
   /** The state, once it has the shell's pid. */
@@ -97,23 +109,40 @@ export class Session {
 
   write(data: Buffer): void {
     this.requireLive();
-    if (this.pty.waiting + data.length > MAX_WAITING_INPUT && !isInterrupt(data)) throw tooMuchInput();
-    if (data.includes('\r') || data.includes('\n')) this.activity.handleEnter();
+    if (isInterrupt(data)) this.monitor.handleInterrupt();
+    else if (this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
+    if (data.includes('\r') || data.includes('\n')) this.monitor.handleEnter();
     this.pty.write(data);
   }
 
   async signal(signal: Signal): Promise<void> {
     this.requireLive();
+    this.monitor.handleInterrupt();
     await this.pty.signal(signal);
   }
 
-  resize(requested: Partial<Size>): void {
-    if (!this.facts.exit || this.feed) this.applySize(requested);
+  restart(kill: boolean): Promise<RestartOutcome> {
+    this.requireLive();
+    return this.runner.restart(kill);
   }
 
-  async runningCommand(): Promise<string | undefined> {
-    if (!this.facts.exit) await this.activity.look();
-    return this.activity.doing.command;
+  resize(requested: Partial<Size>): void {
+    if (!this.own.exit || this.feed) this.applySize(requested);
+  }
+
+  async inspect(): Promise<SessionState> {
+    await this.monitor.look(true);
+    return this.state;
+  }
+
+  takeNotices(): Notice[] {
+    const notices = this.notices.take();
+    if (notices.length > 0) this.update({});
+    return notices;
+  }
+
+  markSeen(): void {
+    if (this.own.hasUnseenResult) this.update({ hasUnseenResult: false });
   }
 
   rename(name: string): void {
@@ -137,46 +166,47 @@ export class Session {
     this.screen.setHasTab(true);
     this.feed = new Feed(this.screen, this.focus, {
       handlePaint: (data) => this.listener.handleEvent({ type: 'paint', id: this.id, tab, data }),
-      handleInput: (data) => (this.facts.exit ? undefined : this.write(data)),
+      handleInput: (data) => {
+        this.markSeen();
+        if (this.isLive) this.write(data);
+      },
     });
     this.feed.start();
-    this.update({ tab, hasNewOutput: false, hasRung: false });
+    this.update({ tab, hasNewOutput: false, hasRung: false, hasUnseenResult: false });
   }
 
   detach(tab: string): void {
-    if (tab !== this.facts.tab) return;
+    if (tab !== this.own.tab) return;
     this.feed?.dispose();
     this.feed = undefined;
     this.screen.setHasTab(false);
-    this.quietUntil = this.screen.reportsFocus ? Date.now() + SETTLE_MS : 0;
-    this.update({ tab: undefined, detachedAt: performance.timeOrigin + performance.now() });
+    this.expectsFocusReplyUntil = this.screen.reportsFocus ? performance.now() + FOCUS_REPLY_MS : 0;
+    this.update({ tab: undefined, detachedAt: preciseNow() });
   }
 
   input(tab: string, data: string): void {
-    if (tab === this.facts.tab) this.feed?.handleTabInput(data);
+    if (tab === this.own.tab) this.feed?.handleTabInput(data);
   }
 
-  /** From here on the session says nothing more. Its output is still read, so that the shell can finish. */
+  /** From here on the session raises no event. Its output is still read, so that the shell can finish. */
   end(graceMs: number): Promise<void> {
     if (!this.isEnded) {
       this.isEnded = true;
       this.feed?.dispose();
       this.intake.releaseHolds();
-      this.activity.stop();
+      this.monitor.stop();
       this.screen.dispose();
     }
     return this.pty.end(graceMs);
   }
 
   private requireLive(): void {
-    if (this.facts.exit) {
-      throw new TerminalError('EXITED', 'The shell of this session has exited. Start a new session.');
-    }
+    if (this.own.exit) throw new TerminalError('EXITED', 'The shell of this session has exited. Start a new session.');
   }
 
   private applySize(requested: Partial<Size>): void {
-    const size = clampSize(requested, this.facts);
-    if (sameSize(size, this.facts)) return;
+    const size = clampSize(requested, this.own);
+    if (sameSize(size, this.own)) return;
     this.screen.resize(size);
     this.pty.resize(size);
     this.feed?.handleResize();
@@ -186,19 +216,20 @@ export class Session {
   private consume(data: string): number {
     if (this.isEnded) return data.length;
     const slice = this.screen.write(data);
-    this.activity.stir();
+    const output = data.slice(0, slice.consumed);
+    this.monitor.handleOutput(output);
     if (this.feed) this.feed.push(slice);
-    else this.noteUnseen(slice.bell);
+    else this.noteDetachedOutput(slice.bell);
     // Last, so that a listener who asks for a replay gets one that ends where this output does.
-    if (!this.isEnded) this.listener.handleOutput({ id: this.id, data: data.slice(0, slice.consumed) });
+    if (!this.isEnded) this.listener.handleOutput({ id: this.id, data: output });
     return slice.consumed;
   }
 
-  private noteUnseen(bell: boolean): void {
-    if (!this.facts.hasNewOutput && Date.now() >= this.quietUntil) this.update({ hasNewOutput: true });
-    if (!bell || this.facts.hasRung) return;
+  private noteDetachedOutput(hasBell: boolean): void {
+    if (!this.own.hasNewOutput && performance.now() >= this.expectsFocusReplyUntil) this.update({ hasNewOutput: true });
+    if (!hasBell || this.own.hasRung) return;
+    this.notices.add({ kind: 'bell' });
     this.update({ hasRung: true });
-    this.notify({ kind: 'bell' });
   }
 
   private reply(data: string): void {
@@ -206,30 +237,59 @@ export class Session {
     if (this.unreadReplies <= MAX_UNREAD_REPLIES) this.pty.write(Buffer.from(data));
   }
 
-  private handleCommand(event: CommandEvent): void {
-    this.activity.handleCommand(event);
-    // At most one a second: a program can print any number of marks.
-    if (event.kind !== 'finish' || !event.status || this.feed || Date.now() < this.nextFailure) return;
-    this.nextFailure = Date.now() + 1000;
-    const notice: Notice = { kind: 'failure', command: event.line?.slice(0, 256), status: event.status };
+  /** Raises no event: the monitor's does, once the rest of the state agrees with the result. */
+  private handleResult({ wasInterrupted, ...result }: CommandResult): void {
+    this.own = { ...this.own, hasUnseenResult: !wasInterrupted };
+    if (!wasInterrupted && !this.feed) this.notices.add({ kind: 'result', ...result });
+  }
+
+  private notify(notice: Notice): void {
+    const hadAny = this.notices.hasAny;
+    this.notices.add(notice);
     // Not from inside the parser, where a listener would find the screen half written.
-    queueMicrotask(() => this.notify(notice));
+    if (!hadAny && this.notices.hasAny) queueMicrotask(() => this.update({}));
   }
 
   private handleExit(exit: Exit): void {
     if (this.isEnded) return;
-    this.activity.stop();
+    const { exitCode } = exit;
+    const isNews = exitCode !== 0 && !this.monitor.activity.wasJustInterrupted;
+    if (isNews && !this.feed) this.notices.add({ kind: 'exit', exitCode });
+    this.monitor.stop();
     this.feed?.flush();
-    this.update({ exit });
+    this.update({ exit, hasUnseenResult: isNews });
     if (!this.isEnded) this.listener.handleEvent({ type: 'exited', id: this.id, exit });
   }
 
-  private notify(notice: Notice): void {
-    if (!this.isEnded) this.listener.handleEvent({ type: 'notice', id: this.id, notice });
-  }
-
-  private update(changes: Partial<SessionState>): void {
-    this.facts = { ...this.facts, ...changes };
+  private update(changes: Partial<OwnState>): void {
+    this.own = { ...this.own, ...changes };
     if (!this.isEnded) this.listener.handleEvent({ type: 'changed', state: this.state });
   }
+}
+
+function initialState(id: string, spec: SessionSpec, size: Size): OwnState {
+  const { folder, folderName, name, icon, color, nonce, launch } = spec;
+  const now = preciseNow();
+  return {
+    id,
+    folder,
+    folderName,
+    name,
+    icon,
+    color,
+    nonce,
+    shell: launch.shell,
+    directory: launch.directory,
+    ...size,
+    startedAt: now,
+    detachedAt: now,
+    hasNewOutput: false,
+    hasRung: false,
+    hasUnseenResult: false,
+  };
+}
+
+/** Milliseconds since 1970, with a fraction, so that sessions keep the order in which they started or detached. */
+function preciseNow(): number {
+  return performance.timeOrigin + performance.now();
 }

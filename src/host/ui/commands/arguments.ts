@@ -7,12 +7,17 @@ import { commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
 import { allFolders, askForFolder, chooseFolder, type Folder, folderAt } from '../../sessions/folders';
+import type { Tabs } from '../../tabs/tabs';
 import { pickSession } from '../picker';
+import { focusedRow, focusedSessionId } from '../selection';
 
 /** What a menu or a link passes: a row of the view, or a folder's sessions to choose from. */
 export interface Target {
   sessionId?: string;
+  stoppedKey?: string;
   folderKey?: string;
+  /** From a key pressed in the view, which cannot pass the row itself. */
+  selectedRow?: boolean;
 }
 
 /**
@@ -21,8 +26,15 @@ export interface Target {
  */
 const LOST_ROW: Target = {};
 
-export function argumentOf(args: unknown[]): unknown {
+export async function argumentOf(args: unknown[]): Promise<unknown> {
+  if (targetOf(args[0]).selectedRow) return { ...targetOf(await focusedRow()), selectedRow: true };
   return args.length > 1 ? (args[0] ?? LOST_ROW) : args[0];
+}
+
+export function targetOf(argument: unknown): Target {
+  if (typeof argument === 'string') return { sessionId: argument };
+  const { sessionId, stoppedKey, folderKey, selectedRow } = (argument ?? {}) as Target;
+  return { sessionId, stoppedKey, folderKey, selectedRow };
 }
 
 export async function folderFor(argument: unknown): Promise<Folder | undefined> {
@@ -36,15 +48,24 @@ export async function folderFor(argument: unknown): Promise<Folder | undefined> 
   return allFolders().find((folder) => folder.key === key) ?? chooseFolder();
 }
 
+interface SessionChoice {
+  /** Without an id the user is always asked. */
+  asks?: boolean;
+  liveOnly?: boolean;
+  /** The command stops someone's work, so it must not fall on a session that is out of sight. */
+  destroys?: boolean;
+}
+
 export async function sessionFor(
   { sessions, tabs }: Services,
   argument: unknown,
   title: string,
-  options: { asks?: boolean; liveOnly?: boolean } = {},
+  options: SessionChoice = {},
 ): Promise<SessionState | undefined> {
-  const { sessionId, folderKey }: Target = typeof argument === 'string' ? { sessionId: argument } : (argument ?? {});
+  const { sessionId, folderKey, selectedRow } = targetOf(argument);
+  if (selectedRow && !sessionId) return undefined;
   const asks = options.asks || folderKey !== undefined || argument === LOST_ROW;
-  const id = sessionId ?? (asks ? undefined : tabs.activeId);
+  const id = sessionId ?? (asks ? undefined : options.destroys ? await sessionInSight(tabs) : tabs.activeId);
   if (id !== undefined) return sessions.get(id);
 
   const states = sessions
@@ -60,4 +81,10 @@ export async function sessionFor(
   }
   const picked = await pickSession(states, tabs, title);
   return picked === undefined ? undefined : sessions.get(picked);
+}
+
+/** The session of the focused row or of the tab on show. If those differ, nothing says which one the user means. */
+async function sessionInSight(tabs: Tabs): Promise<string | undefined> {
+  const [row, tab] = await Promise.all([focusedSessionId(), tabs.visibleId()]);
+  return row && tab && row !== tab ? undefined : (row ?? tab);
 }

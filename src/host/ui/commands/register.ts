@@ -15,7 +15,7 @@ export function registerCommands(tabs: Tabs, handlers: CommandHandlers): vscode.
     vscode.commands.registerCommand(commandId(name as CommandName), async (...args) => {
       try {
         tabs.review();
-        await handler(argumentOf(args));
+        await handler(await argumentOf(args));
       } catch (error) {
         log.warn(`The command ${name} failed with ${(error as { code?: string }).code ?? (error as Error).stack}`);
         void vscode.window.showErrorMessage(messageOf(error));

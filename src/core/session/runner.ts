@@ -1,0 +1,146 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { TerminalError } from '../base/errors';
+import { changeDirectoryLine } from '../launch/quoting';
+import { sendSignal } from '../pty/processes';
+import type { Pty } from '../pty/pty';
+import type { Screen } from '../screen/screen';
+import { CSI } from '../screen/sequences';
+import type { Rerun } from './activity';
+import { isSameDirectory, type Monitor } from './monitor';
+import type { FirstCommand, SessionSpec } from './spec';
+
+const CTRL_C = '\x03';
+const PASTE_START = `${CSI}200~`;
+const PASTE_END = `${CSI}201~`;
+/** How long a job gets to stop before the user is asked about killing it. */
+const STOP_TIMEOUT_MS = 5000;
+/** The first and the longest time between looks for a prompt. */
+const POLL_MS = { first: 50, longest: 500 };
+/** A shell without marks is taken to be at its first prompt after this much silence, if the screen looks like one. */
+const PROMPT_SILENCE_MS = 300;
+/** If the screen does not, and no marks are to be expected, the line is typed ahead after this much silence. */
+const BLIND_SILENCE_MS = 3000;
+const PROMPT_ENDING = /[$#%>❯➜»λ]\s*$/;
+
+export type RestartOutcome = 'restarted' | 'didNotStop' | 'noCommand';
+
+/** The parts of a session that typing a command needs. */
+export interface RunnerSession {
+  readonly spec: SessionSpec;
+  readonly screen: Screen;
+  readonly pty: Pty;
+  readonly monitor: Monitor;
+  readonly isLive: boolean;
+  write(data: Buffer): void;
+}
+
+/** Types commands into a session's own shell, and only at a prompt: its first command, and a restart. */
+export class Runner {
+  private firstCommand: Promise<void> | undefined;
+  private restarting: Promise<RestartOutcome> | undefined;
+
+  constructor(private readonly session: RunnerSession) {}
+
+  runAtFirstPrompt(command: FirstCommand): void {
+    this.firstCommand = this.waitUntil(() => this.isAtFirstPrompt(), Infinity).then((isReady) => {
+      this.firstCommand = undefined;
+      if (isReady) this.type(command);
+    });
+  }
+
+  /** A second request joins the one under way, so the line never runs twice. */
+  restart(kill: boolean): Promise<RestartOutcome> {
+    if (this.firstCommand && this.session.spec.command?.submit) return Promise.resolve('restarted');
+    return (this.restarting ??= this.stopAndRerun(kill).finally(() => (this.restarting = undefined)));
+  }
+
+  private async stopAndRerun(kill: boolean): Promise<RestartOutcome> {
+    const { monitor, pty } = this.session;
+    const { activity } = monitor;
+    await monitor.look();
+    const { rerun, leftJob } = activity;
+    if (!rerun) return 'noCommand';
+
+    if (leftJob) {
+      // A suspended job acts on the interrupt only once it runs again.
+      sendSignal({ group: leftJob.group }, kill ? 'SIGKILL' : 'SIGINT');
+      sendSignal({ group: leftJob.group }, 'SIGCONT');
+    }
+    // With no job in the foreground, the signal would go to the shell itself.
+    if (kill && activity.processes?.foreground) await pty.signal('SIGKILL');
+    // A key, not a signal, because watchers read it in raw mode. At a prompt it discards what was half typed.
+    this.session.write(Buffer.from(CTRL_C));
+    const hasStopped = (): boolean =>
+      this.isAtPrompt() && !activity.processes?.otherJobs.some(({ group }) => group === leftJob?.group);
+    if (!(await this.waitUntil(hasStopped, STOP_TIMEOUT_MS))) return 'didNotStop';
+
+    await this.returnTo(rerun);
+    this.type({ line: rerun.line, submit: true });
+    return 'restarted';
+  }
+
+  private async returnTo({ directory }: Rerun): Promise<void> {
+    const { monitor, spec } = this.session;
+    const isThere = (): boolean => isSameDirectory(monitor.activity.knownDirectory, directory);
+    await monitor.look(true);
+    if (isThere()) return;
+    const gone = new TerminalError(
+      'NO_FOLDER',
+      'The command ran in {0}, which the shell can no longer enter, so it was not run again. Restore that directory.',
+      directory,
+    );
+    // Typing a `cd` that must fail would make it the command to restart.
+    if (!existsSync(directory)) throw gone;
+    this.type({ line: changeDirectoryLine(spec.launch.shell, directory), submit: true });
+    if (!(await this.waitUntil(() => isThere() && this.isAtPrompt(), STOP_TIMEOUT_MS, true))) throw gone;
+  }
+
+  private isAtPrompt(): boolean {
+    const { state, isMarked } = this.session.monitor.activity;
+    return state.isAtPrompt || (state.status === 'unknown' && !isMarked && this.looksLikePrompt());
+  }
+
+  /** A start-up file runs without job control, so the processes do not show that the shell is still in one. */
+  private isAtFirstPrompt(): boolean {
+    const { monitor, spec } = this.session;
+    const { state, isMarked } = monitor.activity;
+    if (isMarked) return state.isAtPrompt;
+    if (state.command) return false;
+    // With marks to come, a silent start-up file is waited for: it may be asking a question.
+    return this.looksLikePrompt() || (!spec.hasIntegration && this.silenceMs > BLIND_SILENCE_MS);
+  }
+
+  private looksLikePrompt(): boolean {
+    const { screen } = this.session;
+    const isReading = screen.takesBracketedPaste || PROMPT_ENDING.test(screen.lastLines(1)[0] ?? '');
+    return isReading && this.silenceMs > PROMPT_SILENCE_MS;
+  }
+
+  private get silenceMs(): number {
+    return performance.now() - this.session.monitor.lastOutputAt;
+  }
+
+  /** The condition must hold at two looks in a row: between two jobs of one line, the shell is in front for a moment. */
+  private async waitUntil(condition: () => boolean, timeoutMs: number, isThorough = false): Promise<boolean> {
+    const started = performance.now();
+    let heldBefore = false;
+    while (this.session.isLive) {
+      await this.session.monitor.look(isThorough);
+      const holds = this.session.isLive && condition();
+      const waitedMs = performance.now() - started;
+      if (holds ? heldBefore : waitedMs > timeoutMs) return holds;
+      heldBefore = holds;
+      await delay(holds ? POLL_MS.first : Math.min(POLL_MS.first + waitedMs / 10, POLL_MS.longest));
+    }
+    return false;
+  }
+
+  /** As a paste where the shell takes one, so that a tab does not complete and a line feed does not run the line. */
+  private type({ line, submit }: FirstCommand): void {
+    const isPaste = this.session.screen.takesBracketedPaste;
+    if (!isPaste && !submit && line.includes('\n')) return;
+    const keys = isPaste ? PASTE_START + line + PASTE_END : line.replaceAll('\n', '\r');
+    this.session.write(Buffer.from(submit ? `${keys}\r` : keys));
+  }
+}

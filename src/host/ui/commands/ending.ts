@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { endableIdle, isBusy, type SessionState } from '../../../core/session/backend';
+import type { Sessions } from '../../sessions/sessions';
+import { asText } from '../../text';
+import { labelOf } from '../labels';
+
+const MAX_LISTED = 12;
+
+/** Ends the sessions, after asking if that could lose work. */
+export async function endAfterAsking(sessions: Sessions, states: SessionState[], question: string): Promise<void> {
+  const busy = (await inspectAll(sessions, states)).filter(isBusy);
+  if (busy.length > 0) {
+    const lines = busy.slice(0, MAX_LISTED).map((state) => `${labelOf(state)} — ${describeWork(state)}`);
+    if (busy.length > MAX_LISTED) lines.push(vscode.l10n.t('…and {0} more', busy.length - MAX_LISTED));
+    const options = { modal: true, detail: lines.join('\n') };
+    if (!(await vscode.window.showWarningMessage(question, options, vscode.l10n.t('End')))) return;
+  }
+  await Promise.all(states.map(({ id }) => sessions.end(id)));
+}
+
+/** Ends the idle, detached sessions that have no name, in one folder or in all. Returns how many that was. */
+export async function endIdle(sessions: Sessions, folderKey: string | undefined): Promise<number> {
+  const candidates = sessions.list().filter((state) => folderKey === undefined || state.folder === folderKey);
+  const idle = endableIdle(await inspectAll(sessions, candidates));
+  await Promise.all(idle.map(({ id }) => sessions.end(id)));
+  return idle.length;
+}
+
+/** The states as they are this moment. A session that cannot be looked at does not count as idle. */
+function inspectAll(sessions: Sessions, states: SessionState[]): Promise<SessionState[]> {
+  return Promise.all(
+    states.map((state) => sessions.inspect(state.id).catch((): SessionState => ({ ...state, status: 'unknown' }))),
+  );
+}
+
+function describeWork({ command, jobs }: SessionState): string {
+  const work = jobs.map((job) =>
+    job.state === 'suspended'
+      ? vscode.l10n.t('suspended: {0}', asText(job.command, 80))
+      : vscode.l10n.t('in the background: {0}', asText(job.command, 80)),
+  );
+  if (command) work.unshift(vscode.l10n.t('still running: {0}', asText(command, 80)));
+  return work.join('; ') || vscode.l10n.t('something may still be running');
+}
