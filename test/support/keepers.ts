@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { addressOf } from '../../src/keeper/protocol/address';
 import type { KeeperClient } from '../../src/keeper/client/client';
 import { Connector } from '../../src/keeper/client/connector';
-import type { WindowInfo } from '../../src/keeper/protocol/protocol';
+import type { WindowInfo } from '../../src/keeper/protocol/wire';
 import { signalProcess } from './process-table';
 import { FOR_EVER, inHome, onCleanUp, User } from './sessions';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../base/errors';
 import { changeDirectoryLine } from '../launch/quoting';
-import { sendSignal } from '../pty/processes';
+import { sendSignal } from '../pty/signals';
 import type { Pty } from '../pty/pty';
 import type { Screen } from '../screen/screen';
 import { CSI } from '../screen/sequences';

@@ -1,135 +1,153 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import type { Socket } from 'node:net';
-import { type MessageConnection, ParameterStructures, ResponseError } from 'vscode-jsonrpc/node';
-import type { ErrorCode, Signal } from '../../api';
-import { TerminalError } from '../../core/base/errors';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { describeError } from '../../core/base/errors';
 import { Emitter, type Event, type Log } from '../../core/base/events';
+import type { Backend, OpenRequest, Output, SessionEvent, SessionState } from '../../core/session/backend';
+import type { Address } from '../protocol/address';
 import {
-  type Backend,
-  type SessionEvent,
-  MAX_WAITING_INPUT,
-  type OpenRequest,
-  type Output,
-  type Placement,
-  type SessionState,
-} from '../../core/session/backend';
-import type { ScreenOptions } from '../../core/screen/options';
-import { tooMuchInput } from '../../core/session/session';
-import type { Size } from '../../core/base/size';
-import { type Address, checkDirectory, dial } from '../protocol/address';
-import { createLink } from '../protocol/link';
-import { setActiveTimeout } from './timeout';
-import {
-  type Greeting,
-  isProof,
-  MAX_PART_LENGTH,
-  PROTOCOL_VERSION,
-  prove,
-  type WindowInfo,
-} from '../protocol/protocol';
+  type ArgumentsOf,
+  type CallName,
+  CALLS,
+  type ResultOf,
+  type SessionArguments,
+  type SessionCallName,
+  SessionStub,
+} from '../protocol/calls';
+import { settlesWithin } from '../protocol/timeout';
+import * as wire from '../protocol/wire';
+import { Connection, SILENCE_MS } from './connection';
+import { Disconnected, KeeperGone, KeeperSilent } from './errors';
+import { OldKeeper } from './old-keeper';
 
-const JOIN_TIMEOUT_MS = 5000;
+/** A window whose user interface does not answer for this long has nobody at it. */
+const RENDERER_TIMEOUT_MS = 5000;
+/** For a keeper that seems to be there but cannot be joined, as when this process has no free descriptor. */
+const REJOIN_ATTEMPTS = 30;
+const REJOIN_INTERVAL_MS = 1000;
 
-export class KeeperGone extends TerminalError {
-  constructor() {
-    super('NO_TERMINAL', 'The background process that kept this session has stopped. Start a new session.');
-  }
+/** What a client needs from its window. */
+export interface Window {
+  log: Log;
+  describeWindow(): wire.WindowInfo;
+  /** Settles once the window's user interface has answered. In a remote window that is across the network. */
+  pingRenderer?(): PromiseLike<unknown>;
+  /** The keeper has stopped answering. */
+  handleSilence?(): void;
 }
 
-/** A window's end of one connection to a keeper. It mirrors the sessions that the window may see. */
-export class KeeperClient implements Backend {
+type ClientState =
+  | { kind: 'joined'; connection: Connection }
+  /** Without a connection for now. Calls wait for `done`, and the sessions stay listed as they were. */
+  | { kind: 'rejoining'; done: Promise<void> }
+  /** The keeper has exited, or this window has left it for good. */
+  | { kind: 'ended' };
+
+/** A window's view of one keeper process. It mirrors the sessions that the window may see, and outlasts a connection. */
+export class KeeperClient extends SessionStub implements Backend {
   readonly onEvent: Event<SessionEvent>;
   readonly onOutput: Event<Output>;
-  /** The keeper's, once joined. */
-  pid = 0;
+  /** The keeper's process id. */
+  readonly pid: number;
   private readonly events: Emitter<SessionEvent>;
-  private readonly link: MessageConnection;
-  private readonly states = new Map<string, SessionState>();
-  private hasLeft = false;
+  private readonly outputs: Emitter<Output>;
+  private readonly sessions = new Map<string, SessionState>();
+  /** This window's tabs, by session. */
+  private readonly tabs = new Map<string, string>();
+  private readonly oldKeeper: OldKeeper | undefined;
+  private state: ClientState = { kind: 'rejoining', done: Promise.resolve() };
+  private wantsOutput = false;
 
   private constructor(
-    private readonly socket: Socket,
-    log: Log,
+    private readonly address: Address,
+    private readonly window: Window,
+    first: Connection,
   ) {
-    this.events = new Emitter(log);
-    const outputs = new Emitter<Output>(log, (isWanted) => this.tell('wantOutput', isWanted));
-    this.onEvent = this.events.event;
-    this.onOutput = outputs.event;
-
-    this.link = createLink(socket);
-    this.link.onNotification('event', (event: SessionEvent) => this.hasLeft || this.handleEvent(event));
-    this.link.onNotification('error', ({ message }: { message: string }) => log.error(message));
-    this.link.onRequest('output', (output: Output) => outputs.fire(output));
-    this.link.onRequest('goodbye', () => null);
-    this.link.listen();
-    socket.on('close', () => {
-      for (const id of [...this.states.keys()]) this.handleEvent({ type: 'removed', id, isLost: true });
+    super((name, args) => this.callSession(name, args));
+    this.pid = first.pid;
+    this.events = new Emitter(window.log);
+    this.outputs = new Emitter(window.log, (isWanted) => {
+      this.wantsOutput = isWanted;
+      // A failure means that the keeper is gone, which the removal of its sessions reports.
+      this.call('wantOutput', isWanted).catch(() => undefined);
     });
+    this.onEvent = this.events.event;
+    this.onOutput = this.outputs.event;
+    this.oldKeeper =
+      first.revision < 2
+        ? new OldKeeper({
+            call: (name, ...args) => this.call(name, ...args),
+            publish: (event) => this.publish(event),
+          })
+        : undefined;
   }
 
   /** Resolves with nothing when no keeper is running. */
-  static async connect(address: Address, info: WindowInfo, log: Log): Promise<KeeperClient | undefined> {
-    if (!existsSync(process.platform === 'win32' ? address.directory : address.socket)) return undefined;
-    checkDirectory(address.directory);
-    const socket = await dial(address);
-    if (!socket) return undefined;
-
-    const client = new KeeperClient(socket, log);
-    let silence: Error | undefined;
-    const stopWaiting = setActiveTimeout(JOIN_TIMEOUT_MS, () => {
-      silence = new Error('The keeper does not answer');
-      socket.destroy();
-    });
+  static async connect(address: Address, window: Window): Promise<KeeperClient | undefined> {
+    const connection = await Connection.open(address);
+    if (!connection) return undefined;
+    const client = new KeeperClient(address, window, connection);
     try {
-      await client.join(address, info);
+      await client.join(connection);
       return client;
     } catch (error) {
-      socket.destroy();
-      // It was on its way out.
-      if (!silence && (error instanceof KeeperGone || !existsSync(address.secretFile))) return undefined;
-      throw silence ?? error;
-    } finally {
-      stopWaiting();
+      if (error instanceof Disconnected) return undefined;
+      throw error;
     }
   }
 
+  /** Also true while rejoining. */
   get isConnected(): boolean {
-    return this.socket.writable;
+    return this.state.kind !== 'ended';
+  }
+
+  /** The mirror may be out of date. */
+  get isOutOfTouch(): boolean {
+    return this.state.kind === 'rejoining' || (this.state.kind === 'joined' && this.state.connection.isSilent);
   }
 
   list(): SessionState[] {
-    return [...this.states.values()];
+    return [...this.sessions.values()];
   }
 
   stateOf(id: string): SessionState | undefined {
-    return this.states.get(id);
+    return this.sessions.get(id);
   }
 
-  open = (request: OpenRequest): Promise<SessionState> => this.call('open', request);
-  write = (id: string, data: string): Promise<void> => this.callInParts('write', [id], data);
-  resize = (id: string, size: Size): Promise<void> => this.call('resize', id, size);
-  signal = (id: string, signal: Signal): Promise<void> => this.call('signal', id, signal);
-  replay = (id: string): Promise<string> => this.call('replay', id);
-  text = (id: string): Promise<string> => this.call('text', id);
-  runningCommand = (id: string): Promise<string | undefined> => this.call('runningCommand', id);
-  rename = (id: string, name: string): Promise<void> => this.call('rename', id, name);
-  clear = (id: string): Promise<void> => this.call('clear', id);
-  configure = (id: string, options: ScreenOptions): Promise<void> => this.call('configure', id, options);
-  place = (id: string, placement: Placement | null): Promise<void> => this.call('place', id, placement);
-  attach = (id: string, tab: string, size: Partial<Size>): Promise<void> => this.call('attach', id, tab, size);
-  detach = (id: string, tab: string): Promise<void> => this.call('detach', id, tab);
-  input = (id: string, tab: string, data: string): Promise<void> => this.callInParts('input', [id, tab], data);
-  close = (id: string, graceMs: number): Promise<void> => this.call('close', id, graceMs);
-
-  describe(info: WindowInfo): Promise<void> {
-    return this.call('describe', info);
+  /** Whether `configure` is harmless. A keeper of revision 1 would apply it to a session that is another window's. */
+  mayConfigure(id: string): boolean {
+    return !this.oldKeeper || this.hasTab(id);
   }
 
-  /** Ends every session of every window, and the keeper with them. */
+  async open(request: OpenRequest): Promise<SessionState> {
+    // A stopped keeper would start the session on waking, long after the caller had started it in memory instead.
+    await this.describe(this.window.describeWindow());
+    const { spec, ...rest } = request;
+    const flat: wire.OpenRequest = { ...spec, ...rest };
+    try {
+      return await (this.oldKeeper?.open(flat) ?? this.call('open', flat));
+    } catch (error) {
+      const started = error instanceof Disconnected && this.list().find(({ nonce }) => nonce === spec.nonce);
+      if (started) return started;
+      throw error;
+    }
+  }
+
+  describe(info: wire.WindowInfo): Promise<void> {
+    return this.call('describe', withRevision(info));
+  }
+
+  /** Resolves once each other window that shares a session has said that someone is at it, or has left. */
+  async rollCall(): Promise<void> {
+    if (!this.oldKeeper) await this.call('rollCall');
+  }
+
+  /** Ends the sessions of this window and of its profile's closed windows. The keeper exits if it has no others. */
   async shutDown(): Promise<void> {
     try {
-      await this.call('shutDown');
+      if (!this.oldKeeper) return await this.call('shutDown');
+      // Revision 1 would end every window's sessions, and cannot say whether there are any that this one does not see.
+      const own = this.list().filter(({ id, tab }) => !tab || this.hasTab(id));
+      await Promise.all(own.map(({ id }) => this.close(id, this.window.describeWindow().graceMs)));
     } catch (error) {
       if (!(error instanceof KeeperGone)) throw error;
     }
@@ -137,55 +155,148 @@ export class KeeperClient implements Backend {
 
   /** Leaves the sessions running. */
   disconnect(): void {
-    this.hasLeft = true;
-    this.states.clear();
-    this.socket.destroy();
+    if (this.state.kind === 'joined') this.state.connection.close();
+    this.state = { kind: 'ended' };
+    this.sessions.clear();
   }
 
-  private async join(address: Address, info: WindowInfo): Promise<void> {
-    const challenge = randomBytes(16).toString('hex');
-    const greeting = await this.call<Greeting>('hello', challenge);
-    const secret = readFileSync(address.secretFile, 'utf8');
-    if (!isProof(greeting.proof, prove(secret, 'keeper', challenge))) {
-      throw new Error(`Something other than the keeper listens on ${address.socket}`);
-    }
-    if (greeting.protocol !== PROTOCOL_VERSION) {
-      throw new Error(`The running keeper speaks protocol ${greeting.protocol}, and this version ${PROTOCOL_VERSION}`);
-    }
-    this.pid = greeting.pid;
-    await this.call('join', prove(secret, 'window', greeting.challenge), info);
+  private hasTab(id: string): boolean {
+    return this.tabs.has(id) && this.tabs.get(id) === this.sessions.get(id)?.tab;
   }
 
-  private handleEvent(event: SessionEvent): void {
-    if (event.type === 'changed') this.states.set(event.state.id, event.state);
-    else if (event.type === 'removed') this.states.delete(event.id);
+  private callSession(name: SessionCallName, args: SessionArguments): Promise<unknown> {
+    const [id, tab] = args;
+    if (name === 'attach') this.tabs.set(id, tab as string);
+    if (name === 'detach' && this.tabs.get(id) === tab) this.tabs.delete(id);
+    return this.oldKeeper?.standIn(name, args) ?? this.call(name, ...(args as ArgumentsOf<typeof name>));
+  }
+
+  private async call<Name extends CallName>(name: Name, ...args: ArgumentsOf<Name>): Promise<ResultOf<Name>> {
+    const { isOneWay, isOnceOnly } = CALLS[name];
+    for (let isRepeat = false; ; isRepeat = true) {
+      try {
+        // No `await` while joined, so that calls leave in the order in which they were made.
+        const connection = this.state.kind === 'joined' ? this.state.connection : await this.rejoined();
+        return await connection.call(name, ...args);
+      } catch (error) {
+        if (!(error instanceof Disconnected)) throw error;
+        await this.rejoined();
+        if (!isOnceOnly && !isRepeat) continue;
+        if (isOneWay) return undefined as ResultOf<Name>;
+        throw error;
+      }
+    }
+  }
+
+  private async rejoined(): Promise<Connection> {
+    if (this.state.kind === 'rejoining' && !(await settlesWithin(SILENCE_MS, this.state.done))) {
+      throw new KeeperSilent();
+    }
+    if (this.state.kind === 'ended') throw new KeeperGone();
+    if (this.state.kind !== 'joined') throw new Disconnected();
+    return this.state.connection;
+  }
+
+  /**
+   * Joins, and takes back the tabs that a dropped connection lost. Events are held until that is done, so that
+   * listeners hear only what has really changed since the last connection.
+   */
+  private async join(connection: Connection): Promise<void> {
+    const found = new Map<string, SessionState>();
+    const paints: SessionEvent[] = [];
+    const isCurrent = (): boolean => this.state.kind === 'joined' && this.state.connection === connection;
+    const hold = (event: SessionEvent): void => {
+      if (event.type === 'changed') found.set(event.state.id, event.state);
+      else if (event.type === 'removed') found.delete(event.id);
+      else if (event.type === 'paint') paints.push(event);
+    };
+    try {
+      await connection.join(withRevision(this.window.describeWindow()), {
+        handleEvent: (received) => {
+          const events = this.oldKeeper?.translate(received) ?? [received as wire.Event];
+          for (const event of events) isCurrent() ? this.publish(event) : hold(event);
+        },
+        handleOutput: (output) => this.outputs.fire(output),
+        handleError: (message) => this.window.log.error(message),
+        handleRollCall: () => this.answerRollCall(connection),
+        handleSilence: () => this.window.handleSilence?.(),
+        handleClose: () => isCurrent() && this.startRejoining(Promise.resolve(), { isLossKnown: true }),
+      });
+      if (this.wantsOutput) await connection.call('wantOutput', true);
+      for (const [id, tab] of this.tabs) {
+        const isFree = found.has(id) && (found.get(id)?.tab ?? tab) === tab;
+        if (isFree && this.hasTab(id)) await connection.call('attach', id, tab, {});
+      }
+      if (this.state.kind === 'ended') return connection.close();
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+    this.state = { kind: 'joined', connection };
+    this.catchUp(found);
+    for (const paint of paints) this.publish(paint);
+  }
+
+  private catchUp(found: Map<string, SessionState>): void {
+    for (const { id } of this.list()) if (!found.has(id)) this.publish({ type: 'removed', id });
+    for (const [id, state] of found) {
+      const before = this.sessions.get(id);
+      if (!isDeepStrictEqual(state, before)) this.publish({ type: 'changed', state });
+      if (before && !before.exit && state.exit) this.publish({ type: 'exited', id, exit: state.exit });
+    }
+  }
+
+  /**
+   * After a network cut, a remote window's extension host lives on with nobody at it. It then leaves the keeper, which
+   * frees its tabs and stops counting it as a reason to keep sessions, and it rejoins if its user interface returns.
+   */
+  private async answerRollCall(connection: Connection): Promise<void> {
+    const answer = this.window.pingRenderer?.();
+    if (!answer || (await settlesWithin(RENDERER_TIMEOUT_MS, answer))) return;
+    if (this.state.kind !== 'joined' || this.state.connection !== connection) return;
+    connection.close();
+    // If the keeper has gone by then, that may well be because the user ended its sessions in the other window.
+    this.startRejoining(Promise.allSettled([answer]), { isLossKnown: false });
+  }
+
+  private startRejoining(when: Promise<unknown>, { isLossKnown }: { isLossKnown: boolean }): void {
+    const done = when.then(async () => {
+      if (await this.rejoin()) return;
+      this.state = { kind: 'ended' };
+      for (const { id } of this.list()) this.publish({ type: 'removed', id, isLost: isLossKnown });
+    });
+    this.state = { kind: 'rejoining', done };
+  }
+
+  /** Resolves with false if this keeper is no more. */
+  private async rejoin(): Promise<boolean> {
+    for (let attempt = 0; attempt < REJOIN_ATTEMPTS && this.isConnected; attempt++) {
+      try {
+        const connection = await Connection.open(this.address);
+        if (connection?.pid !== this.pid) {
+          connection?.close();
+          return false;
+        }
+        await this.join(connection);
+        return true;
+      } catch (error) {
+        this.window.log.error(`Could not rejoin the keeper: ${describeError(error)}`);
+        await delay(REJOIN_INTERVAL_MS, undefined, { ref: false });
+      }
+    }
+    return false;
+  }
+
+  private publish(event: SessionEvent): void {
+    if (event.type === 'changed') this.sessions.set(event.state.id, event.state);
+    if (event.type === 'removed') {
+      this.sessions.delete(event.id);
+      this.tabs.delete(event.id);
+    }
     this.events.fire(event);
   }
+}
 
-  /** The parts are sent without waiting, so that no other input can come between them. */
-  private async callInParts(method: string, args: string[], data: string): Promise<void> {
-    if (data.length > MAX_PART_LENGTH && Buffer.byteLength(data) > MAX_WAITING_INPUT) throw tooMuchInput();
-    let start = 0;
-    for (; data.length - start > MAX_PART_LENGTH; start += MAX_PART_LENGTH) {
-      this.tell('part', data.slice(start, start + MAX_PART_LENGTH));
-    }
-    await this.call(method, ...args, data.slice(start));
-  }
-
-  /** A failure means that the keeper is gone, which the sessions' removal reports. */
-  private tell(method: string, ...args: unknown[]): void {
-    this.call(method, ...args).catch(() => undefined);
-  }
-
-  private async call<Result>(method: string, ...args: unknown[]): Promise<Result> {
-    try {
-      const result = await this.link.sendRequest(method, ParameterStructures.byPosition, args);
-      return (result ?? undefined) as Result;
-    } catch (error) {
-      const data =
-        error instanceof ResponseError && (error.data as { code: ErrorCode; template: string; args: string[] });
-      if (data) throw new TerminalError(data.code, data.template, ...data.args);
-      throw this.isConnected ? error : new KeeperGone();
-    }
-  }
+function withRevision(info: wire.WindowInfo): wire.WindowInfo {
+  return { ...info, revision: wire.REVISION };
 }

@@ -1,24 +1,32 @@
 import { type FSWatcher, watch } from 'node:fs';
+import { Mutex } from 'async-mutex';
 import { describeError } from '../../core/base/errors';
-import type { Log } from '../../core/base/events';
 import { type Address, addressOf, createDirectory } from '../protocol/address';
-import { KeeperClient } from './client';
-import type { WindowInfo } from '../protocol/protocol';
+import { settlesWithin } from '../protocol/timeout';
+import { KeeperClient, type Window } from './client';
+import { SILENCE_MS } from './connection';
+import { KeeperSilent } from './errors';
 import { startKeeper } from './start';
 
-export interface ConnectorOptions {
+export interface ConnectorOptions extends Window {
+  /** The keeper's program. */
   script: string;
+  /** The extension's storage folder, which decides the keeper's address. */
   storage: string;
-  log: Log;
-  describeWindow(): WindowInfo;
   handleConnect(client: KeeperClient): void;
 }
 
 /** Keeps a window connected to the keeper whenever there is one, and starts one on demand. */
 export class Connector {
   private readonly address: Address;
+  private readonly mutex = new Mutex();
   private current: KeeperClient | undefined;
-  private attempts: Promise<unknown> = Promise.resolve();
+  /**
+   * The attempt to join that is under way. It goes on after a silent keeper has made this promise reject, so later
+   * callers fail at once, and the keeper is joined when it wakes.
+   */
+  private attempt: Promise<KeeperClient | undefined> | undefined;
+  private hasFailed = false;
   private watcher: FSWatcher | undefined;
   private isDisposed = false;
 
@@ -30,18 +38,24 @@ export class Connector {
     return this.current?.isConnected ? this.current : undefined;
   }
 
+  /** There seems to be a keeper, but this window cannot tell what sessions it has. */
+  get isKeeperUnreachable(): boolean {
+    return this.client?.isOutOfTouch ?? this.hasFailed;
+  }
+
   /** Joins a keeper that is already running. This creates nothing. */
   async find(): Promise<KeeperClient | undefined> {
     try {
-      return await this.inTurn(() => this.connect());
+      return await this.mutex.runExclusive(() => this.connect());
     } catch (error) {
       this.options.log.error(`Could not join the keeper: ${describeError(error)}`);
       return undefined;
     }
   }
 
+  /** Joins the keeper, after starting it if need be. */
   demand(): Promise<KeeperClient> {
-    return this.inTurn(async () => {
+    return this.mutex.runExclusive(async () => {
       if (!(await this.connect()) && !this.isDisposed) await startKeeper(this.options.script, this.options.storage);
       const client = await this.connect();
       if (!client) throw new Error('It stopped at once');
@@ -67,15 +81,23 @@ export class Connector {
     this.current?.disconnect();
   }
 
-  private inTurn<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    const result = this.attempts.then(attempt);
-    this.attempts = result.catch(() => undefined);
-    return result;
+  private async connect(): Promise<KeeperClient | undefined> {
+    return this.client ?? (this.attempt ??= this.unlessSilent(this.join().finally(() => (this.attempt = undefined))));
   }
 
-  private async connect(): Promise<KeeperClient | undefined> {
-    if (this.client) return this.client;
-    const client = await KeeperClient.connect(this.address, this.options.describeWindow(), this.options.log);
+  private async unlessSilent<Result>(work: Promise<Result>): Promise<Result> {
+    if (await settlesWithin(SILENCE_MS, work)) return work;
+    this.hasFailed = true;
+    this.options.handleSilence?.();
+    throw new KeeperSilent();
+  }
+
+  private async join(): Promise<KeeperClient | undefined> {
+    const client = await KeeperClient.connect(this.address, this.options).catch((error) => {
+      this.hasFailed = true;
+      throw error;
+    });
+    this.hasFailed = false;
     if (!client || this.isDisposed) return void client?.disconnect();
     this.current = client;
     this.options.handleConnect(client);

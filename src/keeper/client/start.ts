@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
 import { parse } from 'node:path';
-import { setActiveTimeout } from './timeout';
+import { setActiveTimeout } from '../protocol/timeout';
 
 const START_TIMEOUT_MS = 10_000;
 
 /** Starts a keeper on the editor's own Node, and resolves once one listens. */
 export function startKeeper(script: string, storage: string): Promise<void> {
-  // Options meant for the extension host, such as a debugging port, must not reach it.
+  // Options meant for the extension host, such as a debugging port, must not reach the keeper.
   const inherited = Object.entries(process.env).filter(([name]) => !/^(NODE_|VSCODE_)/.test(name));
   const child = spawn(process.execPath, [script, storage], {
     env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1' },
-    // Any other directory could be deleted under it, or on Windows could then not be.
+    // The root cannot be deleted under the keeper, and on Windows the keeper would lock any other directory.
     cwd: parse(storage).root,
     detached: true,
     windowsHide: true,

@@ -3,9 +3,13 @@ import { lstatSync, mkdirSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { errnoOf } from '../../core/base/errors';
 
 /** A socket's path may have 103 bytes on macOS and 107 on Linux. This leaves room for the file's name. */
 const MAX_DIRECTORY_BYTES = 88;
+/** The permission bits of the group and of everyone else. */
+const ACCESS_BY_OTHERS = 0o077;
+const NOBODY_LISTENS = new Set(['ENOENT', 'ENOTDIR', 'ENOTSOCK', 'ECONNREFUSED', 'ECONNRESET']);
 
 export interface Address {
   /** Only its owner may enter. It holds the socket, the secret and the links to window sockets. */
@@ -36,15 +40,15 @@ export function createDirectory({ directory }: Address): void {
 export function checkDirectory(directory: string): void {
   if (process.platform === 'win32') return;
   const stats = lstatSync(directory);
-  if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & 0o077) {
+  if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & ACCESS_BY_OTHERS) {
     throw new Error(`${directory} is not a directory of yours with mode 0700`);
   }
 }
 
-/** Resolves with nothing when no keeper listens there. */
+/** Resolves with nothing when no keeper listens there. It rejects when it cannot tell, as with no free descriptor. */
 export function dial(address: Address): Promise<Socket | undefined> {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const socket = connect(address.socket, () => resolve(socket));
-    socket.on('error', () => resolve(undefined));
+    socket.on('error', (error) => (NOBODY_LISTENS.has(errnoOf(error) ?? '') ? resolve(undefined) : reject(error)));
   });
 }

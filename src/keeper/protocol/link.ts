@@ -7,10 +7,10 @@ import {
   SocketMessageWriter,
 } from 'vscode-jsonrpc/node';
 
-/** The one header in use takes about 25 bytes. */
+/** The one header in use, Content-Length, takes about 25 bytes. */
 const MAX_HEADER_BYTES = 1024;
 
-/** Private. The tests of oversized messages fail if an upgrade moves these. */
+/** Private fields of vscode-jsonrpc's reader. The test of oversized messages fails if an upgrade moves them. */
 interface ReaderState {
   /** -1 between messages. */
   nextMessageLength: number;
@@ -24,7 +24,7 @@ interface ReaderState {
 export function createLink(socket: Socket, maxMessageBytes = Infinity): MessageConnection {
   const drop = (): void => void socket.destroy();
   const reader = new SocketMessageReader(socket);
-  // It would otherwise re-arm a timer for ever after half a message.
+  // The reader would otherwise re-arm a timer for ever after half a message.
   reader.partialMessageTimeout = 0;
 
   const listen = reader.listen.bind(reader);

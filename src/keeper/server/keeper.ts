@@ -1,8 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError } from '../../core/base/errors';
-import type { SessionEvent, OpenRequest, SessionState } from '../../core/session/backend';
-import { Registry } from '../../core/session/registry';
+import type { SessionEvent, SessionState } from '../../core/session/backend';
+import { MAX_SHUTDOWN_GRACE_MS, Registry } from '../../core/session/registry';
+import { type ArgumentsOf, invoke, type SessionArguments, type SessionCallName } from '../protocol/calls';
+import type * as wire from '../protocol/wire';
+import { KeptSession } from './kept-session';
 import type { Claim } from './listen';
+import { forwardNotices } from './old-window';
 import { Peer, type PeerHost } from './peer';
 import { Redirects } from './redirects';
 import { UninstallWatch } from './uninstall';
@@ -12,31 +16,19 @@ const FIRST_SESSION_MS = 10_000;
 const NEXT_SESSION_MS = 500;
 /** How long a keeper that is stopping waits for a busy window to learn that its sessions were ended, not lost. */
 const GOODBYE_MS = 10_000;
-/** The longest delay that a timer takes, about 25 days. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
-interface Kept {
-  folder: string;
-  /** The workspaces that have had its folder. They go on seeing it when the folder is removed. */
-  workspaces: Set<string>;
-  redirects: Redirects;
-  /** When the last window that saw it left. */
-  abandonedAt?: number;
-}
-
-/** Serves a registry to windows, and ends what none of them comes back for. */
+/** Serves a registry to windows, and ends the sessions that none of them comes back for. */
 export class Keeper implements PeerHost {
   readonly registry = new Registry(this);
   readonly secret: string;
   isStopping = false;
+  /** Answers for a session that the window may not see, so that it looks like one that does not exist. */
+  private readonly emptyRegistry = new Registry(this);
   /** Oldest first. */
   private readonly peers = new Set<Peer>();
-  private readonly kept = new Map<string, Kept>();
+  private readonly kept = new Map<string, KeptSession>();
   private readonly uninstallWatch = new UninstallWatch(() => this.handleUninstall());
-  private keepAliveMs = 60_000;
-  private graceMs = 3000;
-  private timer: NodeJS.Timeout | undefined;
-  private exitAt = Date.now() + FIRST_SESSION_MS;
+  private exitTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly claim: Claim) {
     this.secret = claim.secret;
@@ -46,118 +38,140 @@ export class Keeper implements PeerHost {
     });
     this.registry.onEvent((event) => this.handleEvent(event));
     this.registry.onOutput((output) => this.peers.forEach((peer) => peer.sendOutput(output)));
-    this.schedule();
+    this.exitIfEmptyAfter(FIRST_SESSION_MS);
   }
 
+  /** The keeper has no log of its own, so its errors go to each window's. */
   error(message: string): void {
     for (const peer of this.peers) peer.notify('error', { message });
   }
 
-  async open(peer: Peer, request: OpenRequest): Promise<SessionState> {
-    const { launch, folder } = request;
-    const redirects = new Redirects(this.claim.address.directory, launch.env, peer.info?.sockets ?? {});
-    try {
-      const env = { ...launch.env, ...redirects.env };
-      const state = await this.registry.open({ ...request, launch: { ...launch, env } });
-      this.kept.set(state.id, { folder, workspaces: new Set([peer.info?.workspace ?? '']), redirects });
-      this.reconcile();
-      return state;
-    } catch (error) {
-      redirects.dispose();
-      throw error;
+  watchersOf(id: string): Peer[] {
+    return this.windows().filter((peer) => peer.known.has(id));
+  }
+
+  async open(peer: Peer, request: wire.OpenRequest): Promise<SessionState> {
+    const { limit, liveElsewhere, size, screen, adopt, ...spec } = request;
+    const redirects = new Redirects(this.claim.address.directory, spec.launch.env, peer.info.sockets);
+    const launch = { ...spec.launch, env: { ...spec.launch.env, ...redirects.env } };
+    const state = await this.registry
+      .open({ spec: { ...spec, launch }, limit, liveElsewhere, size, screen, adopt })
+      .catch((error) => {
+        redirects.dispose();
+        throw error;
+      });
+    const wasAdopted = this.kept.has(state.id);
+    if (wasAdopted) redirects.dispose();
+    else this.kept.set(state.id, new KeptSession(spec.folder, peer, redirects, () => void this.end(state.id)));
+    this.updateSession(state.id);
+    return state;
+  }
+
+  async callSession(peer: Peer, name: SessionCallName, args: SessionArguments): Promise<unknown> {
+    const [id] = args;
+    const kept = peer.known.has(id) ? this.kept.get(id) : undefined;
+    if (!kept) return invoke(this.emptyRegistry, name, args);
+
+    if (name === 'configure') {
+      kept.screenOptions.set(peer, (args as ArgumentsOf<'configure'>)[1]);
+      return this.applyScreenOptions(id, kept, peer);
     }
+    if (name === 'attach') {
+      // A window that rejoins uses its tab's token again, and its old connection may not have closed yet.
+      for (const other of this.peers) other.tabs.delete(id);
+      peer.tabs.set(id, args[1] as string);
+      kept.owner = peer;
+      this.applyScreenOptions(id, kept, peer);
+      this.updateSession(id);
+    }
+    return invoke(this.registry, name, args);
   }
 
   handlePeerChange(peer: Peer): void {
-    if (peer.info) {
-      this.keepAliveMs = peer.info.keepAliveMs || this.keepAliveMs;
-      this.graceMs = peer.info.graceMs;
+    if (peer.isJoined) {
       this.uninstallWatch.follow(peer.info.installation);
     } else {
       this.peers.delete(peer);
+      for (const [id, tab] of peer.tabs) void this.registry.detach(id, tab);
       this.uninstallWatch.checkSoon();
     }
-    this.reconcile();
+    for (const id of this.kept.keys()) this.updateSession(id);
   }
 
-  shutDown(): void {
-    this.stop(this.registry.shutDown(this.graceMs));
+  async rollCall(caller: Peer): Promise<void> {
+    const sharesSession = (peer: Peer): boolean => [...peer.known].some((id) => caller.known.has(id));
+    const others = this.windows().filter((peer) => peer !== caller && sharesSession(peer));
+    await Promise.all(others.map((peer) => peer.askIfPresent()));
+  }
+
+  /** Ends the sessions that are this window's to end, or without one all of them. With none left, the keeper exits. */
+  shutDown(window?: Peer): void {
+    for (const [id, kept] of this.kept) if (!window || kept.endsWith(window)) void this.end(id, MAX_SHUTDOWN_GRACE_MS);
+    if (this.kept.size === 0) this.stop(this.registry.shutDown(MAX_SHUTDOWN_GRACE_MS));
+  }
+
+  private windows(): Peer[] {
+    return [...this.peers].filter((peer) => peer.isJoined);
+  }
+
+  private end(id: string, maxGraceMs = Infinity): Promise<void> {
+    return this.registry.close(id, Math.min(this.kept.get(id)?.owner.info.graceMs ?? 0, maxGraceMs));
+  }
+
+  private applyScreenOptions(id: string, kept: KeptSession, peer: Peer): void {
+    const options = kept.screenOptions.get(peer);
+    if (options && kept.owner === peer) void this.registry.configure(id, options);
   }
 
   /** A window that is still connected runs the extension, from another profile perhaps. */
   private handleUninstall(): void {
-    if (![...this.peers].some((peer) => peer.info)) this.shutDown();
+    if (this.windows().length === 0) this.shutDown();
   }
 
   private handleEvent(event: SessionEvent): void {
     const id = event.type === 'changed' ? event.state.id : event.id;
-    for (const peer of this.peers) {
-      const isFor = event.type === 'paint' ? peer.tabs.get(id) === event.tab : peer.known.has(id);
-      if (isFor) peer.notify('event', event);
+    const watchers = this.watchersOf(id);
+    for (const peer of watchers) {
+      if (event.type !== 'paint' || peer.tabs.get(id) === event.tab) peer.notify('event', event);
     }
+    if (event.type === 'changed') void forwardNotices(event.state, watchers, this.registry);
     if (event.type !== 'removed') return;
-    for (const peer of this.peers) {
-      peer.known.delete(id);
-      peer.tabs.delete(id);
-    }
-    this.kept.get(id)?.redirects.dispose();
+    for (const peer of this.peers) peer.forget(id);
+    this.kept.get(id)?.dispose();
     this.kept.delete(id);
-    this.exitAt = Date.now() + NEXT_SESSION_MS;
-    this.schedule();
+    this.exitIfEmptyAfter(NEXT_SESSION_MS);
   }
 
-  /** Brings each window's view, and each session's sockets and clock, in line with who has which folder. */
-  private reconcile(): void {
-    for (const state of this.registry.list()) {
-      const kept = this.kept.get(state.id);
-      if (!kept) continue;
-      const watchers = [...this.peers].filter((peer) => this.introduce(peer, kept, state));
-      const owner = watchers.find((peer) => state.tab && peer.tabs.get(state.id) === state.tab) ?? watchers.at(-1);
-      kept.abandonedAt = owner ? undefined : (kept.abandonedAt ?? Date.now());
-      try {
-        kept.redirects.pointTo(owner?.info?.sockets ?? {});
-      } catch (error) {
-        this.error(`Could not redirect a socket: ${describeError(error)}`);
-      }
-    }
-    this.schedule();
-  }
-
-  /** Tells a window of a session that it may see, and returns whether it may. */
-  private introduce(peer: Peer, kept: Kept, state: SessionState): boolean {
-    if (!peer.info) return false;
-    if (peer.info.folders.includes(kept.folder)) kept.workspaces.add(peer.info.workspace);
-    if (!peer.known.has(state.id) && kept.workspaces.has(peer.info.workspace)) {
-      peer.known.add(state.id);
+  /** Brings a session's owner, countdown and socket links in line with the windows, and introduces it to new ones. */
+  private updateSession(id: string): void {
+    const kept = this.kept.get(id);
+    const state = this.registry.stateOf(id);
+    if (!kept || !state) return;
+    const watchers = kept.update(this.windows());
+    for (const peer of watchers.filter(({ known }) => !known.has(id))) {
+      peer.known.add(id);
       peer.notify('event', { type: 'changed', state });
     }
-    return peer.known.has(state.id);
+    try {
+      const window = kept.owner.isJoined ? kept.owner : watchers.at(-1);
+      kept.redirects.pointTo(window?.info.sockets ?? {});
+    } catch (error) {
+      this.error(`Could not redirect a socket: ${describeError(error)}`);
+    }
   }
 
-  private schedule(): void {
-    clearTimeout(this.timer);
-    const deadlines = [...this.kept.values()].map((kept) => this.expiryOf(kept));
-    const next = this.kept.size > 0 ? Math.min(...deadlines) : this.exitAt;
-    const wait = Math.max(next - Date.now(), 0);
-    if (wait < Infinity) this.timer = setTimeout(() => this.handleTimer(), Math.min(wait, MAX_TIMER_MS));
-  }
-
-  private expiryOf(kept: Kept): number {
-    return (kept.abandonedAt ?? Infinity) + this.keepAliveMs;
-  }
-
-  private handleTimer(): void {
-    if (this.kept.size === 0 && Date.now() >= this.exitAt) return this.stop(this.registry.settle());
-    for (const [id, kept] of this.kept)
-      if (this.expiryOf(kept) <= Date.now()) void this.registry.close(id, this.graceMs);
-    this.schedule();
+  private exitIfEmptyAfter(ms: number): void {
+    clearTimeout(this.exitTimer);
+    this.exitTimer = setTimeout(() => {
+      if (this.registry.list().length === 0) this.stop(this.registry.settle());
+    }, ms);
   }
 
   /** Gives up the address at once, so that the next keeper can start while the last shells end. */
   private stop(shellsGone: Promise<void>): void {
     if (this.isStopping) return;
     this.isStopping = true;
-    // A turn later, so that the answer to `shutDown` goes first.
+    // A turn of the event loop later, so that the answer to `shutDown` goes first.
     setImmediate(() => {
       const windowsTold = Promise.all([...this.peers].map((peer) => peer.dismiss()));
       void Promise.all([shellsGone, Promise.race([windowsTold, delay(GOODBYE_MS)])]).finally(() => process.exit(0));

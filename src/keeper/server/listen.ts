@@ -6,9 +6,11 @@ import { basename, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { errnoOf } from '../../core/base/errors';
 import { type Address, createDirectory, dial } from '../protocol/address';
+import { ifWritable } from './files';
 
-/** The lock is held for milliseconds. One this old belongs to a keeper that died while starting. */
-const ABANDONED_MS = 4000;
+/** The start-up lock is held for milliseconds. One this old belongs to a keeper that died while starting. */
+const STALE_LOCK_MS = 4000;
+const LOCK_POLL_MS = 20;
 
 /** A keeper's hold on its address. A cleaner of old files can break it, and another keeper may then move in. */
 export class Claim {
@@ -23,14 +25,18 @@ export class Claim {
   }
 
   restoreSecret(): void {
-    if (this.isHeld() && !existsSync(this.address.secretFile)) writeSecret(this.address, this.secret);
+    ifWritable(() => {
+      if (this.isHeld() && !existsSync(this.address.secretFile)) writeSecret(this.address, this.secret);
+    });
   }
 
   release(): void {
-    // Closing the server removes whatever is at the socket's path by now.
-    if (!this.isHeld()) return;
-    rmSync(this.address.secretFile, { force: true });
-    this.server.close();
+    ifWritable(() => {
+      // Closing the server removes whatever is at the socket's path, which may by now be another keeper's socket.
+      if (!this.isHeld()) return;
+      ifWritable(() => rmSync(this.address.secretFile, { force: true }));
+      this.server.close();
+    });
   }
 
   private isHeld(): boolean {
@@ -46,7 +52,7 @@ export class Claim {
 /** Becomes the one keeper at the address, or returns nothing if there already is one. */
 export async function listenAlone(server: Server, address: Address): Promise<Claim | undefined> {
   createDirectory(address);
-  // Without it, two keepers could both find a stale socket, and the second would remove the first one's.
+  // Without the lock, two keepers could both find a stale socket, and the second would remove the first one's.
   const lock = join(address.directory, 'starting');
   await acquire(lock);
   try {
@@ -77,7 +83,7 @@ async function acquire(lock: string): Promise<void> {
       if (errnoOf(error) !== 'EEXIST') throw error;
     }
     const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (Math.abs(age) > ABANDONED_MS) rmSync(lock, { recursive: true, force: true });
-    await delay(20);
+    if (Math.abs(age) > STALE_LOCK_MS) rmSync(lock, { recursive: true, force: true });
+    await delay(LOCK_POLL_MS);
   }
 }

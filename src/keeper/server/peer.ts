@@ -1,193 +1,206 @@
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
+import * as v from 'valibot';
 import { ErrorCodes, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import { TerminalError } from '../../core/base/errors';
+import { MAX_WAITING_INPUT } from '../../core/session/backend';
+import type { Registry } from '../../core/session/registry';
 import {
-  type SessionEvent,
-  MAX_WAITING_INPUT,
-  type OpenRequest,
-  type Output,
-  type SessionState,
-} from '../../core/session/backend';
-import { type Registry, unknownSession } from '../../core/session/registry';
-import { createLink } from '../protocol/link';
-import {
-  type Greeting,
-  isProof,
-  MAX_MESSAGE_BYTES,
-  PROTOCOL_VERSION,
-  prove,
+  type CallName,
+  CALLS,
+  type Methods,
   SESSION_CALLS,
-  type WindowInfo,
-} from '../protocol/protocol';
-import { isOpenRequest, isScreenOptions, isWindowInfo } from '../protocol/schema';
+  type SessionArguments,
+  type SessionCallName,
+  type WindowCallName,
+} from '../protocol/calls';
+import { createLink } from '../protocol/link';
+import { isProof, prove } from '../protocol/proof';
+import * as wire from '../protocol/wire';
+import { runningCommand } from './old-window';
+import { OutputSender } from './output-sender';
 
 /** Long, because a window that is starting may be blocked by other extensions. */
 const JOIN_TIMEOUT_MS = 60_000;
-/** Raw output that a window has yet to take. Past it the program waits, as it would for a busy extension host. */
-const MAX_OUTPUT_IN_FLIGHT = 1024 * 1024;
-/** Each message counts as this many characters more, so that a stream of tiny ones is bounded too. */
-const MESSAGE_COST = 256;
-/** A window this far behind on events is hung. Dropping it harms no session. */
+/** A window this far behind on events is hung. Dropping it harms no session, and it rejoins when it wakes. */
 const MAX_EVENTS_IN_FLIGHT = 50_000;
+/** A call's arguments are one array inside `params`, because JSON-RPC would take a lone object for named parameters. */
+const Params = v.tuple([v.optional(v.array(v.unknown()), [])]);
+const NOT_DESCRIBED: wire.WindowInfo = { workspace: '', folders: [], keepAliveMs: 0, graceMs: 0, sockets: {} };
 
 export interface PeerHost {
   readonly registry: Registry;
   readonly secret: string;
   readonly isStopping: boolean;
-  open(peer: Peer, request: OpenRequest): Promise<SessionState>;
-  /** A window joined, left, changed its folders or took a session. */
+  /** The joined windows that see a session. */
+  watchersOf(id: string): Peer[];
+  open(peer: Peer, request: wire.OpenRequest): Promise<wire.State>;
+  callSession(peer: Peer, name: SessionCallName, args: SessionArguments): Promise<unknown>;
+  /** A window joined, left or described itself anew. */
   handlePeerChange(peer: Peer): void;
-  shutDown(): void;
+  rollCall(caller: Peer): Promise<void>;
+  shutDown(window: Peer): void;
 }
 
-class Malformed extends Error {}
+/** The connection is dropped for this. */
+class ProtocolViolation extends Error {}
 
 /** One window's connection, as the keeper sees it. */
 export class Peer {
-  /** Present from joining until leaving. */
-  info: WindowInfo | undefined;
-  /** The sessions that it has been told of, and its tabs by session. */
+  /** The window's last description of itself. It outlasts the connection. */
+  info = NOT_DESCRIBED;
+  /** The sessions that the window has been told of. */
   readonly known = new Set<string>();
+  /** The token of the window's tab, by session. */
   readonly tabs = new Map<string, string>();
+  private phase: 'greeting' | 'joined' | 'left' = 'greeting';
   private readonly link: MessageConnection;
   private readonly challenge = randomBytes(16).toString('hex');
+  /** The leading parts of a long input. */
   private parts = '';
   private wantsOutput = false;
-  private outputInFlight = 0;
+  private readonly senders = new Map<string, OutputSender>();
   private eventsInFlight = 0;
-  private readonly holds = new Map<string, () => void>();
+
+  private readonly handlers: Methods<WindowCallName> = {
+    hello: async (challenge) => ({
+      protocol: wire.PROTOCOL_VERSION,
+      revision: wire.REVISION,
+      pid: process.pid,
+      proof: prove(this.host.secret, 'keeper', challenge),
+      challenge: this.challenge,
+    }),
+    join: async (proof, info) => {
+      expect(isProof(proof, prove(this.host.secret, 'window', this.challenge)));
+      this.phase = 'joined';
+      await this.handlers.describe(info);
+    },
+    describe: async (info) => {
+      this.info = info;
+      this.host.handlePeerChange(this);
+    },
+    open: async (request) => {
+      if (!this.host.isStopping) return this.host.open(this, request);
+      // The window sees the keeper go, and asks the next one.
+      await this.dismiss();
+      throw new Error('The keeper is stopping');
+    },
+    part: async (text) => {
+      expect(this.parts.length + text.length <= MAX_WAITING_INPUT);
+      this.parts += text;
+    },
+    wantOutput: async (isWanted) => void (this.wantsOutput = isWanted),
+    shutDown: async () => this.host.shutDown(this),
+    runningCommand: async (id) => runningCommand((await this.host.callSession(this, 'inspect', [id])) as wire.State),
+    ping: async () => undefined,
+    rollCall: () => this.host.rollCall(this),
+  };
 
   constructor(
     private readonly socket: Socket,
     private readonly host: PeerHost,
   ) {
-    const timeout = setTimeout(() => this.info ?? this.drop(), JOIN_TIMEOUT_MS);
-    this.link = createLink(socket, MAX_MESSAGE_BYTES);
+    const timeout = setTimeout(() => this.isJoined || this.drop(), JOIN_TIMEOUT_MS);
+    this.link = createLink(socket, wire.MAX_MESSAGE_BYTES);
     this.link.onRequest((method, parameters) => this.answer(method, parameters));
     this.link.listen();
     socket.on('close', () => {
       clearTimeout(timeout);
-      this.info = undefined;
-      this.releaseHolds();
-      for (const [id, tab] of this.tabs) void host.registry.detach(id, tab);
+      this.phase = 'left';
+      for (const sender of this.senders.values()) sender.dispose();
       host.handlePeerChange(this);
     });
   }
 
-  drop(): void {
-    this.socket.destroy();
+  get isJoined(): boolean {
+    return this.phase === 'joined';
   }
 
-  /** A window discards what it has not yet handled when the socket closes, so wait until it has caught up. */
+  /** A window discards what it has not yet handled when the socket closes, so this waits until it has caught up. */
   async dismiss(): Promise<void> {
-    if (this.info && !this.socket.destroyed) await this.link.sendRequest('goodbye').catch(() => undefined);
+    await this.ask('goodbye');
     this.drop();
   }
 
-  notify(method: 'event' | 'error', payload: SessionEvent | { message: string }): void {
-    if (!this.info || this.socket.destroyed) return;
+  /** Resolves once the window has answered, or has left because nobody is at it. */
+  askIfPresent(): Promise<void> {
+    return this.ask('present');
+  }
+
+  notify(method: 'event' | 'error', payload: wire.Event | wire.Revision1Event | { message: string }): void {
+    if (!this.isJoined || this.socket.destroyed) return;
     if (++this.eventsInFlight > MAX_EVENTS_IN_FLIGHT) return this.drop();
     void this.link.sendNotification(method, payload).then(() => this.eventsInFlight--);
   }
 
-  sendOutput(output: Output): void {
-    if (!this.wantsOutput || !this.known.has(output.id) || this.socket.destroyed) return;
-    const cost = output.data.length + MESSAGE_COST;
-    this.outputInFlight += cost;
-    if (this.outputInFlight > MAX_OUTPUT_IN_FLIGHT && !this.holds.has(output.id)) {
-      this.holds.set(output.id, this.host.registry.hold(output.id));
-    }
-    const taken = (): void => {
-      this.outputInFlight -= cost;
-      if (this.outputInFlight < MAX_OUTPUT_IN_FLIGHT / 2) this.releaseHolds();
-    };
-    this.link.sendRequest('output', output).then(taken, taken);
+  sendOutput(output: wire.Output): void {
+    const { id } = output;
+    if (!this.wantsOutput || !this.known.has(id) || this.socket.destroyed) return;
+    const sender =
+      this.senders.get(id) ??
+      new OutputSender({
+        send: (next) => this.link.sendRequest('output', next),
+        hold: () => this.host.registry.hold(id),
+        isShared: () => this.host.watchersOf(id).length > 1,
+        handleSkip: () =>
+          this.notify('error', { message: `This window fell behind, and missed output of session ${id}` }),
+      });
+    this.senders.set(id, sender);
+    sender.send(output);
   }
 
-  private releaseHolds(): void {
-    for (const release of this.holds.values()) release();
-    this.holds.clear();
+  /** The session is gone. */
+  forget(id: string): void {
+    this.known.delete(id);
+    this.tabs.delete(id);
+    this.senders.get(id)?.dispose();
+    this.senders.delete(id);
+  }
+
+  private drop(): void {
+    this.socket.destroy();
+  }
+
+  /** Any answer will do, and so will a refusal or the end of the connection. */
+  private async ask(method: 'goodbye' | 'present'): Promise<void> {
+    if (this.isJoined && !this.socket.destroyed) await this.link.sendRequest(method).catch(() => undefined);
   }
 
   private async answer(method: string, parameters: unknown): Promise<unknown> {
     try {
-      expect(Array.isArray(parameters) || parameters === undefined);
-      // Each call is in an array of its own: JSON-RPC would take a lone object for named parameters.
-      const [args = []] = (parameters ?? []) as unknown[][];
-      expect(Array.isArray(args) && !this.socket.destroyed);
-      return (await (this.info ? this.serve(method, args) : this.admit(method, args))) ?? null;
+      const isHandshake = method === 'hello' || method === 'join';
+      expect(!this.socket.destroyed && isHandshake !== this.isJoined);
+      // A newer window may ask for what this keeper lacks, and does without.
+      if (!Object.hasOwn(CALLS, method)) throw new ResponseError(ErrorCodes.MethodNotFound, method);
+      const name = method as CallName;
+      const [args] = parse(Params, parameters ?? []);
+      return (await this.dispatch(name, parse<unknown[]>(CALLS[name].schema, args))) ?? null;
     } catch (error) {
       if (error instanceof TerminalError) {
         const { code, template, args } = error;
-        throw new ResponseError(ErrorCodes.InvalidParams, error.message, { code, template, args });
+        throw new ResponseError<wire.ErrorData>(ErrorCodes.InvalidParams, error.message, { code, template, args });
       }
-      if (error instanceof Malformed) this.drop();
+      if (error instanceof ProtocolViolation) this.drop();
       throw error;
     }
   }
 
-  private admit(method: string, [first, second]: unknown[]): Greeting | undefined {
-    const { secret } = this.host;
-    if (method === 'hello' && typeof first === 'string') {
-      const proof = prove(secret, 'keeper', first);
-      return { protocol: PROTOCOL_VERSION, pid: process.pid, proof, challenge: this.challenge };
-    }
-    expect(method === 'join' && isProof(first, prove(secret, 'window', this.challenge)));
-    return void this.describe(second);
-  }
-
-  private serve(method: string, args: unknown[]): unknown {
-    const [first] = args;
-    switch (method) {
-      case 'describe':
-        return this.describe(first);
-      case 'open':
-        expect(isOpenRequest(first));
-        // The window sees the keeper go, and asks the next one.
-        return this.host.isStopping ? this.dismiss() : this.host.open(this, first);
-      case 'part':
-        expect(typeof first === 'string' && this.parts.length + first.length <= MAX_WAITING_INPUT);
-        return void (this.parts += first);
-      case 'wantOutput':
-        return void (this.wantsOutput = first === true);
-      case 'shutDown':
-        return this.host.shutDown();
-      default:
-        // A later version may ask for what this one lacks, and does without.
-        if (!Object.hasOwn(SESSION_CALLS, method)) throw new ResponseError(ErrorCodes.MethodNotFound, method);
-        return this.callSession(method as keyof typeof SESSION_CALLS, args);
-    }
-  }
-
-  private describe(info: unknown): void {
-    expect(isWindowInfo(info));
-    this.info = info;
-    this.host.handlePeerChange(this);
-  }
-
-  private async callSession(method: keyof typeof SESSION_CALLS, [id, ...args]: unknown[]): Promise<unknown> {
-    const types: string[] = SESSION_CALLS[method];
-    expect(typeof id === 'string' && types.every((type, index) => typeof args[index] === type));
-    expect(method === 'place' || !args.includes(null));
-    expect(method !== 'configure' || isScreenOptions(args[0]));
-    if (method === 'write' || method === 'input') {
-      args[types.length - 1] = this.parts + String(args[types.length - 1]);
+  private dispatch(name: CallName, args: unknown[]): unknown {
+    if (!(name in SESSION_CALLS)) return Reflect.apply(this.handlers[name as WindowCallName], undefined, args);
+    if (CALLS[name].hasParts) {
+      args.push(this.parts + String(args.pop()));
       this.parts = '';
     }
-    if (!this.known.has(id)) {
-      if (['close', 'detach', 'input', 'configure', 'place'].includes(method)) return undefined;
-      throw unknownSession(id);
-    }
-
-    if (method === 'attach') this.tabs.set(id, String(args[0]));
-    const call = this.host.registry[method] as (id: string, ...args: unknown[]) => Promise<unknown>;
-    const result = call.call(this.host.registry, id, ...args);
-    if (method === 'attach') this.host.handlePeerChange(this);
-    return result;
+    return this.host.callSession(this, name as SessionCallName, args as SessionArguments);
   }
 }
 
 function expect(condition: boolean): asserts condition {
-  if (!condition) throw new Malformed('Malformed message');
+  if (!condition) throw new ProtocolViolation('Malformed message');
+}
+
+function parse<Output>(schema: v.GenericSchema<unknown, Output>, value: unknown): Output {
+  const result = v.safeParse(schema, value);
+  expect(result.success);
+  return result.output;
 }

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { WINDOW_SOCKETS, type WindowInfo } from '../protocol/protocol';
+import { WINDOW_SOCKETS, type WindowInfo } from '../protocol/wire';
+import { ifWritable } from './files';
 
 /**
  * A shell's environment cannot be changed from outside, and a window's sockets go with the window.
@@ -40,6 +41,6 @@ export class Redirects {
   }
 
   dispose(): void {
-    for (const link of Object.values(this.env)) rmSync(link, { force: true });
+    for (const link of Object.values(this.env)) ifWritable(() => rmSync(link, { force: true }));
   }
 }

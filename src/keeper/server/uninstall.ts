@@ -1,7 +1,7 @@
 import { type FSWatcher, readdirSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf } from '../../core/base/errors';
-import type { WindowInfo } from '../protocol/protocol';
+import type { WindowInfo } from '../protocol/wire';
 
 /** An update takes the old version out and puts the new one in within moments of each other. */
 const SETTLE_MS = 3000;

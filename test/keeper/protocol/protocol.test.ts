@@ -4,13 +4,8 @@ import { createServer, type Socket } from 'node:net';
 import { ErrorCodes, ParameterStructures } from 'vscode-jsonrpc/node';
 import { addressOf, createDirectory, dial } from '../../../src/keeper/protocol/address';
 import { createLink } from '../../../src/keeper/protocol/link';
-import {
-  type Greeting,
-  MAX_MESSAGE_BYTES,
-  MAX_PART_LENGTH,
-  PROTOCOL_VERSION,
-  prove,
-} from '../../../src/keeper/protocol/protocol';
+import { type Greeting, MAX_MESSAGE_BYTES, MAX_PART_LENGTH, PROTOCOL_VERSION } from '../../../src/keeper/protocol/wire';
+import { prove } from '../../../src/keeper/protocol/proof';
 import { defaultStorage, keepersOf, openWindow, windowInfo } from '../../support/keepers';
 import { describeSessions, GATE, inHome, onCleanUp, openGate, requestFor, script, until } from '../../support/sessions';
 
@@ -154,7 +149,7 @@ describeSessions('Raw output across the link', () => {
     let last = 0;
     let unchanged = 0;
     const isStalled = async () => {
-      await window.backend.runningCommand(flood.id);
+      await window.backend.inspect(flood.id);
       unchanged = flood.output.length === last ? unchanged + 1 : 0;
       return (last = flood.output.length) > 0 && unchanged >= 20;
     };

@@ -56,7 +56,7 @@ describeSessions('A keeper', () => {
       for (let count = 0; count < 12; count++) shells.push(await windows[1].open({ folder: 'gamma' }));
       const job = await shells[1].job('trap "" HUP');
       const { pid } = windows[0].backend;
-      if (how === 'shutDown') await windows[0].backend.shutDown();
+      if (how === 'shutDown') await Promise.all(windows.map(({ backend }) => backend.shutDown()));
       else signalProcess(pid, 'SIGTERM');
       block(() => !isRunning(job));
 

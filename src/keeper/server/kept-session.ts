@@ -1,0 +1,63 @@
+import type { ScreenOptions } from '../../core/screen/options';
+import { setActiveTimeout } from '../protocol/timeout';
+import type { Peer } from './peer';
+import type { Redirects } from './redirects';
+
+/** For a session whose owner never named a time. */
+const DEFAULT_KEEP_ALIVE_MS = 60_000;
+/** The keep-alive time is counted in steps of this length, so a sleep of the machine uses up one step at most. */
+const KEEP_ALIVE_STEP_MS = 1000;
+
+/** What the keeper knows of a session on top of the registry: which windows may see it, and whose settings apply. */
+export class KeptSession {
+  /** The screen options that each window would like. Only the owner's are in force. */
+  readonly screenOptions = new WeakMap<Peer, ScreenOptions>();
+  /** The workspaces that have had the session's folder. They go on seeing the session when the folder is removed. */
+  private readonly workspaces = new Set<string>();
+  private keepAliveMs = DEFAULT_KEEP_ALIVE_MS;
+  private cancelExpiry: (() => void) | undefined;
+
+  constructor(
+    private readonly folder: string,
+    /** The window that last attached the session, or else opened it. It may have left since. */
+    public owner: Peer,
+    readonly redirects: Redirects,
+    private readonly handleExpiry: () => void,
+  ) {
+    this.workspaces.add(owner.info.workspace);
+    this.keepAliveMs = owner.info.keepAliveMs || this.keepAliveMs;
+  }
+
+  /** Takes the joined windows, oldest first, and returns those that may see the session. */
+  update(windows: Peer[]): Peer[] {
+    for (const { info } of windows) if (info.folders.includes(this.folder)) this.workspaces.add(info.workspace);
+    const watchers = windows.filter(({ info }) => this.workspaces.has(info.workspace));
+
+    if (!this.owner.isJoined) {
+      const { workspace } = this.owner.info;
+      const heirs = watchers.filter(({ info }) => info.workspace === workspace && !info.isDisabled);
+      this.owner = heirs.at(-1) ?? this.owner;
+    }
+    this.keepAliveMs = this.owner.info.keepAliveMs || this.keepAliveMs;
+
+    if (watchers.length > 0) this.stopCountdown();
+    else this.cancelExpiry ??= setActiveTimeout(this.keepAliveMs, this.handleExpiry, KEEP_ALIVE_STEP_MS);
+    return watchers;
+  }
+
+  /** Whether turning the extension off in this window ends the session. An open window answers for its own. */
+  endsWith(window: Peer): boolean {
+    const { profile } = window.info;
+    return this.owner.isJoined ? this.owner === window : profile !== undefined && profile === this.owner.info.profile;
+  }
+
+  dispose(): void {
+    this.stopCountdown();
+    this.redirects.dispose();
+  }
+
+  private stopCountdown(): void {
+    this.cancelExpiry?.();
+    this.cancelExpiry = undefined;
+  }
+}
