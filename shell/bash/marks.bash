@@ -1,11 +1,15 @@
 # Reports prompts, commands and the working directory with OSC 633. One hook runs last in PROMPT_COMMAND, and PS0
-# announces each command, so no DEBUG trap is needed. All of it has to hold under `set -aeu`.
+# announces each command. All of it has to work under `set -aeu`.
 
 __operator_terminal+=(
   # The marks go where the prompt goes, and what `set -x` says about the hook goes nowhere.
   [hook]='{ __operator_terminal_prompt; } >&2 2>/dev/null'
-  [has_array]=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
-  [guarded]='' [status]=0 [number]='' [history]=0 [slot]=0 [ps0]=''
+  # Whether PROMPT_COMMAND can be an array, and the hook's index in it. If it cannot, the last command's status.
+  [has_array]=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) [slot]=0 [status]=0
+  # bash's command number and history number at the last prompt.
+  [number]='' [history]=0
+  # Our part of PS0, and whether the user's DEBUG trap is known to skip our hook.
+  [ps0]='' [guarded]=''
 )
 
 __operator_terminal_prompt() {
@@ -32,10 +36,11 @@ __operator_terminal_prompt() {
   __operator_terminal_wrap PS2 '\[\e]633;F\a\]' '\[\e]633;G\a\]'
   __operator_terminal_set_ps0
   __operator_terminal_keep_last
+  __operator_terminal_arm
   __operator_terminal[guarded]=
 }
 
-# Last, because a prompt such as starship assigns PS1 anew each time.
+# Keeps our hook last in PROMPT_COMMAND, because a prompt such as starship assigns PS1 anew each time.
 __operator_terminal_keep_last() {
   builtin local hook="${__operator_terminal[hook]}" slot=633 index
   if [[ ${__operator_terminal[has_array]} == 1 ]]; then
@@ -66,6 +71,7 @@ __operator_terminal_wrap() {
   builtin export -n "$1"
 }
 
+# Adds our report of each command to PS0, which bash prints after reading one.
 __operator_terminal_set_ps0() {
   builtin local ours='\e]633;C\a' text="${PS0-}"
   if builtin shopt -q promptvars; then
@@ -87,20 +93,24 @@ __operator_terminal_command() {
     # The hook is gone for good, and nothing would report the command's end.
     builtin return 0
   fi
-  if __operator_terminal_read_line; then
+  # Several lines pasted at one prompt come here one by one. bash 4.4 has already counted this one.
+  number=${number@P}
+  builtin local earlier="$((number - (BASH_VERSINFO[0] < 5) - __operator_terminal[number]))"
+  if __operator_terminal_read_line "$earlier"; then
     __operator_terminal_escape "$line"
     builtin printf '\e]633;E;%s;%s\a' "$escaped" "${__operator_terminal[nonce]}"
+  elif ((earlier > 0)); then
+    # Withdraws the earlier lines, which are not the whole command.
+    builtin printf '\e]633;E;;%s\a' "${__operator_terminal[nonce]}"
   fi
-  # Several lines pasted at one prompt come here one by one, and their output starts only once. bash 4.4 has already
-  # counted the command by now.
-  number=${number@P}
-  if ((number - (BASH_VERSINFO[0] < 5) == __operator_terminal[number])); then builtin printf '\e]633;C\a'; fi
+  if ((earlier == 0)); then builtin printf '\e]633;C\a'; fi
 }
 
-# Sets `line` to what was entered since the prompt. Fails if the history cannot vouch for it.
+# Sets `line` to what was entered since the prompt, where $1 commands have already run. Fails if the history does not
+# have all of it.
 __operator_terminal_read_line() {
-  builtin local count="$((${HISTCMD:-0} - __operator_terminal[history]))" mark=$'\037\036' entries entry LC_ALL=C
-  [[ -o history ]] || builtin return 1
+  builtin local count="$((${HISTCMD:-0} - __operator_terminal[history]))" separator=$'\037\036' entries entry LC_ALL=C
+  [[ -o history ]] && (($1 == 0 || count > $1)) || builtin return 1
   if ((count < 1)); then
     # The history has not grown, or bash is older than 5.1 and does not say. If being a repeat is the only way for a
     # line to be left out, then it is the same as the newest entry anyway.
@@ -108,14 +118,14 @@ __operator_terminal_read_line() {
     count=1
   fi
   # In place of the time, something to tell where each entry's text begins.
-  entries=$(HISTTIMEFORMAT=$mark builtin history "$count")
+  entries=$(HISTTIMEFORMAT=$separator builtin history "$count")
   # Pattern substitution takes quadratic time, and the command is waiting.
-  [[ $entries == *"$mark"* && ${#entries} -le 32768 ]] || builtin return 1
+  [[ $entries == *"$separator"* && ${#entries} -le 32768 ]] || builtin return 1
   line=
-  entries=${entries#*"$mark"}
-  while [[ $entries == *"$mark"* ]]; do
-    entry=${entries%%"$mark"*}
-    entries=${entries:${#entry}+${#mark}}
+  entries=${entries#*"$separator"}
+  while [[ $entries == *"$separator"* ]]; do
+    entry=${entries%%"$separator"*}
+    entries=${entries:${#entry}+${#separator}}
     line+=${entry%$'\n'*}$'\n'
   done
   line+=$entries

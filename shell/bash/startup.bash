@@ -1,13 +1,24 @@
 # bash starts in POSIX mode and reads this file, named by ENV, instead of its usual ones. It undoes all of that, and
-# then reads the usual files. src/core/integration.ts has chosen them.
+# then reads the usual files. src/core/launch/integration.ts has chosen them.
 
 # An array, because `set -a` in a user's file exports every other kind of variable.
 builtin declare -A __operator_terminal
 __operator_terminal=(
   [nonce]=$OPERATOR_TERMINAL_NONCE
-  [system_file]=$OPERATOR_TERMINAL_SYSTEM_FILE
+  [scripts]=$OPERATOR_TERMINAL_SCRIPTS
+  [after_startup]=${OPERATOR_TERMINAL_AFTER_STARTUP-}
+  [zsh_loads]=$OPERATOR_TERMINAL_ZSH_LOADS
+  [system_rc]=$OPERATOR_TERMINAL_SYSTEM_RC
+  [system_profile]=$OPERATOR_TERMINAL_SYSTEM_PROFILE
+  [system_file]=''
   [user_file]=$OPERATOR_TERMINAL_USER_FILE
 )
+
+# An option that skips the user's file, --norc or --noprofile, skips the system's too.
+if [[ $OPERATOR_TERMINAL_USER_FILE ]]; then
+  __operator_terminal[system_file]=$OPERATOR_TERMINAL_SYSTEM_RC
+  builtin shopt -q login_shell && __operator_terminal[system_file]=$OPERATOR_TERMINAL_SYSTEM_PROFILE
+fi
 
 builtin unset POSIXLY_CORRECT ENV
 [[ -v OPERATOR_TERMINAL_SAVED_ENV ]] && builtin export ENV="$OPERATOR_TERMINAL_SAVED_ENV"
@@ -19,7 +30,8 @@ builtin shopt -u inherit_errexit shift_verbose
 
 # Before the user's files, so that their aliases are not expanded in our functions.
 builtin source "$OPERATOR_TERMINAL_SCRIPTS/bash/marks.bash"
-builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,SYSTEM_FILE,USER_FILE,SAVED_ENV}
+builtin source "$OPERATOR_TERMINAL_SCRIPTS/bash/before-command.bash"
+builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,AFTER_STARTUP,ZSH_LOADS,SYSTEM_RC,SYSTEM_PROFILE,USER_FILE,SAVED_ENV}
 
 # The editor's own script returns at once when it sees this, so a file that sources it does not double the marks.
 VSCODE_SHELL_INTEGRATION=1
@@ -49,6 +61,8 @@ __operator_terminal_finish() {
   fi
   # As in the built-in terminal, a start-up file can opt out by unsetting this.
   if [[ ${VSCODE_SHELL_INTEGRATION-} ]]; then
+    # Other extensions' changes to the environment, from src/core/launch/after-startup.ts.
+    builtin eval "${__operator_terminal[after_startup]}"
     __operator_terminal_guard_trap
     __operator_terminal_keep_last
   fi

@@ -1,6 +1,8 @@
 # Reports prompts, commands and the working directory with OSC 633.
 
+# `new` until the first prompt, and then `reading` a line or `running` it.
 set -g __operator_terminal_state new
+# Numbers the copies of the user's fish_prompt that our wrappers call.
 set -g __operator_terminal_copies 0
 
 function __operator_terminal_before_prompt --on-event fish_prompt
@@ -11,6 +13,8 @@ function __operator_terminal_before_prompt --on-event fish_prompt
                 functions -e __operator_terminal_{before_prompt,before_command,after_command,cancel}
                 return
             end
+            # Other extensions' changes to the environment, from src/core/launch/after-startup.ts.
+            eval $__operator_terminal_after_startup
             printf '\e]633;P;HasRichCommandDetection=True\a'
         case reading
             printf '\e]633;D\a'
@@ -41,7 +45,7 @@ function __operator_terminal_is_wrapped
     functions -q fish_prompt; and contains 'Operator Terminal marks' (functions --details --verbose fish_prompt)
 end
 
-# Only while fish reads a line. A command such as `funcsave`, or a virtualenv's, finds the user's own function.
+# Puts marks around fish_prompt, only while fish reads a line: `funcsave` or a virtualenv must find the user's own.
 function __operator_terminal_wrap
     functions -q fish_prompt; and not __operator_terminal_is_wrapped; or return
     # A new name if the last copy is still there: someone has wrapped our wrapper, which goes on calling that copy.

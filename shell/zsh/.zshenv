@@ -3,14 +3,18 @@
 
 # An array, because ALL_EXPORT in a user's file exports every other kind of variable.
 builtin typeset -gA __operator_terminal
-__operator_terminal=(nonce "$OPERATOR_TERMINAL_NONCE" scripts "$OPERATOR_TERMINAL_SCRIPTS")
+__operator_terminal=(
+  nonce "$OPERATOR_TERMINAL_NONCE"
+  scripts "$OPERATOR_TERMINAL_SCRIPTS"
+  after_startup "${OPERATOR_TERMINAL_AFTER_STARTUP-}"
+)
 
 if (( ${+OPERATOR_TERMINAL_SAVED_ZDOTDIR} )); then
   ZDOTDIR=$OPERATOR_TERMINAL_SAVED_ZDOTDIR
 else
   builtin unset ZDOTDIR
 fi
-builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,SAVED_ZDOTDIR}
+builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,AFTER_STARTUP,SAVED_ZDOTDIR}
 
 # Before the user's files, so that their aliases are not expanded in our functions.
 builtin source "${__operator_terminal[scripts]}/zsh/marks.zsh"

@@ -1,5 +1,6 @@
 # Reports prompts, commands and the working directory with OSC 633.
 
+# Arranges for our hooks to be installed once all the start-up files have run.
 __operator_terminal_after_zshenv() {
   builtin local last=$?
   builtin emulate -L zsh
@@ -15,15 +16,18 @@ __operator_terminal_after_zshenv() {
 
 __operator_terminal_install() {
   builtin local last=$?
-  __operator_terminal_stand_by && __operator_terminal_prompt
+  __operator_terminal_begin && __operator_terminal_prompt
   builtin return last
 }
 
-__operator_terminal_stand_by() {
+# Fails if the user has opted out.
+__operator_terminal_begin() {
   builtin emulate -L zsh
   precmd_functions=(${precmd_functions:#__operator_terminal_install})
   # As in the built-in terminal, a start-up file can opt out by unsetting this.
   [[ -n ${VSCODE_SHELL_INTEGRATION-} ]] || builtin return 1
+  # Other extensions' changes to the environment, from src/core/launch/after-startup.ts.
+  builtin eval "${__operator_terminal[after_startup]}"
   __operator_terminal_send 'P;HasRichCommandDetection=True'
 }
 
@@ -37,6 +41,7 @@ __operator_terminal_prompt() {
     reading) __operator_terminal_send D ;;
   esac
   __operator_terminal[state]=reading
+  __operator_terminal_undo_carry_over
   __operator_terminal_escape "$PWD"
   __operator_terminal_send "P;Cwd=$escaped"
 
@@ -64,21 +69,57 @@ __operator_terminal_command() {
   fi
   __operator_terminal_send C
   __operator_terminal[state]=running
+  __operator_terminal_carry_over "${3-}"
 }
 
-# Last, because a theme may assign PS1 in its own hook. Each of our hooks brings the other back if it was dropped.
+# If the line in $1, whose aliases are expanded, replaces this shell with a plain zsh, makes that one load our scripts
+# too. Only builtins that start no program may come first, since a program would inherit the variables.
+__operator_terminal_carry_over() {
+  [[ $1 == *'exec '* && -r ${__operator_terminal[scripts]}/zsh/.zshenv ]] || builtin return 0
+  builtin local -a words
+  builtin local end= program=
+  words=(${(z)1})
+  while [[ $words[1] == (cd|pushd|true|:) ]]; do
+    end=${words[(i)(&&|;)]}
+    [[ ${(j: :)words[1,end]} != *[\`\(\|]* ]] || builtin return 0
+    words[1,end]=()
+  done
+  program=${words[2]//[\"\{\}]}
+  [[ $program == '$SHELL' ]] && program=${SHELL-}
+  [[ $words[1] == exec && $program:t == zsh && -z ${words[3,-1]:#(-i|-l|-il|-li|--login)} ]] || builtin return 0
+
+  __operator_terminal[zdotdir_type]=${(t)ZDOTDIR}
+  __operator_terminal[zdotdir]=${ZDOTDIR-}
+  [[ ${(t)ZDOTDIR} == *export* ]] && builtin export OPERATOR_TERMINAL_SAVED_ZDOTDIR="$ZDOTDIR"
+  builtin export ZDOTDIR="${__operator_terminal[scripts]}/zsh"
+  builtin export OPERATOR_TERMINAL_SCRIPTS="${__operator_terminal[scripts]}"
+  builtin export OPERATOR_TERMINAL_NONCE="${__operator_terminal[nonce]}"
+}
+
+# For a line that never reached its `exec`.
+__operator_terminal_undo_carry_over() {
+  [[ ${ZDOTDIR-} == ${__operator_terminal[scripts]}/zsh ]] || builtin return 0
+  builtin unset ZDOTDIR OPERATOR_TERMINAL_{NONCE,SCRIPTS,SAVED_ZDOTDIR}
+  case ${__operator_terminal[zdotdir_type]-} in
+    *export*) builtin export ZDOTDIR="${__operator_terminal[zdotdir]}" ;;
+    ?*) builtin typeset -g ZDOTDIR="${__operator_terminal[zdotdir]}" ;;
+  esac
+}
+
+# Keeps our hooks last, because a theme may assign PS1 in its own. Each brings the other back if it was dropped.
 __operator_terminal_keep_last() {
   precmd_functions=(${precmd_functions:#__operator_terminal_prompt} __operator_terminal_prompt)
   preexec_functions=(${preexec_functions:#__operator_terminal_command} __operator_terminal_command)
 }
 
+# Takes our marks out of the prompts.
 __operator_terminal_unwrap() {
   builtin local open=$'%{\e]633;' close=$'\a%}'
   PS1=${PS1//${open}[AB]$close}
   PS2=${PS2//${open}[FG]$close}
 }
 
-# To the terminal, like the prompt. Standard output may be a file: powerlevel10k makes it one until the first prompt.
+# Writes a mark to the terminal itself. Standard output may be a file: powerlevel10k makes it one at start-up.
 __operator_terminal_send() {
   { builtin print -rn -- $'\e]633;'$1$'\a' >/dev/tty } 2>/dev/null
   builtin return 0

@@ -4,7 +4,8 @@ import * as path from 'node:path';
 import { Terminal } from '@xterm/headless';
 import { spawn, type IPty } from 'node-pty';
 import type { Environment } from '../../src/core/launch/environment';
-import { withIntegration } from '../../src/core/launch/integration';
+import type { LateChange } from '../../src/core/launch/after-startup';
+import { integrate } from '../../src/core/launch/integration';
 import { waitFor } from './until';
 
 export const NONCE = 'c0ffee-0633';
@@ -47,6 +48,7 @@ export interface ShellOptions {
   args?: string[];
   env?: Environment;
   scripts?: string;
+  lateChanges?: LateChange[];
   /** False for the shell as it is without us. */
   integration?: boolean;
 }
@@ -57,11 +59,13 @@ export class TestShell {
   readonly marks: string[] = [];
   output = '';
   exited = false;
+  onMark?: (mark: string) => void;
   private readonly pty: IPty;
   private readonly terminal = new Terminal({ cols: 200, rows: 200, allowProposedApi: true, logLevel: 'off' });
 
   /** `name` is looked up on PATH unless it is absolute. */
-  constructor(name: string, { home, args = [], env: extra, scripts = SCRIPTS, integration = true }: ShellOptions) {
+  constructor(name: string, options: ShellOptions) {
+    const { home, args = [], env: extra, scripts = SCRIPTS, lateChanges, integration = true } = options;
     const shell = findTool(name);
     // Left to itself, fish starts a background job that fills this directory from every man page.
     mkdirSync(path.join(home, '.local/share/fish/generated_completions'), { recursive: true });
@@ -72,14 +76,26 @@ export class TestShell {
       TERM: 'xterm-256color',
       TERM_PROGRAM: 'vscode',
       LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+      // PowerShell would otherwise reach for the network.
+      ...(name === 'pwsh' && { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off' }),
       ...extra,
     };
-    const env = integration ? withIntegration({ shell, args, env: plain, scripts, nonce: NONCE }) : plain;
-    this.pty = spawn(shell, args, { cwd: home, env, cols: this.terminal.cols, rows: this.terminal.rows });
+    const integrated = integration && integrate({ shell, args, env: plain, scripts, nonce: NONCE, lateChanges });
+    const launch = integrated || { args, env: plain };
+    this.pty = spawn(shell, launch.args, {
+      cwd: home,
+      env: launch.env,
+      cols: this.terminal.cols,
+      rows: this.terminal.rows,
+    });
     this.pty.onData((data) => this.terminal.write(data, () => (this.output += data)));
     this.pty.onExit(() => (this.exited = true));
     this.terminal.onData((reply) => this.type(reply));
-    this.terminal.parser.registerOscHandler(633, (payload) => this.marks.push(payload) > 0);
+    this.terminal.parser.registerOscHandler(633, (payload) => {
+      this.marks.push(payload);
+      this.onMark?.(payload);
+      return true;
+    });
     cleanups.push(() => this.end());
   }
 

@@ -1,12 +1,21 @@
 export type Environment = Record<string, string>;
 
+/** Variables to set. `null` deletes one. */
+export type Overrides = Record<string, string | null>;
+
+type Resolver = (name: string) => string | undefined;
+
 interface EnvironmentOptions {
   /** The extension host's own environment. */
   base: NodeJS.ProcessEnv;
-  /** The value of `terminal.integrated.env.<os>`. */
+  /** The value of `terminal.integrated.env.<os>`, and then the profile's `env`. Their `${...}` are resolved. */
   overrides: Record<string, unknown>;
+  /** What a built-in terminal got with those overrides, and so with other extensions' changes on top. */
+  builtIn?: Environment;
+  /** This session's own overrides, which come last and are taken as they are. */
+  sessionOverrides?: Overrides;
   /** Resolves the inside of a `${...}`, such as `workspaceFolder` or `config:editor.tabSize`. */
-  variables: (name: string) => string | undefined;
+  variables: Resolver;
   editorVersion: string;
   /** The display language, such as `en` or `zh-cn`. */
   language: string;
@@ -18,18 +27,18 @@ interface EnvironmentOptions {
 const EDITOR_ONLY = /^(?:(?:ELECTRON|VSCODE|GDK_PIXBUF|CODE_SERVER|CS)_.+|SNAP(?:_.*)?)$/;
 
 /** What `code .` and forwarded ports need to find their way back to this window. */
-const KEPT = new Set(['VSCODE_IPC_HOOK_CLI', 'VSCODE_PROXY_URI', 'VSCODE_PORTABLE']);
+const EDITOR_BUT_KEPT = new Set(['VSCODE_IPC_HOOK_CLI', 'VSCODE_PROXY_URI', 'VSCODE_PORTABLE']);
 
 /** These describe the terminal that the editor was started from, not ours. */
 const OUTER_TERMINAL = new Set(['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'TERMCAP', 'COLUMNS', 'LINES']);
 
 /** On macOS the editor's launcher keeps these from Electron by prefixing them with VSCODE_. */
-const SET_ASIDE_ON_MACOS = ['NODE_OPTIONS', 'NODE_REPL_EXTERNAL_MODULE'];
+const RENAMED_ON_MACOS = ['NODE_OPTIONS', 'NODE_REPL_EXTERNAL_MODULE'];
 
 /** The values of LANG that the built-in terminal's `auto` leaves alone. */
 const MULTIBYTE_LOCALE = /\.(?:UTF-8|utf8|euc.+)$/;
 
-/** What the built-in terminal would get, as far as an extension can know it. */
+/** The environment that a session's shell starts with. */
 export function buildEnvironment(options: EnvironmentOptions): Environment {
   const { base, overrides, variables, editorVersion, language, detectLocale, platform = process.platform } = options;
   const inherited = new VariableTable(platform);
@@ -40,15 +49,20 @@ export function buildEnvironment(options: EnvironmentOptions): Environment {
     if (isPassedOn(env.keyOf(name))) env.set(name, value);
   }
   if (platform === 'darwin') {
-    for (const name of SET_ASIDE_ON_MACOS) env.set(name, inherited.get(`VSCODE_${name}`) || undefined);
+    for (const name of RENAMED_ON_MACOS) env.set(name, inherited.get(`VSCODE_${name}`) || undefined);
   }
 
-  const resolve = (name: string): string | undefined =>
+  const resolve: Resolver = (name) =>
     name.startsWith('env:') ? (inherited.get(name.slice('env:'.length)) ?? '') : variables(name);
   for (const [name, value] of Object.entries(overrides)) {
-    if (typeof value === 'string') env.set(name, substitute(value, resolve));
-    else if (value !== undefined) env.delete(name);
+    env.override(name, typeof value === 'string' ? substitute(value, resolve) : value);
   }
+  for (const [name, value] of Object.entries(options.builtIn ?? {})) {
+    // The built-in terminal inherits some of what we drop. A value that was not inherited was set on purpose.
+    const key = env.keyOf(name);
+    if (key.startsWith('VSCODE_') || isPassedOn(key) || value !== inherited.get(name)) env.set(name, value);
+  }
+  for (const [name, value] of Object.entries(options.sessionOverrides ?? {})) env.override(name, value);
 
   // After the overrides, because the built-in terminal does not let its setting change these either.
   env.set('TERM', 'xterm-256color');
@@ -62,10 +76,11 @@ export function buildEnvironment(options: EnvironmentOptions): Environment {
 }
 
 function isPassedOn(name: string): boolean {
-  return KEPT.has(name) || !(EDITOR_ONLY.test(name) || OUTER_TERMINAL.has(name));
+  return EDITOR_BUT_KEPT.has(name) || !(EDITOR_ONLY.test(name) || OUTER_TERMINAL.has(name));
 }
 
-function substitute(text: string, resolve: (name: string) => string | undefined): string {
+/** Replaces each `${name}`, and leaves it as written where `resolve` has no value. */
+export function substitute(text: string, resolve: Resolver): string {
   return text.replace(/\$\{([^{}]+)\}/g, (written, name: string) => {
     try {
       return resolve(name) ?? written;
@@ -107,8 +122,10 @@ class VariableTable {
     this.entries.set(key, [this.entries.get(key)?.[0] ?? name, value]);
   }
 
-  delete(name: string): void {
-    this.entries.delete(this.keyOf(name));
+  /** As in the built-in terminal's settings, a value that is not text deletes the variable. */
+  override(name: string, value: unknown): void {
+    if (typeof value === 'string') this.set(name, value);
+    else if (value !== undefined) this.entries.delete(this.keyOf(name));
   }
 
   toEnvironment(): Environment {

@@ -1,6 +1,8 @@
 import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
 import * as path from 'node:path';
+import { type IntegratedShell, type LateChange, planAfterStartup } from './after-startup';
 import type { Environment } from './environment';
+import { shellKindOf } from './kind';
 
 interface IntegrationOptions {
   shell: string;
@@ -10,18 +12,34 @@ interface IntegrationOptions {
   scripts: string;
   /** Lets the editor tell the shell's own reports of a command line from a program's output. */
   nonce: string;
+  lateChanges?: LateChange[];
 }
 
-/** Gives the variables that make a shell load our script, or nothing where that would change how it starts. */
+/** Gives the variables that make a shell load our script, or undefined where that would change how it starts. */
 type Loader = (options: IntegrationOptions) => Environment | undefined;
 
-const LOADERS = new Map<string, Loader>([
-  ['bash', loadBash],
-  ['zsh', loadZsh],
-  ['fish', loadFish],
-]);
+const LOADERS: Record<IntegratedShell, Loader> = {
+  bash: loadBash,
+  zsh: loadZsh,
+  fish: loadFish,
+  powershell: loadPowerShell,
+};
 
-/** Arguments are allowed by list: with one that we do not know, the script might never run to clean up after us. */
+/**
+ * No variable names a start-up file for PowerShell, so it alone gets arguments. They run after the user's profiles.
+ * The script is read as text because Windows PowerShell's default execution policy refuses every script file.
+ */
+const POWERSHELL_ARGS = [
+  '-NoExit',
+  '-Command',
+  'Get-Content -Raw -LiteralPath $env:OPERATOR_TERMINAL_POWERSHELL_SCRIPT | Invoke-Expression',
+];
+
+/** The options of PowerShell that leave it an ordinary interactive shell, without and with a value. */
+const POWERSHELL_SWITCH = /^--?(?:nologo|nol|noprofile|nop|noprofileloadtime|login|l|interactive|i|mta|sta)$/i;
+const POWERSHELL_OPTION = /^--?(?:executionpolicy|ep|ex|workingdirectory|wd|settingsfile)$/i;
+
+/** Only known arguments are accepted: with another, our script might never run, and so never remove our variables. */
 const LOGIN_OR_INTERACTIVE = /^(?:-[il]+|--login)$/;
 
 /** Several times the size of a static bash with symbols, and still read in milliseconds. */
@@ -30,20 +48,38 @@ const MAX_BASH_BYTES = 32 * 1024 * 1024;
 const SYSTEM_ZSHENV = ['/etc/zshenv', '/etc/zsh/zshenv', '/usr/local/etc/zshenv', '/opt/homebrew/etc/zshenv'];
 
 /**
- * The environment with which `shell` reports its prompts, commands and directory. Each script begins by taking back
- * what is added here. Where a script cannot load safely, the result is `env` itself.
+ * The arguments and environment with which `shell` reports its prompts, commands and directory. Each script begins by
+ * removing the variables that are added here. Undefined where no script can load safely.
  */
-export function withIntegration(options: IntegrationOptions): Environment {
-  const { shell, env, scripts, nonce } = options;
-  // By the name it is started under, not the file behind it: as `sh` or `rbash`, bash starts quite differently.
-  const load = LOADERS.get(path.basename(shell).replace(/-?\d[\d.]*$/, ''));
+export function integrate(options: IntegrationOptions): { args: string[]; env: Environment } | undefined {
+  const { shell, args, scripts, nonce, lateChanges = [] } = options;
+  const kind = shellKindOf(shell);
+  if (kind === undefined || kind === 'sh' || kind === 'cmd') return undefined;
+  // The Unix shells that run on Windows, such as Git Bash, have paths of their own kind.
+  if (process.platform === 'win32' && kind !== 'powershell') return undefined;
+  let loading: Environment | undefined;
   try {
-    const added = load?.(options);
-    return added ? { ...env, ...added, OPERATOR_TERMINAL_SCRIPTS: scripts, OPERATOR_TERMINAL_NONCE: nonce } : env;
+    loading = LOADERS[kind](options);
   } catch {
     // A script or the shell itself cannot be read.
-    return env;
   }
+  if (!loading) return undefined;
+  const { env, code } = planAfterStartup(kind, options.env, lateChanges);
+  return {
+    args: kind === 'powershell' ? [...args, ...POWERSHELL_ARGS] : args,
+    env: {
+      ...env,
+      ...loading,
+      OPERATOR_TERMINAL_SCRIPTS: scripts,
+      OPERATOR_TERMINAL_NONCE: nonce,
+      OPERATOR_TERMINAL_AFTER_STARTUP: code,
+    },
+  };
+}
+
+/** The environment alone, which is all that a Unix shell needs. */
+export function withIntegration(options: IntegrationOptions): Environment {
+  return integrate(options)?.env ?? options.env;
 }
 
 /**
@@ -51,47 +87,42 @@ export function withIntegration(options: IntegrationOptions): Environment {
  * read instead of all the others. So the script leaves that mode and reads the files that bash would have.
  */
 function loadBash({ shell, args, env, scripts }: IntegrationOptions): Environment | undefined {
-  const startup = parseBashArguments(args);
-  if (!startup || !survivesPosixMode(env)) return undefined;
+  const userFile = bashUserFile(args);
+  if (userFile === undefined || !survivesPosixMode(env)) return undefined;
   const build = inspectBash(shell);
   if (!build) return undefined;
-  const { login, profile, rc } = startup;
-  const [systemFile, userFile] = login
-    ? [profile && build.systemProfile, profile && '~/.bash_profile']
-    : [rc && build.systemRc, rc];
-  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash');
+  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash', 'bash/before-command.bash');
   return {
     ...saved(env, 'ENV'),
     POSIXLY_CORRECT: 'y',
     // bash expands ENV, so a path with `$` or a backquote in it has to come from another variable.
     ENV: '${OPERATOR_TERMINAL_SCRIPTS}/bash/startup.bash',
-    OPERATOR_TERMINAL_SYSTEM_FILE: systemFile || '',
-    OPERATOR_TERMINAL_USER_FILE: userFile || '',
+    OPERATOR_TERMINAL_SYSTEM_RC: build.systemRc ?? '',
+    OPERATOR_TERMINAL_SYSTEM_PROFILE: build.systemProfile,
+    OPERATOR_TERMINAL_USER_FILE: userFile,
+    // For `exec zsh`.
+    OPERATOR_TERMINAL_ZSH_LOADS: canLoadZsh(scripts) ? 'yes' : '',
   };
 }
 
-interface BashStartup {
-  login: boolean;
-  profile: boolean;
-  rc: string | false;
-}
-
-function parseBashArguments(args: string[]): BashStartup | undefined {
-  let login = false;
-  let profile = true;
+/** The user's start-up file that bash reads with these arguments: empty for none, and undefined if we cannot tell. */
+function bashUserFile(args: string[]): string | undefined {
+  let isLogin = false;
+  let readsProfile = true;
   let readsRc = true;
   let rc = '~/.bashrc';
   for (let index = 0; index < args.length; index++) {
     const arg = args[index];
-    if (LOGIN_OR_INTERACTIVE.test(arg)) login ||= arg.includes('l');
-    else if (arg === '--noprofile') profile = false;
+    if (LOGIN_OR_INTERACTIVE.test(arg)) isLogin ||= arg.includes('l');
+    else if (arg === '--noprofile') readsProfile = false;
     else if (arg === '--norc') readsRc = false;
     else if (arg === '--rcfile' || arg === '--init-file') rc = args[++index];
     else if (arg !== '--noediting') return undefined;
   }
   // The script can expand `~/`, but not `~name/`.
   if (!rc || /^~(?!\/)/.test(rc)) return undefined;
-  return { login, profile, rc: readsRc && rc };
+  if (isLogin) return readsProfile ? '~/.bash_profile' : '';
+  return readsRc ? rc : '';
 }
 
 /** Whether bash can start in POSIX mode and leave it again without a trace. */
@@ -123,13 +154,17 @@ function inspectBash(shell: string): { systemRc?: string; systemProfile: string 
 /** zsh looks at ZDOTDIR anew for each file, so once our .zshenv has put it back, zsh reads the rest by itself. */
 function loadZsh({ args, env, scripts }: IntegrationOptions): Environment | undefined {
   if (!args.every((arg) => LOGIN_OR_INTERACTIVE.test(arg) || arg === '--interactive')) return undefined;
-  // The system's zshenv runs before ours. It would be misled by our ZDOTDIR, or replace it and leave the nonce behind.
-  const systemFiles = SYSTEM_ZSHENV.filter((file) => existsSync(file));
-  if (systemFiles.some((file) => /^[^#\n]*ZDOTDIR/m.test(readFileSync(file, 'utf8')))) return undefined;
-  // zsh 5.9 takes this byte in ZDOTDIR for its own escape character, and would then read no start-up file at all.
-  if (Buffer.from(scripts).includes(0x83)) return undefined;
+  if (!canLoadZsh(scripts)) return undefined;
   requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh');
   return { ...saved(env, 'ZDOTDIR'), ZDOTDIR: path.join(scripts, 'zsh') };
+}
+
+function canLoadZsh(scripts: string): boolean {
+  // The system's zshenv runs before ours. It would be misled by our ZDOTDIR, or replace it and leave the nonce behind.
+  const systemFiles = SYSTEM_ZSHENV.filter((file) => existsSync(file));
+  if (systemFiles.some((file) => /^[^#\n]*ZDOTDIR/m.test(readFileSync(file, 'utf8')))) return false;
+  // zsh 5.9 takes this byte in ZDOTDIR for its own escape character, and would then read no start-up file at all.
+  return !Buffer.from(scripts).includes(0x83);
 }
 
 /** fish finds vendors' scripts in the `fish` directory under each of XDG_DATA_DIRS. */
@@ -142,6 +177,15 @@ function loadFish({ args, env, scripts }: IntegrationOptions): Environment | und
     ...saved(env, 'XDG_DATA_DIRS'),
     XDG_DATA_DIRS: env.XDG_DATA_DIRS === undefined ? scripts : `${scripts}:${env.XDG_DATA_DIRS}`,
   };
+}
+
+function loadPowerShell({ args, scripts }: IntegrationOptions): Environment | undefined {
+  for (let index = 0; index < args.length; index++) {
+    if (POWERSHELL_OPTION.test(args[index]) && index + 1 < args.length) index++;
+    else if (!POWERSHELL_SWITCH.test(args[index])) return undefined;
+  }
+  requireReadable(scripts, 'powershell/marks.ps1');
+  return { OPERATOR_TERMINAL_POWERSHELL_SCRIPT: path.join(scripts, 'powershell', 'marks.ps1') };
 }
 
 /** Keeps a variable's value for the script to put back. Unset and empty are different things to a shell. */

@@ -79,6 +79,20 @@ describe("the shell's environment", () => {
     });
   });
 
+  it("takes what a built-in terminal got over the settings, and the session's own values over both, as they are", () => {
+    const base = { PATH: '/bin', TMUX: 'outer', CS_X: 'outer', HOST_ONLY: '1', VSCODE_GIT_IPC_HANDLE: 'socket' };
+    const builtIn = { PATH: '/x:/set', TMUX: 'outer', CS_X: 'set', VSCODE_GIT_IPC_HANDLE: 'socket', A: '1', B: '1' };
+    const sessionOverrides = { A: null, B: '${env:PATH}' };
+    assert.deepEqual(build({ base, overrides: { PATH: '/set' }, builtIn, sessionOverrides }), {
+      PATH: '/x:/set',
+      CS_X: 'set',
+      HOST_ONLY: '1',
+      VSCODE_GIT_IPC_HANDLE: 'socket',
+      B: '${env:PATH}',
+      ...FIXED,
+    });
+  });
+
   it('holds no undefined value, no NUL and no impossible name', () => {
     const overrides = { KEPT: 'a\0b', RESOLVED: '${nul}', 'A\0': '1', 'A=B': '1', '': '1' };
     const env = build({ base: { UNSET: undefined, KEPT: 'old' }, overrides, variables: () => '\0' });

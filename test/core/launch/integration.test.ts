@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import * as path from 'node:path';
-import { withIntegration } from '../../../src/core/launch/integration';
+import { integrate } from '../../../src/core/launch/integration';
 import {
   cleanUpShells,
   findTool,
@@ -174,6 +174,34 @@ const LOG_ENV = 'env | sort >> ~/log';
         assert.doesNotMatch(shell.screen, /633|operator_terminal/i);
       });
 
+      it('applies late changes after the start-up files, as text, and only once', async () => {
+        const odd = `a:b=c 'd' "e" $(touch ran) \\n\n\t*`;
+        const env = {
+          VSCODE_ENV_REPLACE: `REPLACED=${odd.replaceAll(':', '\\x3a')}:EMPTY=:not a name;touch ran=1`,
+          VSCODE_ENV_PREPEND: 'BOTH=<:PATH=/first\\x3a:FRESH=1',
+          VSCODE_ENV_APPEND: 'BOTH=>',
+          [`VSCODE_PYTHON_${name.toUpperCase()}_ACTIVATE`]: 'export ACTIVATED="[$ACTIVATED]"',
+        };
+        const lateChanges = ['/first:', '/v env:', '/v env:'].map((value) => ({
+          kind: 'ensurePrefix',
+          name: 'PATH',
+          value,
+        }));
+        const home = makeDirectory({ [RC[name]]: 'export REPLACED=rc EMPTY=rc BOTH=rc PATH="/rc:$PATH"' });
+        const shell = await start(name, '', { home, env, lateChanges });
+        await shell.run('true');
+        await shell.run('env -0 > log');
+        const entries = readFileSync(path.join(home, 'log'), 'utf8').split('\0');
+        const seen = Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s)));
+        assert.deepEqual(
+          [seen.REPLACED, seen.EMPTY, seen.BOTH, seen.FRESH, seen.ACTIVATED],
+          [odd, '', '<rc>', '1', '[]'],
+        );
+        assert.match(seen.PATH, /^\/v env:\/first:\/rc:/);
+        assert.doesNotMatch(Object.keys(seen).join(), /VSCODE_ENV|OPERATOR/);
+        assert.ok(!existsSync(path.join(home, 'ran')));
+      });
+
       it('works with starship, which still sees the status', async () => {
         const starship = findTool('starship');
         const home = makeDirectory({
@@ -255,7 +283,7 @@ const LOG_ENV = 'env | sort >> ~/log';
       it(`is left alone with "${args}"`, () => {
         const env = {};
         const options = { shell: findTool('bash'), args: args.split(' '), env, scripts: SCRIPTS, nonce: NONCE };
-        assert.equal(withIntegration(options), env);
+        assert.equal(integrate(options), undefined);
       });
     }
 
@@ -295,7 +323,7 @@ const LOG_ENV = 'env | sort >> ~/log';
       for (const name of ['sh', 'wrapper/bash', 'old/bash', 'missing/bash']) {
         const env = {};
         const shell = path.join(directory, name);
-        assert.equal(withIntegration({ shell, args: [], env, scripts: SCRIPTS, nonce: NONCE }), env, name);
+        assert.equal(integrate({ shell, args: [], env, scripts: SCRIPTS, nonce: NONCE }), undefined, name);
       }
     });
   });
@@ -416,8 +444,16 @@ const LOG_ENV = 'env | sort >> ~/log';
       ['HISTCONTROL=ignoredups', lines],
       ['HISTCONTROL=erasedups', lines],
       ['HISTCONTROL=ignorespace', ['echo a', 'echo a', undefined, 'ls', 'echo a']],
-      ['HISTCONTROL=ignoreboth', ['echo a', undefined, undefined, 'ls', 'echo a']],
-      ['HISTCONTROL=ignoredups HISTIGNORE=ls', ['echo a', undefined, ' echo secret', undefined, 'echo a']],
+      ['HISTCONTROL=ignoreboth', ['echo a', 'echo a', undefined, 'ls', 'echo a']],
+      ['HISTCONTROL=ignoreboth:erasedups', ['echo a', 'echo a', undefined, 'ls', 'echo a']],
+      ['HISTCONTROL=ignoreboth HISTSIZE=1', ['echo a', 'echo a', undefined, 'ls', 'echo a']],
+      [
+        'HISTCONTROL=ignoreboth PROMPT_COMMAND="history -a; history -c; history -r"',
+        ['echo a', 'echo a', undefined, 'ls', 'echo a'],
+      ],
+      ['HISTCONTROL=ignoreboth; trap : DEBUG', ['echo a', undefined, undefined, 'ls', 'echo a']],
+      ['readonly HISTCONTROL=ignoreboth', ['echo a', undefined, undefined, 'ls', 'echo a']],
+      ['HISTCONTROL=ignoredups HISTIGNORE=ls', ['echo a', 'echo a', ' echo secret', undefined, 'echo a']],
       ['HISTSIZE=1 HISTTIMEFORMAT="%F "', lines],
       ['PROMPT_COMMAND="history -a; history -c; history -r"', lines],
       ['HISTCONTROL=ignoredups HISTSIZE=0', lines.map(() => undefined)],
@@ -432,6 +468,39 @@ const LOG_ENV = 'env | sort >> ~/log';
         }
       });
     }
+
+    for (const control of ['ignoreboth', 'ignoreboth:erasedups', 'ignorespace:ignoredups']) {
+      it(`leave the history, its file and HISTCONTROL=${control} as they are without us`, async () => {
+        const rc = `export HISTCONTROL=${control}; PROMPT_COMMAND='history -a; echo $HISTCONTROL >> ~/log'`;
+        const report = '{ history; cat "$HISTFILE"; trap -p; printenv HISTCONTROL; } >> ~/log';
+        const subshell = '(echo a)';
+        const typed = [
+          ...lines,
+          '',
+          'echo a',
+          '# note',
+          '# note',
+          subshell,
+          subshell,
+          'for i in 1',
+          'do :; done',
+          '!!',
+        ];
+        await compare('bash', { '.bashrc': rc, '.bash_history': 'echo a' }, [...typed, report, report, 'fc -ln -2 >> ~/log']);
+      });
+    }
+
+    it('are right for a repeat after a completion, a key binding and Ctrl-L', async () => {
+      const rc = `HISTCONTROL=ignoreboth; offer() { COMPREPLY=(a); }; complete -F offer echo; bind -x '"\\C-t": :'`;
+      const shell = await start('bash', rc);
+      await shell.run('echo a ');
+      assert.equal(commandLineIn(await shell.run('echo \t\x14\x0c')), 'echo a ');
+    });
+
+    it('are withdrawn when the history leaves out one of several pasted commands', async () => {
+      const shell = await start('bash', 'HISTCONTROL=ignoreboth');
+      assert.equal(commandLineIn(await shell.press(paste('echo one\n echo hidden\necho three'))), '');
+    });
 
     it('are left out while the history is off', async () => {
       const shell = await start('bash', 'HISTCONTROL=ignoredups');
@@ -454,6 +523,54 @@ const LOG_ENV = 'env | sort >> ~/log';
         marks.filter((mark) => /^[CD]/.test(mark)),
         ['C', 'D;1'],
       );
+    });
+  });
+
+  describe('over exec', () => {
+    const files = logging('.bashrc', '.bash_profile', '.zshenv', '.zprofile', '.zshrc');
+    const carried = [
+      ['bash', 'exec bash'],
+      ['bash', 'cd . && exec bash'],
+      ['bash', 'exec "$SHELL" -l'],
+      ['bash', 'again'],
+      ['zsh', 'exec zsh'],
+      ['zsh', 'cd . && exec ${SHELL} -l'],
+      ['zsh', 'again'],
+    ];
+    for (const [name, line] of carried) {
+      it(`${name} stays integrated after "${line}", and the new shell starts as it would have`, async () => {
+        const withAlias = { ...files, [RC[name]]: `${files[RC[name]]}; alias again='exec zsh'` };
+        const env = { SHELL: findTool(name), ENV: '~/env', ZDOTDIR: '~' };
+        await compare(name, withAlias, [line, LOG_ENV], { env });
+
+        const shell = await start(name, '', { home: makeDirectory(withAlias), env: { SHELL: env.SHELL } });
+        for (let round = 0; round < (line === 'again' ? 1 : 2); round++) {
+          const before = shell.marks.length;
+          shell.type(`${line}\r`);
+          await shell.until(() => /HasRich.*,B$/.test(shell.marks.slice(before).join()), 'the new prompt');
+          await assertMarked(shell, 'false', 1);
+        }
+      });
+    }
+
+    for (const name of ['bash', 'zsh']) {
+      it(`${name} leaves nothing to any other program`, async () => {
+        const options = { env: { ZDOTDIR: '~' } };
+        const inLine = `${LOG_ENV}; exec ${name}`;
+        await compare(
+          name,
+          files,
+          [`cd missing && exec ${name}`, LOG_ENV, `(exec ${name})`, 'exit', inLine, LOG_ENV],
+          options,
+        );
+        for (const line of ['exec sh', `exec ${name} -c '${LOG_ENV}'`])
+          await compare(name, files, [line, LOG_ENV], options);
+      });
+    }
+
+    it('bash is not carried into POSIX mode with a function that it would refuse', async () => {
+      const define = 'my-tool() { echo imported; }; export -f my-tool';
+      assert.equal(await compare('bash', {}, [define, 'exec bash', 'my-tool >> ~/log']), 'imported');
     });
   });
 

@@ -18,7 +18,7 @@ const NAMES = [
 describe('quoting for a shell', () => {
   afterEach(cleanUpShells);
 
-  for (const name of process.platform === 'win32' ? [] : ['bash', 'zsh', 'fish', 'sh']) {
+  for (const name of process.platform === 'win32' ? [] : ['bash', 'zsh', 'fish', 'sh', 'pwsh']) {
     it(`takes ${name} into any directory and runs any file, and nothing in a name runs`, async function () {
       this.timeout(60_000);
       const home = makeDirectory({ '.zshrc': 'setopt rc_quotes' });
@@ -35,8 +35,12 @@ describe('quoting for a shell', () => {
       });
       assert.doesNotMatch(lines.join(''), /\p{Cc}/u);
 
-      const shell = new TestShell(name, { home, env: { skip_global_compinit: '1' }, integration: false });
-      await shell.finish(...lines);
+      const shell = new TestShell(name, { home, env: { skip_global_compinit: '1' }, integration: name === 'pwsh' });
+      if (name === 'pwsh') {
+        // PowerShell does not take a line that is typed ahead.
+        await shell.ready();
+        for (const line of lines) await shell.run(line);
+      } else await shell.finish(...lines);
       const expected = pathNames.flatMap((text, index) => [`${path.join(home, text)}\n.`, NAMES[index]]);
       assert.deepEqual(readFileSync(log, 'utf8').split('\0').slice(0, -1), expected, shell.screen);
       for (const directory of ['.', ...pathNames]) assert.ok(!existsSync(path.join(home, directory, 'ran')));
