@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { chmodSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { TerminalError } from '../../../src/core/base/errors';
 import { resolveShell } from '../../../src/core/launch/shell';
@@ -45,6 +45,16 @@ describe('choosing the shell', () => {
       for (const SHELL of ['', 'other', './other', at('gone'), at('folder'), at('text')]) {
         assert.equal(resolveShell('', { SHELL, PATH: at('.') }), '/bin/bash', SHELL);
       }
+    });
+
+    it("names a script's missing interpreter, also one that a Windows line ending has spoilt", () => {
+      const script = (firstLine: string) => (writeFileSync(at('other'), `${firstLine}\nexec bash\n`), at('other'));
+      const cases = { '#!/no/bash -l': '/no/bash', '#! /bin/sh\r': '/bin/sh\\r', [`#!${at('text')}`]: at('text') };
+      for (const [line, interpreter] of Object.entries(cases)) {
+        assertRefused(() => resolveShell(script(line), {}), /interpreter/, at('other'), interpreter);
+        assert.equal(resolveShell('', { SHELL: at('other') }), '/bin/bash');
+      }
+      assert.equal(resolveShell(script('#! /bin/sh -e'), {}), at('other'));
     });
 
     it('says what is wrong with a shellPath instead of falling back', () => {
