@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { configure, IS_WINDOWS, isAlive, rejectsWith, useExtension } from '../../support/host';
+import { signalProcess } from '../../support/process-table';
 import { waitFor } from '../../support/until';
 
 describe('settings', () => {
@@ -71,10 +72,18 @@ describe('settings', () => {
   });
 
   it('set the wait between SIGHUP and SIGKILL', async () => {
-    await configure('disposeGraceMs', 0);
-    const { id, pid } = await context.api.open();
-    await run(id, 'trap "" HUP; echo "deaf$((1+1))"', /deaf2/);
-    await context.api.close(id);
-    await waitFor(() => !isAlive(pid), 'the shell to be killed');
+    const endDeafShell = async (graceMs) => {
+      await configure('disposeGraceMs', graceMs);
+      const { id, pid } = await context.api.open();
+      const script = 'trap "" HUP; echo "deaf$((1+1))"; exec sleep 600';
+      await run(id, script, /deaf2/);
+      await context.api.close(id);
+      return pid;
+    };
+    // The first outlives the second only if each has the grace that was set for it.
+    const [patient, hasty] = [await endDeafShell(60_000), await endDeafShell(0)];
+    await waitFor(() => !isAlive(hasty), 'the shell with no grace to be killed');
+    assert.ok(isAlive(patient));
+    signalProcess(patient, 'SIGKILL');
   });
 });
