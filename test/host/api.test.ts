@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as vscode from 'vscode';
 import { alpha, beta, closeTabs, configure, IS_WINDOWS, isAlive, rejectsWith, useExtension } from '../support/host';
@@ -17,7 +17,15 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
 
     it('starts a detached shell in the first folder', async () => {
       const { id, pid, shell, folder, ...rest } = await api.open({ name: 'build', columns: 200, rows: 30.9 });
-      assert.deepEqual(rest, { name: 'build', columns: 200, rows: 30, live: true, attached: false });
+      assert.deepEqual(rest, {
+        name: 'build',
+        columns: 200,
+        rows: 30,
+        live: true,
+        attached: false,
+        directory: alpha.fsPath,
+        busy: false,
+      });
       assert.equal(folder.toString(), alpha.toString());
       assert.ok(isAlive(pid) && shell);
       await run(id, 'echo "<$PWD>"', /<[^$]*alpha>/);
@@ -95,6 +103,9 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
       const calls = [
         ...[api.open(null), api.open({ folder: alpha.fsPath }), api.open({ name: 1 }), api.open({ rows: '9' })],
         ...[api.write(id, 7), api.write(7, ''), api.resize(id, '80', 24), api.signal(id, 'SIGUSR1'), api.show()],
+        ...[{ directory: 'web' }, { command: 1 }, { command: 'a\x03' }, { env: { A: 1 } }, { env: ['a'] }].map(
+          api.open,
+        ),
         api.write(id, 'x'.repeat(64 * 1024 * 1024 + 1)),
       ];
       await Promise.all(calls.map((call) => rejectsWith(call, 'BAD_ARGUMENT')));
@@ -126,6 +137,22 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
 
     // Windows has no signals, and does not let a folder in use be moved.
     if (IS_WINDOWS) return;
+
+    it('starts in a directory with a command and an environment, and tells what it is doing', async () => {
+      const directory = vscode.Uri.joinPath(beta, 'api');
+      mkdirSync(directory.fsPath, { recursive: true });
+      const changes = record(api.onDidChange);
+      const command = 'echo "<$MINE ${COLORTERM:+set} ${USER-unset}>"; cd ..; read -r _; (exit 3)';
+      const { id, folder } = await api.open({ directory, command, env: { MINE: '${workspaceFolder}', USER: null } });
+      assert.deepEqual([folder.toString(), info(id).directory], [beta.toString(), directory.fsPath]);
+      await waitFor(async () => (await api.replay(id)).includes('<${workspaceFolder} set unset>'), 'the command');
+      await waitFor(() => info(id).busy, 'the session to be busy');
+      await api.write(id, '\r');
+      const { line, status, durationMs } = await waitFor(() => info(id).lastCommand, 'the result');
+      assert.deepEqual([line, status, info(id).busy, info(id).directory], [command, 3, false, beta.fsPath]);
+      assert.ok(durationMs > 0);
+      assert.equal(changes.length, 1);
+    });
 
     it('says so when the folder is gone from disk', async () => {
       renameSync(beta.fsPath, `${beta.fsPath}-moved`);

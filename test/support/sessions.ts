@@ -3,10 +3,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Backend, SessionEvent, OpenRequest, SessionState } from '../../src/core/session/backend';
-import { withIntegration } from '../../src/core/launch/integration';
+import { integrate } from '../../src/core/launch/integration';
 import type { Launch } from '../../src/core/pty/pty';
 import { Registry } from '../../src/core/session/registry';
 import { DEFAULT_SCREEN_OPTIONS } from '../../src/core/screen/options';
@@ -74,10 +74,10 @@ export function requestFor(options: Options = {}): OpenRequest {
     LANG,
     ...extra,
   };
-  const env = integration ? withIntegration({ shell, args, env: plain, scripts: SCRIPTS, nonce: NONCE }) : plain;
-  const launch = { shell, args, directory, env, ptyRoots };
+  const integrated = integration && integrate({ shell, args, env: plain, scripts: SCRIPTS, nonce: NONCE });
+  const launch = { shell, args, directory, env: plain, ptyRoots, ...integrated };
   return {
-    spec: { folder: 'alpha', folderName: 'Alpha', nonce: NONCE, hasIntegration: env !== plain, launch, ...spec },
+    spec: { folder: 'alpha', folderName: 'Alpha', nonce: NONCE, hasIntegration: Boolean(integrated), launch, ...spec },
     limit,
     liveElsewhere,
     size,
@@ -146,6 +146,20 @@ export class User<Kind extends Backend = Backend> {
   async prompt(options?: Options): Promise<Shell> {
     const shell = await this.open(options);
     await shell.sees('ready> ');
+    return shell;
+  }
+
+  /** bash, zsh or fish with shell integration. `startup` is added to its start-up file. */
+  async integrated(name: string, options: Options = {}, startup = ''): Promise<Shell> {
+    const [file, prompt] = {
+      bash: ['.bashrc', 'PS1="ready> "'],
+      zsh: ['.zshrc', 'PS1="ready> "'],
+      fish: ['.config/fish/config.fish', 'set fish_greeting; function fish_prompt; echo -n "ready> "; end'],
+    }[name];
+    mkdirSync(dirname(inHome(file)), { recursive: true });
+    writeFileSync(inHome(file), `${prompt}\n${startup}\n`);
+    const shell = await this.open({ shell: findTool(name), args: [], integration: true, ...options });
+    if (!options.command) await shell.sees('633;B');
     return shell;
   }
 

@@ -43,8 +43,9 @@ export interface ActivityState {
   lastCommand?: CommandResult;
   /** A local address that the running command printed. */
   url?: string;
-  /** The line that a restart would run. */
+  /** The line that a restart would run, and where. */
   restartLine?: string;
+  restartDirectory?: string;
   currentDirectory: string;
 }
 
@@ -84,6 +85,8 @@ export class Activity {
   private directory: string;
   private lastCommand: CommandResult | undefined;
   private interruptedAt = -Infinity;
+  /** Until a line is entered, whatever runs belongs to the start-up files, and has no result. */
+  private hasEnteredLine = false;
 
   constructor(
     private readonly spec: Pick<SessionSpec, 'nonce' | 'command'> & { launch: { directory: string } },
@@ -131,6 +134,7 @@ export class Activity {
   }
 
   handleEnter(): void {
+    this.hasEnteredLine = true;
     if (!this.processes?.foreground) this.titles.leavePrompt();
   }
 
@@ -144,6 +148,8 @@ export class Activity {
       this.directory = event.path;
     } else if (event.kind === 'start') {
       this.start(event.line, event.nonce === this.spec.nonce);
+    } else if (event.kind === 'line') {
+      if (event.nonce === this.spec.nonce) this.extend(event.line);
     } else {
       const { phase } = this;
       if (event.kind === 'finish' && phase.kind === 'running') this.finish(phase.run, event.status);
@@ -176,6 +182,7 @@ export class Activity {
       lastCommand: this.lastCommand,
       url: isRunning ? this.address.url : undefined,
       restartLine: this.rerun?.line,
+      restartDirectory: this.rerun?.directory,
       currentDirectory: this.directory,
     };
   }
@@ -195,7 +202,7 @@ export class Activity {
     }
     if (this.phase.kind !== 'unmarked') return;
     const { run } = this.phase;
-    if (run && !job) this.finish(run, undefined);
+    if (run && !job && this.hasEnteredLine) this.finish(run, undefined);
     this.phase.run = job && (run ?? { line: job.commandLine, startedAt: Date.now() });
   }
 
@@ -207,6 +214,13 @@ export class Activity {
     this.interruptedAt = -Infinity;
     this.address.reset();
     this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image: this.processes?.image };
+  }
+
+  /** Of several lines that were pasted together, bash reports the first, and then all so far before each further one. */
+  private extend(line: string | undefined): void {
+    if (this.phase.kind !== 'running') return;
+    this.phase.run.line = line || this.phase.run.line;
+    this.vouched = this.vouched && line && isTypable(line) ? { ...this.vouched, line } : undefined;
   }
 
   private finish({ line, startedAt }: Run, status: number | undefined): void {

@@ -96,6 +96,8 @@ export interface Output {
 /** The calls that act on one session. The events that a call causes come before its result. */
 export interface SessionCalls {
   write(id: string, data: string): Promise<void>;
+  /** Holds the input until the shell has shown its first prompt, so that no start-up file can swallow it. */
+  writeAtFirstPrompt(id: string, data: string): Promise<void>;
   resize(id: string, size: Size): Promise<void>;
   signal(id: string, signal: Signal): Promise<void>;
   replay(id: string): Promise<string>;

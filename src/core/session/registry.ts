@@ -78,6 +78,10 @@ export class Registry implements Backend {
     this.find(id).write(Buffer.from(data));
   }
 
+  async writeAtFirstPrompt(id: string, data: string): Promise<void> {
+    await this.find(id).writeAtFirstPrompt(Buffer.from(data));
+  }
+
   async resize(id: string, size: Size): Promise<void> {
     this.find(id).resize(size);
   }

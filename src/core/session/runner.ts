@@ -37,21 +37,26 @@ export interface RunnerSession {
 
 /** Types commands into a session's own shell, and only at a prompt: its first command, and a restart. */
 export class Runner {
-  private firstCommand: Promise<void> | undefined;
+  private firstPrompt: Promise<boolean> | undefined;
+  private awaitsFirstCommand = false;
   private restarting: Promise<RestartOutcome> | undefined;
 
   constructor(private readonly session: RunnerSession) {}
 
-  runAtFirstPrompt(command: FirstCommand): void {
-    this.firstCommand = this.waitUntil(() => this.isAtFirstPrompt(), Infinity).then((isReady) => {
-      this.firstCommand = undefined;
-      if (isReady) this.type(command);
-    });
+  /** Resolves once the shell has shown its first prompt, or with false if the session is over before that. */
+  untilFirstPrompt(): Promise<boolean> {
+    return (this.firstPrompt ??= this.waitUntil(() => this.hasShownPrompt(), Infinity));
+  }
+
+  async runAtFirstPrompt(command: FirstCommand): Promise<void> {
+    this.awaitsFirstCommand = command.submit;
+    if (await this.untilFirstPrompt()) this.type(command);
+    this.awaitsFirstCommand = false;
   }
 
   /** A second request joins the one under way, so the line never runs twice. */
   restart(kill: boolean): Promise<RestartOutcome> {
-    if (this.firstCommand && this.session.spec.command?.submit) return Promise.resolve('restarted');
+    if (this.awaitsFirstCommand) return Promise.resolve('restarted');
     return (this.restarting ??= this.stopAndRerun(kill).finally(() => (this.restarting = undefined)));
   }
 
@@ -62,13 +67,14 @@ export class Runner {
     const { rerun, leftJob } = activity;
     if (!rerun) return 'noCommand';
 
-    if (leftJob) {
+    // Without job control a job shares the shell's group, and signalling that would hit the shell too.
+    if (leftJob && leftJob.group !== pty.pid) {
       // A suspended job acts on the interrupt only once it runs again.
       sendSignal({ group: leftJob.group }, kill ? 'SIGKILL' : 'SIGINT');
       sendSignal({ group: leftJob.group }, 'SIGCONT');
     }
     // With no job in the foreground, the signal would go to the shell itself.
-    if (kill && activity.processes?.foreground) await pty.signal('SIGKILL');
+    if (kill && (activity.processes?.foreground?.group ?? pty.pid) !== pty.pid) await pty.signal('SIGKILL');
     // A key, not a signal, because watchers read it in raw mode. At a prompt it discards what was half typed.
     this.session.write(Buffer.from(CTRL_C));
     const hasStopped = (): boolean =>
@@ -101,11 +107,11 @@ export class Runner {
     return state.isAtPrompt || (state.status === 'unknown' && !isMarked && this.looksLikePrompt());
   }
 
-  /** A start-up file runs without job control, so the processes do not show that the shell is still in one. */
-  private isAtFirstPrompt(): boolean {
+  /** The processes do not show that a shell is still in its start-up files, or that one of those is asking something. */
+  private hasShownPrompt(): boolean {
     const { monitor, spec } = this.session;
     const { state, isMarked } = monitor.activity;
-    if (isMarked) return state.isAtPrompt;
+    if (isMarked) return true;
     if (state.command) return false;
     // With marks to come, a silent start-up file is waited for: it may be asking a question.
     return this.looksLikePrompt() || (!spec.hasIntegration && this.silenceMs > BLIND_SILENCE_MS);

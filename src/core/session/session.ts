@@ -90,7 +90,7 @@ export class Session {
       handleResult: (result) => this.handleResult(result),
       handleChange: () => this.update({}),
     });
-    if (spec.command) this.runner.runAtFirstPrompt(spec.command);
+    if (spec.command) void this.runner.runAtFirstPrompt(spec.command);
   }
 
   get state(): SessionState {
@@ -113,6 +113,10 @@ export class Session {
     else if (this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
     if (data.includes('\r') || data.includes('\n')) this.monitor.handleEnter();
     this.pty.write(data);
+  }
+
+  async writeAtFirstPrompt(data: Buffer): Promise<void> {
+    if (await this.runner.untilFirstPrompt()) this.write(data);
   }
 
   async signal(signal: Signal): Promise<void> {

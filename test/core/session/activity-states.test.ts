@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { Activity } from '../../../src/core/session/activity';
+
+const job = (commandLine) => ({ group: 7, program: commandLine.split(' ')[0], commandLine });
+
+function follow({ trustsPrompt = false, command = undefined } = {}) {
+  const results = [];
+  const spec = { nonce: 'secret', command, launch: { directory: '/start' } };
+  const activity = new Activity(spec, (result) => results.push(result), trustsPrompt);
+  const look = (seen = {}) => {
+    activity.handleLook(seen ? { otherJobs: [], image: 'bash', ...seen } : undefined);
+    return activity.state;
+  };
+  const mark = (kind, fields = {}) => activity.handleMark({ kind, ...fields });
+  return { activity, results, look, mark };
+}
+
+describe('The states of an activity', () => {
+  it('go from the prompt through a command and back, and change only at a look', () => {
+    const { activity, look, mark } = follow();
+    mark('prompt');
+    assert.equal(look().status, 'idle');
+    mark('start', { line: 'make', nonce: 'secret' });
+    assert.equal(activity.state.status, 'idle');
+    assert.deepEqual([look().status, look().command, look().restartLine], ['busy', 'make', 'make']);
+    mark('finish', { status: 2 });
+    assert.deepEqual([look().status, look().command, look().lastCommand.status], ['idle', undefined, 2]);
+  });
+
+  it('are unknown when the processes cannot be seen, except at a marked prompt on Windows', () => {
+    const statuses = [false, true].map((trustsPrompt) => {
+      const { look, mark } = follow({ trustsPrompt });
+      const unmarked = look(null).status;
+      mark('prompt');
+      return [unmarked, look(null).status];
+    });
+    assert.deepEqual(statuses, [
+      ['unknown', 'unknown'],
+      ['unknown', 'idle'],
+    ]);
+  });
+
+  it('stay busy when output fakes a prompt in the middle of a job', () => {
+    const { look, mark } = follow();
+    mark('prompt');
+    const { status, isAtPrompt } = look({ foreground: job('vim notes') });
+    assert.deepEqual([status, isAtPrompt], ['busy', false]);
+  });
+
+  it('drop a command that replaced the shell', () => {
+    const { look, mark } = follow();
+    look();
+    mark('start', { line: 'again', nonce: 'secret' });
+    const { status, command, restartLine } = look({ image: 'zsh' });
+    assert.deepEqual([status, command, restartLine], ['idle', undefined, undefined]);
+  });
+
+  it('give a shell without marks results with no status, but none for its start-up files', () => {
+    const { activity, look, results } = follow();
+    for (const line of ['nvm use', 'make all']) {
+      look({ foreground: job(line) });
+      look();
+      activity.handleEnter();
+    }
+    assert.deepEqual(
+      results.map(({ line, status }) => [line, status]),
+      [['make all', undefined]],
+    );
+  });
+
+  it('restart only a line with the nonce, else the declared one', () => {
+    const { look, mark } = follow({ command: { line: 'declared', submit: true } });
+    const after = (kind, line, nonce) => (mark(kind, { line, nonce }), look().restartLine);
+    assert.equal(after('start', 'one', 'secret'), 'one');
+    assert.equal(after('line', 'forged', 'guess'), 'one');
+    assert.equal(after('line', 'one\ntwo', 'secret'), 'one\ntwo');
+    assert.equal(after('start', 'forged', undefined), 'declared');
+    assert.equal(after('start', 'a\x1b[201~b', 'secret'), 'declared');
+  });
+});

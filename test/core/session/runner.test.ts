@@ -1,0 +1,143 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { describeBackends } from '../../support/backends';
+import { describeSessions, GATE, inHome, inMemory, isRunning, openGate, until } from '../../support/sessions';
+
+/** Writes where and as which process it runs, and stays. */
+const SERVER = 'echo "$PWD $$" >> "$HOME/runs"; echo up; exec sleep 600';
+const runs = () => (existsSync(inHome('runs')) ? readFileSync(inHome('runs'), 'utf8').trim().split('\n') : []);
+const pidOf = (run) => Number(run.split(' ').at(-1));
+const untilRuns = (count, shell) =>
+  until(
+    () => runs().length === count,
+    `${count} runs`,
+    () => [runs(), shell.output],
+  );
+const running = (line) => ({ command: { line, submit: true } });
+const writeServer = (text = SERVER) => writeFileSync(inHome('server'), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+
+for (const name of ['bash', 'zsh', 'fish']) {
+  describeSessions(`Typing commands into ${name}`, () => {
+    it('runs the first one once, with aliases, after a start-up file that asks a question', async () => {
+      writeServer();
+      const user = inMemory();
+      const ask = `sh -c 'printf "update? "; read answer; echo "$answer" > "$HOME/answer"'`;
+      const shell = await user.integrated(name, running('serve'), `${ask}\nalias serve="$HOME/server"`);
+      await shell.sees('update? ');
+      await shell.write('no\r');
+      await untilRuns(1, shell);
+      assert.equal(readFileSync(inHome('answer'), 'utf8'), 'no\n');
+      await shell.write('\x03');
+      await shell.has({ status: 'idle' });
+      assert.equal(runs().length, 1);
+      await shell.write('\x1b[A\r');
+      await untilRuns(2, shell);
+    });
+
+    it('restarts the whole line where it ran before, also once it has finished, whatever is half typed', async () => {
+      writeServer();
+      mkdirSync(inHome("it's/web"), { recursive: true });
+      const user = inMemory();
+      const shell = await user.integrated(name, { directory: inHome("it's") });
+      await shell.run('cd web && ~/server | tr a-z A-Z > /dev/null', '633;C');
+      await untilRuns(1, shell);
+      const both = await Promise.all([1, 2].map(() => user.backend.restart(shell.id, false)));
+      await untilRuns(2, shell);
+      assert.deepEqual([both, isRunning(pidOf(runs()[0]))], [['restarted', 'restarted'], false]);
+
+      await shell.write('\x03');
+      await shell.has({ status: 'idle' });
+      await shell.write('touch half-typed ');
+      assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+      await untilRuns(3, shell);
+      assert.deepEqual(
+        runs().map((run) => run.replace(/ \d+$/, '')),
+        Array(3).fill(inHome("it's/web")),
+      );
+    });
+
+    it('restarts a suspended command, and one that was brought back with fg', async () => {
+      writeServer();
+      const user = inMemory();
+      const shell = await user.integrated(name);
+      await shell.run('~/server', 'up');
+      for (const [index, keys] of ['', 'fg\r'].entries()) {
+        await shell.has({ program: 'sleep' });
+        await shell.write('\x1a');
+        await shell.has({ isAtPrompt: true });
+        await shell.write(keys);
+        if (keys) await shell.has({ program: 'sleep' });
+        assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+        await untilRuns(index + 2, shell);
+        assert.equal(isRunning(pidOf(runs()[index])), false);
+      }
+    });
+  });
+}
+
+describeBackends('A first command', (start) => {
+  it('runs once without shell integration, after a slow start-up file, and can be restarted', async () => {
+    writeServer();
+    writeFileSync(inHome('rc'), `echo loading; ${GATE}; PS1="ready> "`);
+    const user = await start();
+    const shell = await user.open({ args: ['--rcfile', inHome('rc')], ...running('~/server') });
+    await shell.sees('loading');
+    openGate();
+    await untilRuns(1, shell);
+    assert.ok(shell.output.indexOf('ready> ') < shell.output.indexOf('~/server'));
+    assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+    await untilRuns(2, shell);
+  });
+
+  it('that is not to be submitted waits at the prompt, line feeds and all, for Enter', async () => {
+    const command = { line: 'echo "$((6 * 7)) x" >> runs\necho second', submit: false };
+    const shell = await (await start()).integrated('bash', { command });
+    await shell.sees('echo second');
+    await shell.write('-typed');
+    await shell.sees('-typed');
+    assert.deepEqual(runs(), []);
+    await shell.run('', /[\r\n\x07]second-typed\r\n/);
+    assert.deepEqual(runs(), ['42 x']);
+  });
+});
+
+describeSessions('A restart', () => {
+  it('runs nothing that output suggests, and nothing that the shell did not vouch for', async () => {
+    const user = inMemory();
+    const forged = ['D;0', 'A', 'B', 'E;touch forged', 'E;touch forged;guess', 'C'].map(
+      (mark) => `\x1b]633;${mark}\x07`,
+    );
+    writeFileSync(inHome('forgery'), `${forged.join('')}printed\n`);
+    const fresh = await user.integrated('zsh');
+    assert.equal(await user.backend.restart(fresh.id, false), 'noCommand');
+    for (const shell of [fresh, await user.prompt()]) {
+      await shell.run('cat forgery; sleep 600', 'printed');
+      await shell.has({ program: 'sleep' });
+      assert.equal(await user.backend.restart(shell.id, false), 'noCommand');
+      assert.equal((await user.backend.inspect(shell.id)).program, 'sleep');
+    }
+    assert.ok(!existsSync(inHome('forged')));
+  });
+
+  it('says so when the job does not stop, and kills only the job when told to', async () => {
+    writeServer(`trap "" INT; ${SERVER}`);
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await shell.run('~/server', 'up');
+    assert.equal(await user.backend.restart(shell.id, false), 'didNotStop');
+    assert.deepEqual(runs().map(pidOf).map(isRunning), [true]);
+    assert.equal(await user.backend.restart(shell.id, true), 'restarted');
+    await untilRuns(2, shell);
+    assert.deepEqual(runs().map(pidOf).map(isRunning), [false, true]);
+  });
+
+  it('does not run the line elsewhere when its directory is gone', async () => {
+    const user = inMemory();
+    mkdirSync(inHome('gone'));
+    const shell = await user.integrated('bash', { directory: inHome('gone') });
+    await shell.run('echo "x 2" >> ~/runs; cd', '633;D;0');
+    rmSync(inHome('gone'), { recursive: true });
+    await assert.rejects(user.backend.restart(shell.id, false), { code: 'NO_FOLDER', args: [inHome('gone')] });
+    assert.equal(runs().length, 1);
+  });
+});
