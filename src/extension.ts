@@ -6,11 +6,15 @@ import { SECTION } from './host/ids';
 import { inBackground, log } from './host/log';
 import type { Services } from './host/services';
 import { keepJournal } from './host/sessions/journal';
+import { Remembered } from './host/sessions/remembered';
 import { Sessions } from './host/sessions/sessions';
 import { checkSettings } from './host/sessions/settings';
+import { StoppedSessions } from './host/sessions/stopped';
 import { registerDefaultTerminal } from './host/tabs/default-terminal';
 import { Tabs } from './host/tabs/tabs';
 import { registerSessionCommands } from './host/ui/commands/session';
+import { registerFolderSessions } from './host/ui/folder-sessions';
+import { reportKeeperFaults } from './host/ui/keeper-faults';
 import { registerOverview } from './host/ui/overview';
 
 let shutDown: (() => Promise<void>) | undefined;
@@ -19,8 +23,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   const capabilities = new Capabilities();
   const sessions = new Sessions(context, capabilities);
   const tabs = new Tabs(sessions, capabilities, context);
-  const services: Services = { context, capabilities, sessions, tabs };
-  context.subscriptions.push(log, capabilities, tabs, keepJournal(sessions));
+  const remembered = new Remembered(sessions, context.globalStorageUri);
+  const stopped = new StoppedSessions(sessions, remembered);
+  const services: Services = { context, capabilities, sessions, stopped, tabs };
+  context.subscriptions.push(log, capabilities, tabs, stopped, keepJournal(sessions), reportKeeperFaults(sessions));
 
   const applySettings = async (): Promise<void> => {
     checkSettings();
@@ -28,6 +34,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   };
   shutDown = (): Promise<void> => {
     tabs.review();
+    remembered.dispose();
     return sessions.shutDown();
   };
 
@@ -37,13 +44,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
     registerDefaultTerminal(services),
     registerSessionCommands(services),
     registerOverview(services),
+    registerFolderSessions(services, remembered),
     capabilities.onDidChange(() => sessions.configureScreens()),
-    vscode.workspace.onDidChangeWorkspaceFolders(() => inBackground(applySettings())),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => inBackground(applySettings().then(() => remembered.discover()))),
     vscode.workspace.onDidChangeConfiguration((event) => {
       const isOurs = [SECTION, 'terminal.integrated'].some((name) => event.affectsConfiguration(name));
       if (isOurs) inBackground(applySettings());
     }),
   );
+  await remembered.start();
   return createApi(sessions, tabs);
 }
 

@@ -2,7 +2,15 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
-import { commandId, COMMANDS, PROFILE_ID, PROFILE_TITLE, SETTINGS, VIEW_ID } from '../../src/host/ids';
+import {
+  commandId,
+  COMMANDS,
+  DECLARED_SETTING,
+  PROFILE_ID,
+  PROFILE_TITLE,
+  SETTINGS,
+  VIEW_ID,
+} from '../../src/host/ids';
 
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 const manifest = readJson('package.json');
@@ -49,13 +57,24 @@ describe('the manifest', () => {
   it('has the defaults and bounds that the code has', () => {
     const rules = (entries) => entries.map(([name, rule]) => [name, rule.default, rule.minimum, rule.maximum]);
     assert.deepEqual(
-      rules(Object.entries(contributes.configuration.properties)),
+      rules(
+        Object.entries(contributes.configuration.properties).filter(
+          ([name]) => name !== `operatorTerminal.${DECLARED_SETTING}`,
+        ),
+      ),
       rules(Object.entries(SETTINGS).map(([name, rule]) => [`operatorTerminal.${name}`, rule])),
     );
   });
 
-  it('lets no repository choose what is executed', () => {
-    for (const name of ['enabled', 'shellPath', 'shellArgs', 'shellIntegration', 'keepAliveMinutes']) {
+  it('keeps the choice of the shell from repositories, and stays off in untrusted ones', () => {
+    for (const name of [
+      'enabled',
+      'shellPath',
+      'shellArgs',
+      'shellIntegration',
+      'keepAliveMinutes',
+      'rememberSessions',
+    ]) {
       assert.equal(contributes.configuration.properties[`operatorTerminal.${name}`].scope, 'machine');
     }
     assert.equal(manifest.capabilities.untrustedWorkspaces.supported, false);

@@ -35,6 +35,12 @@ export function folderOf(state: SessionState): Folder | undefined {
   return allFolders().find((folder) => folder.key === state.folder);
 }
 
+export function folderWithKey(key: string): Folder {
+  const folder = allFolders().find((candidate) => candidate.key === key);
+  if (!folder) throw notInWorkspace(key && vscode.Uri.parse(key).fsPath);
+  return folder;
+}
+
 /** The workspace folder that holds `uri`, set to start there. */
 export function folderAt(uri: vscode.Uri): Folder {
   const folder = vscode.workspace.getWorkspaceFolder(uri);

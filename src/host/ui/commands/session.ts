@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { commandId } from '../../ids';
 import type { Services } from '../../services';
 import { labelOf, nameOf } from '../labels';
 import { pickSignal } from '../picker';
@@ -12,6 +13,9 @@ export function registerSessionCommands(services: Services): vscode.Disposable {
   const { sessions, tabs } = services;
   return registerCommands(tabs, {
     async end(argument) {
+      // Delete on a stopped row.
+      const { stoppedKey } = targetOf(argument);
+      if (stoppedKey) return void (await vscode.commands.executeCommand(commandId('dismiss'), { stoppedKey }));
       const state = await sessionFor(services, argument, vscode.l10n.t('Choose a session to end'), { destroys: true });
       if (state) await endAfterAsking(sessions, [state], vscode.l10n.t('End the session {0}?', labelOf(state)));
     },

@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import { DECLARED_SETTING, SECTION } from '../ids';
+import { inBackground } from '../log';
+import type { Services } from '../services';
+import { problemsIn } from '../sessions/declared';
+import { allFolders } from '../sessions/folders';
+import type { EndedSession, Remembered } from '../sessions/remembered';
+import { setting } from '../sessions/settings';
+import { AutoStart } from './auto-start';
+import { registerStartingCommands, tellOfProblem } from './commands/starting';
+import { tellOfEnded } from './ended';
+
+/** Sessions that end together are found one by one, within this time of each other, and make one notification. */
+const GATHER_MS = 300;
+
+/** Wires up a folder's declared and remembered sessions: their commands, `autoStart`, and the news of their end. */
+export function registerFolderSessions(services: Services, remembered: Remembered): vscode.Disposable {
+  const autoStart = new AutoStart(services);
+  let told = new Set<string>();
+  const tellOfNewProblems = (): void => {
+    const problems = setting('enabled') ? allFolders().flatMap(problemsIn) : [];
+    problems.filter(({ message }) => !told.has(message)).forEach(tellOfProblem);
+    told = new Set(problems.map(({ message }) => message));
+  };
+  const openFolders = async (): Promise<void> => {
+    tellOfNewProblems();
+    for (const folder of allFolders()) await autoStart.handleOpen(folder);
+  };
+
+  const opened = openFolders();
+  inBackground(opened);
+  const gathered: EndedSession[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  // What `autoStart` brings back is no news, so that goes first.
+  const tell = (): void => inBackground(opened.then(() => tellOfEnded(services, gathered.splice(0))));
+
+  return vscode.Disposable.from(
+    registerStartingCommands(services),
+    remembered.onDidDiscover((ended) => {
+      gathered.push(...ended);
+      clearTimeout(timer);
+      timer = setTimeout(tell, GATHER_MS);
+    }),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => inBackground(openFolders())),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (!event.affectsConfiguration(`${SECTION}.${DECLARED_SETTING}`)) return;
+      tellOfNewProblems();
+      for (const folder of allFolders()) autoStart.handleEdit(folder);
+    }),
+    { dispose: () => clearTimeout(timer) },
+  );
+}

@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { identify, isStillRunning } from '../../../src/host/sessions/owner';
+import { recipeOf } from '../../../src/host/sessions/recipe';
+import { Records, whyEnded } from '../../../src/host/sessions/records';
+import { cleanUpShells, makeDirectory } from '../../support/shells';
+
+/** Format 1, as it is on users' disks. This text must open in every later release. */
+const VERSION_1 = `{"version":1,"folder":"file:///shop","recipe":{"name":"web","directory":"/shop/web","command":"npm start","icon":"globe","color":"terminal.ansiGreen"},"owner":{"pid":7,"started":9,"hasClosed":true},"savedAt":1000,"endedBy":"window"}`;
+
+describe('Records of sessions', () => {
+  afterEach(cleanUpShells);
+
+  it('open whole in format 1, and are for their owner’s eyes only', () => {
+    const directory = makeDirectory({ 'a.json': VERSION_1 });
+    const records = new Records(directory, console);
+    assert.deepEqual(records.read('a'), JSON.parse(VERSION_1));
+    records.write('b', records.read('a'));
+    assert.deepEqual([records.ids(), records.read('b')], [['a', 'b'], JSON.parse(VERSION_1)]);
+    assert.equal(statSync(join(directory, 'b.json')).mode & 0o777, 0o600);
+  });
+
+  it('that are damaged or newer are passed over and left alone', () => {
+    const files = {
+      'cut.json': VERSION_1.slice(0, 50),
+      'null.json': 'null',
+      'newer.json': VERSION_1.replace('"version":1', '"version":2'),
+      'keys.json': VERSION_1.replace('npm start', 'npm start\\r'),
+    };
+    const directory = makeDirectory(files);
+    const records = new Records(directory, console);
+    assert.deepEqual(
+      records.ids().map((id) => records.read(id)),
+      Array(4).fill(undefined),
+    );
+    for (const [name, text] of Object.entries(files))
+      assert.equal(readFileSync(join(directory, name), 'utf8'), `${text}\n`);
+  });
+
+  it('say why a session ended', () => {
+    const [inMemory, kept] = [
+      { savedAt: 1000, owner: { pid: 7 } },
+      { savedAt: 1000, keepAliveMs: 500 },
+    ];
+    assert.deepEqual(
+      [
+        whyEnded(inMemory, 2000, 1500),
+        whyEnded(inMemory, 2000, 900),
+        whyEnded(kept, 2000, 900),
+        whyEnded(kept, 2000, 1500),
+        whyEnded(kept, 1200, 1100),
+      ],
+      ['window', 'reboot', 'reboot', 'keepAlive', 'keeper'],
+    );
+  });
+
+  it('do not take a later process with the same pid for their owner', async () => {
+    const owner = await identify(process.pid);
+    const owners = [owner, { ...owner, started: owner.started - 1 }, { ...owner, hasClosed: true }, { pid: 0 }];
+    assert.deepEqual(await Promise.all(owners.map(isStillRunning)), [true, false, false, false]);
+  });
+
+  it('hold only a line that is running, that the shell vouched for and that did not begin with a space', () => {
+    const state = { jobs: [], currentDirectory: '/now', restartDirectory: '/then' };
+    const lineOf = (fields) => recipeOf({ ...state, ...fields }).command;
+    assert.equal(lineOf({ command: 'make', restartLine: 'make' }), 'make');
+    assert.equal(lineOf({ jobs: [{}], restartLine: 'make &' }), 'make &');
+    assert.equal(lineOf({ command: ' login secret', restartLine: ' login secret' }), undefined);
+    assert.equal(lineOf({ command: 'from output' }), undefined);
+    assert.equal(lineOf({ restartLine: 'finished' }), undefined);
+  });
+});

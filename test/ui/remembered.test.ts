@@ -1,0 +1,114 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { EXTENSION_ID } from '../support/editor';
+import { signalProcess } from '../support/process-table';
+import { waitFor } from '../support/until';
+import { execute, launchWithPrompt, PROMPT, sessions, until, viewRows } from '../support/workbench';
+
+describe('sessions that end without their user', () => {
+  let editor;
+  const declared = [{ name: 'api', command: 'echo x >> ~/runs; sleep 600' }];
+  const files = {
+    'alpha/web/index.html': '',
+    'alpha/.vscode/settings.json': JSON.stringify({ 'operatorTerminal.sessions': declared }),
+  };
+  before(async () => {
+    editor = await launchWithPrompt({ files });
+    await execute(editor, 'operatorTerminal.sessions.focus');
+  });
+  after(() => editor?.dispose());
+
+  const directory = () => join(editor.sandbox.userDataDir, 'User/globalStorage', EXTENSION_ID, 'remembered');
+  const stored = () =>
+    readdirSync(directory())
+      .map((file) => readFileSync(join(directory(), file), 'utf8'))
+      .join();
+  const runs = () => readFileSync(join(editor.sandbox.home, 'runs'), 'utf8');
+  const stoppedRows = async () => (await viewRows(editor)).filter((row) => row.includes(' stopped')).sort();
+  const open = (options) => editor.inHost((_, api, options) => api.open(options), options);
+  const endAll = () => editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
+
+  it('come back as stopped rows after a killed extension host, and start again as they were', async () => {
+    await execute(editor, 'operatorTerminal.startAll');
+    const watcher = await open({ env: { TOKEN: 'from-environment' } });
+    await editor.inHost(
+      (_, api, id) => api.write(id, 'cd web\recho from-$((6 * 7)) >> ~/watched; sleep 601\r'),
+      watcher.id,
+    );
+    await open({ name: 'login', command: ' sleep 602 # secret' });
+    await open({});
+    const ended = await open({ name: 'ended' });
+    await until(async () => (await sessions(editor)).filter(({ busy }) => busy).length, 3);
+    await waitFor(() => /sleep 601/.test(stored()) && /sleep 600/.test(stored()), 'the records', { explain: stored });
+    await editor.inHost((_, api, id) => api.close(id), ended.id);
+    assert.doesNotMatch(stored(), /secret|from-environment|from-42|"ended"/);
+    writeFileSync(join(directory(), 'damaged.json'), '{"version":');
+
+    await editor.killExtensionHost();
+    await editor.waitForNotification(/^3 terminal sessions ended when the window was closed or reloaded\.$/);
+    await until(stoppedRows, /^api stopped[^,]*,login stopped,web: echo from-[^,]* stopped$/);
+    await editor.screenshot('remembered');
+    await editor.clickButton('Start Again');
+    await until(runs, 'x\nx\n');
+    await until(
+      async () => (await sessions(editor)).map(({ name, attached }) => [name, attached]).sort(),
+      [
+        ['api', false],
+        ['bash', true],
+        ['login', true],
+      ],
+    );
+    const again = (await sessions(editor)).find(({ name }) => name === 'bash');
+    await editor.inHost((_, api, id) => api.show(id), again.id);
+    await editor.waitForText(`${PROMPT}echo from-$((6 * 7)) >> ~/watched; sleep 601`);
+    const watched = () => readFileSync(join(editor.sandbox.home, 'watched'), 'utf8');
+    assert.deepEqual([again.directory, watched()], [join(editor.folder(), 'web'), 'from-42\n']);
+    await editor.screenshot('remembered-started');
+    await editor.run('');
+    await until(watched, 'from-42\nfrom-42\n');
+    await until(stoppedRows, []);
+    assert.equal(readFileSync(join(directory(), 'damaged.json'), 'utf8'), '{"version":');
+  });
+
+  it('offer to be kept alive after a reload, and can be dismissed', async () => {
+    await endAll();
+    await open({ name: 'notes' });
+    await editor.reload();
+    await editor.waitForNotification(/^1 terminal session ended when the window/);
+    await editor.clickButton('Keep Alive Next Time');
+    await editor.waitForNotification(/outlive their window for 60 minutes/);
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    const row = editor.page.getByRole('treeitem', { name: /^notes stopped/ });
+    await row.hover();
+    await row.getByRole('button', { name: /^Dismiss/ }).click();
+    await until(stoppedRows, /^api stopped[^,]*$/);
+    assert.doesNotMatch(stored(), /notes/);
+  });
+
+  it('are told of when the keeper dies, and when their keep-alive time ran out', async () => {
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 0.01 });
+    await execute(editor, 'notifications.clearAll');
+    const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
+    await Promise.all([open({ name: 'one' }), open({ name: 'two' })]);
+    signalProcess(keepers()[0].pid, 'SIGKILL');
+    await editor.waitForNotification(/^2 terminal sessions ended when the keeper process stopped\.$/);
+
+    await open({ name: 'three' });
+    await editor.close();
+    await waitFor(() => keepers().length === 0, 'the keep-alive time to run out');
+    await editor.reopen();
+    await editor.waitForNotification(/^1 terminal session ended when the keep-alive time .* ran out\.$/);
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    await until(stoppedRows, /^api stopped[^,]*,one stopped,three stopped,two stopped$/);
+  });
+
+  it('are erased, and no more are stored, when rememberSessions is turned off', async () => {
+    await open({ name: 'before' });
+    assert.match(stored(), /before/);
+    await editor.updateSettings({ 'operatorTerminal.rememberSessions': false });
+    await open({ name: 'after' });
+    await until(stoppedRows, /^api stopped[^,]*$/);
+    assert.deepEqual(existsSync(directory()) && readdirSync(directory()), []);
+  });
+});
