@@ -1,26 +1,53 @@
 import * as vscode from 'vscode';
-import type { SessionEvent, Placement, SessionState } from '../../core/session/backend';
 import type { Size } from '../../core/base/size';
-import type { Folder } from '../sessions/folders';
+import type { SessionEvent, SessionState } from '../../core/session/backend';
+import type { Capabilities } from '../editor/capabilities';
 import { PROFILE_ID, PROFILE_TITLE, TAB_ACTIVE_CONTEXT } from '../ids';
 import { inBackground } from '../log';
-import type { Sessions } from '../sessions/sessions';
+import type { Folder } from '../sessions/folders';
+import type { OpenOptions, Sessions } from '../sessions/sessions';
+import { Placements } from './placements';
 import { Tab } from './tab';
-import type { Capabilities } from '../editor/capabilities';
 
 type Location = vscode.ExtensionTerminalOptions['location'];
 
+interface TabOptions extends vscode.ExtensionTerminalOptions {
+  /** Read from 1.104 on. */
+  shellIntegrationNonce: string;
+  /**
+   * The Python extensions type an activation line into every new terminal that lacks this. The editor, from 1.96 to
+   * 1.139, ignores it for a Pseudoterminal.
+   */
+  hideFromUser: true;
+}
+
+/** A tab that the editor asked the profile for. The profile is not told whether the editor will make it a split. */
+interface Offer {
+  /** The session that was active, and the number of cells that it then had. */
+  parent?: { id: string; cells: number };
+  time: number;
+}
+
+/** A new tab is a split if, this soon, it has no more than this share of the cells that the active tab had. */
+const SPLIT = { withinMs: 2000, share: 0.8 };
+
 /** This window's tabs: at most one for each session. */
 export class Tabs implements vscode.Disposable {
-  private readonly userClosed = new vscode.EventEmitter<SessionState>();
-  /** A tab was closed and its shell runs on. */
-  readonly onDidLeaveRunning = this.userClosed.event;
+  private readonly leftRunning = new vscode.EventEmitter<SessionState>();
+  /** The user closed a tab, and its shell runs on. */
+  readonly onDidLeaveRunning = this.leftRunning.event;
+  private readonly laidOut = new vscode.EventEmitter<string>();
+  /** The tab of this session has been given its size on screen. */
+  readonly onDidLayOut = this.laidOut.event;
+  readonly placements: Placements;
   private readonly bySession = new Map<string, Tab>();
+  /** Tabs that are still open, but only to say why they no longer show their session. */
+  private readonly orphans = new Map<string, Tab>();
+  private readonly offers = new WeakMap<Tab, Offer>();
   private readonly subscriptions: vscode.Disposable[];
-  /** The editor does not always reveal a tab that it asked a profile for. */
-  private readonly toReveal = new WeakSet<Tab>();
   /** A new shell starts at this size, so that its first prompt need not be drawn twice. */
   private lastSize: Size | undefined;
+  /** The session that `showBeside` is having the editor ask the profile for. */
   private splitting: string | undefined;
 
   constructor(
@@ -28,8 +55,10 @@ export class Tabs implements vscode.Disposable {
     private readonly capabilities: Capabilities,
     private readonly context: vscode.ExtensionContext,
   ) {
+    this.placements = new Placements(sessions);
     this.subscriptions = [
-      this.userClosed,
+      this.leftRunning,
+      this.laidOut,
       sessions.onEvent((event) => this.handleEvent(event)),
       capabilities.onDidOutdate(() => this.all().some((tab) => tab.resurvey())),
       vscode.window.onDidOpenTerminal((terminal) => this.handleOpen(terminal)),
@@ -59,30 +88,41 @@ export class Tabs implements vscode.Disposable {
     return this.bySession.get(id)?.isClosing === false;
   }
 
-  /** The folder's most recently detached live session. */
-  lastDetachedIn(folder: Folder): SessionState | undefined {
+  /** The most recently detached of the folder's live sessions that `matches`. */
+  lastDetachedIn(folder: Folder, matches: (state: SessionState) => boolean = () => true): SessionState | undefined {
     const detached = this.sessions.liveAt(folder).filter((state) => !state.tab && !this.has(state.id));
-    return detached.sort((a, b) => a.detachedAt - b.detachedAt).at(-1);
+    return detached
+      .filter(matches)
+      .sort((a, b) => a.detachedAt - b.detachedAt)
+      .at(-1);
   }
 
-  start(folder: Folder): Promise<SessionState> {
-    return this.sessions.open(folder, { size: this.lastSize });
+  /** Starts a session at the size that its tab is likely to have. */
+  start(folder: Folder, options: OpenOptions = {}): Promise<SessionState> {
+    return this.sessions.open(folder, { size: this.lastSize, ...options });
   }
 
-  /** Reveals the session's tab, making one at `location` if it has none. */
+  /** Reveals the session's tab, making one at `location` if it has none. Resolves once the session is showing. */
   async show(id: string, options: { location?: Location; preserveFocus?: boolean } = {}): Promise<void> {
-    let tab = this.bySession.get(id);
-    if (!tab || !reveal(tab, options.preserveFocus)) {
-      tab = this.create(id);
-      tab.terminal = vscode.window.createTerminal({ ...this.optionsOf(tab), location: options.location });
-      reveal(tab, options.preserveFocus);
-    }
-    await tab.ready;
+    const tab = this.bySession.get(id);
+    if (!tab || !reveal(tab, options.preserveFocus)) this.add(id, options.location).show(options.preserveFocus);
+    await this.whenShowing(id);
+  }
+
+  /** Makes a tab for the session, and neither reveals it nor opens the panel. */
+  add(id: string, location: Location): vscode.Terminal {
+    const tab = this.create(id);
+    tab.terminal = vscode.window.createTerminal({ ...this.optionsOf(tab), location });
+    return tab.terminal;
+  }
+
+  async whenShowing(id: string): Promise<void> {
+    await this.bySession.get(id)?.ready;
   }
 
   /**
-   * A `parentTerminal` location is ignored once the parent has opened. So this has the editor split with
-   * our profile, and the profile takes the session from `takeSplit`.
+   * Shows a session split from another's tab. The editor ignores a `parentTerminal` location once the parent has
+   * opened, so this has the editor split with our profile, and the profile takes the session from `takeSplit`.
    */
   async showBeside(id: string, parentId: string): Promise<void> {
     await this.show(parentId);
@@ -102,10 +142,11 @@ export class Tabs implements vscode.Disposable {
     return id;
   }
 
-  /** A tab for the editor to make, on behalf of the profile. */
+  /** Describes a tab for the editor to make, on behalf of the profile. */
   offer(id: string): vscode.TerminalProfile {
+    const active = this.sessions.find(this.activeId ?? '');
     const tab = this.create(id);
-    this.toReveal.add(tab);
+    this.offers.set(tab, { parent: active && { id: active.id, cells: cellsOf(active) }, time: performance.now() });
     return new vscode.TerminalProfile(this.optionsOf(tab));
   }
 
@@ -116,7 +157,7 @@ export class Tabs implements vscode.Disposable {
   /** Picks up what the editor changes without an event: a tab's name, and where it is. */
   review(): void {
     for (const tab of this.all()) tab.relabel();
-    this.recordPlacements();
+    this.placements.record(this.all());
   }
 
   dispose(): void {
@@ -130,19 +171,26 @@ export class Tabs implements vscode.Disposable {
   private create(id: string): Tab {
     this.bySession.get(id)?.dismiss();
     const tab = new Tab(id, this.sessions, this.capabilities, {
-      handleSize: (size) => (this.lastSize = size),
-      handleOrphaned: () => this.forget(tab),
+      handleSize: (size) => this.handleSize(tab, size),
+      handleOrphaned: () => this.forget(tab) && this.orphans.set(id, tab),
     });
     this.bySession.set(id, tab);
     return tab;
   }
 
-  /** The nonce is read from 1.104 on. */
-  private optionsOf(tab: Tab): vscode.ExtensionTerminalOptions & { shellIntegrationNonce: string } {
-    const shellIntegrationNonce = this.sessions.get(tab.sessionId).nonce;
-    return { name: tab.name.label, pty: tab, iconPath: new vscode.ThemeIcon('terminal'), shellIntegrationNonce };
+  private optionsOf(tab: Tab): TabOptions {
+    const { nonce, icon, color } = this.sessions.get(tab.sessionId);
+    return {
+      name: tab.name.label,
+      pty: tab,
+      iconPath: new vscode.ThemeIcon(icon ?? 'terminal'),
+      color: color ? new vscode.ThemeColor(color) : undefined,
+      shellIntegrationNonce: nonce,
+      hideFromUser: true,
+    };
   }
 
+  /** Returns whether the tab was still its session's. */
   private forget(tab: Tab): boolean {
     return this.bySession.get(tab.sessionId) === tab && this.bySession.delete(tab.sessionId);
   }
@@ -151,58 +199,59 @@ export class Tabs implements vscode.Disposable {
     const tab = this.bySession.get(event.type === 'changed' ? event.state.id : event.id);
     tab?.handleEvent(event);
     if (tab && event.type === 'removed') this.forget(tab);
-    if (tab && event.type === 'changed') this.recordPlacements();
+    if (tab && event.type === 'changed') this.placements.record(this.all());
+  }
+
+  private handleSize(tab: Tab, size: Size): void {
+    this.lastSize = size;
+    const { parent, time = 0 } = this.offers.get(tab) ?? {};
+    if (parent && performance.now() - time < SPLIT.withinMs && cellsOf(size) <= SPLIT.share * parent.cells) {
+      this.placements.panel.add(tab.sessionId, parent.id);
+      this.placements.record(this.all());
+    }
+    this.laidOut.fire(tab.sessionId);
   }
 
   private handleOpen(terminal: vscode.Terminal): void {
     const tab = tabIn(terminal);
     if (!tab) return;
     tab.terminal = terminal;
-    if (this.toReveal.has(tab)) terminal.show();
-    this.handleActiveChange();
-  }
-
-  private handleClose(terminal: vscode.Terminal): void {
-    const tab = tabIn(terminal);
-    tab?.close();
-    if (!tab || !this.forget(tab)) return;
-    const state = this.sessions.find(tab.sessionId);
-    // A tab that closes with its window is wanted back.
-    if (!state || terminal.exitStatus?.reason === vscode.TerminalExitReason.Shutdown) return;
-    if (this.sessions.isKept(state.id)) inBackground(this.sessions.place(state.id, null));
-    if (!state.exit) this.userClosed.fire(state);
-  }
-
-  private handleActiveChange(): void {
-    inBackground(vscode.commands.executeCommand('setContext', TAB_ACTIVE_CONTEXT, this.activeId !== undefined));
+    // The editor does not always reveal a tab that it asked the profile for.
+    if (this.offers.has(tab)) terminal.show();
+    // Not before now: the panel closes with its last tab.
+    this.orphans.get(tab.sessionId)?.dismiss();
     this.review();
   }
 
-  /** The API does not say where a terminal is, so editor tabs are matched to ours by their labels. */
-  private recordPlacements(): void {
-    const kept = this.all().filter((tab) => this.sessions.isKept(tab.sessionId));
-    if (kept.length === 0) return;
-    const inEditors = vscode.window.tabGroups.all
-      .flatMap((group) => group.tabs)
-      .filter((editor) => editor.input instanceof vscode.TabInputTerminal);
-    // Among tabs with one label, those known to be editors keep their claim, and then the active one.
-    const claim = (tab: Tab): number =>
-      2 * Number(this.sessions.get(tab.sessionId).placement?.column !== undefined) +
-      Number(tab.sessionId === this.activeId);
-    for (const tab of kept.sort((a, b) => claim(b) - claim(a))) {
-      const { id, placement: before } = this.sessions.get(tab.sessionId);
-      const matches = inEditors.filter((editor) => tab.name.mayShow(editor.label));
-      const editor = matches.find((match) => match.group.viewColumn === before?.column) ?? matches.at(0);
-      if (editor) inEditors.splice(inEditors.indexOf(editor), 1);
-      const placement: Placement = { column: editor?.group.viewColumn, label: tab.name.label };
-      if (tab.isAttached && (placement.column !== before?.column || placement.label !== before?.label)) {
-        inBackground(this.sessions.place(id, placement));
-      }
-    }
+  private handleClose(terminal: vscode.Terminal): void {
+    // A tab that closes with its window keeps its placement, to come back there.
+    const isWindowClosing = terminal.exitStatus?.reason === vscode.TerminalExitReason.Shutdown;
+    if (isWindowClosing) this.placements.stop();
+    const tab = tabIn(terminal);
+    if (!tab) return;
+    tab.close();
+    if (this.orphans.get(tab.sessionId) === tab) this.orphans.delete(tab.sessionId);
+    const state = this.sessions.find(tab.sessionId);
+    if (!this.forget(tab) || !state || isWindowClosing) return;
+    if (this.sessions.isKept(state.id)) inBackground(this.sessions.place(state.id, null));
+    this.placements.record(this.all());
+    if (!state.exit) this.leftRunning.fire(state);
+  }
+
+  private handleActiveChange(): void {
+    const id = this.activeId;
+    inBackground(vscode.commands.executeCommand('setContext', TAB_ACTIVE_CONTEXT, id !== undefined));
+    if (vscode.window.activeTerminal) this.placements.noteActive(id);
+    if (id && this.sessions.find(id)?.hasUnseenResult) inBackground(this.sessions.markSeen(id));
+    this.review();
   }
 }
 
-/** Fails for a tab on its way out, which the editor reports only some messages later. */
+function cellsOf({ columns, rows }: Size): number {
+  return columns * rows;
+}
+
+/** Returns false for a tab on its way out, which the editor reports only some messages later. */
 function reveal(tab: Tab, preserveFocus: boolean | undefined): boolean {
   if (tab.isClosing) return false;
   try {
