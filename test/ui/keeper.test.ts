@@ -23,8 +23,13 @@ const KEEP = { 'operatorTerminal.keepAliveMinutes': 5 };
 /** Holds the event loop before and after our activation, as a large extension does while it loads. */
 const HEAVY_EXTENSION = {
   'extensions/test.heavy-1.0.0/package.json': JSON.stringify({
-    ...{ publisher: 'test', name: 'heavy', version: '1.0.0', engines: { vscode: '^1.96.0' } },
-    ...{ main: 'main.js', activationEvents: ['*'], extensionKind: ['workspace'] },
+    publisher: 'test',
+    name: 'heavy',
+    version: '1.0.0',
+    engines: { vscode: '^1.96.0' },
+    main: 'main.js',
+    activationEvents: ['*'],
+    extensionKind: ['workspace'],
   }),
   'extensions/test.heavy-1.0.0/main.js': `exports.activate = async () => {
     const hold = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4000);
@@ -62,7 +67,7 @@ describe('sessions and their window', function () {
     }
   });
 
-  it('come back as they were after a reload, a killed extension host and a closed window', async () => {
+  it('come back as they were after a reload, a killed extension host and a closed window [all editors]', async () => {
     editor = await launchWithPrompt({
       machineSettings: KEEP,
       userSettings: AS_DEFAULT,
@@ -155,6 +160,10 @@ describe('sessions and their window', function () {
     await other.run('echo "taken $((1+1))"');
     await other.waitForText('taken 2');
     assert.doesNotMatch(await editor.terminal.text(), /taken/);
+    await editor.page.bringToFront();
+    await editor.inHost((_, api, id) => api.show(id), id);
+    await editor.waitForText('taken 2');
+    await until(() => tabNames(editor), ['bash']);
     await other.close();
     assert.deepEqual(await sessions(await editor.openWindow({ folders: ['gamma'] })), []);
   });
@@ -170,7 +179,7 @@ describe('sessions and their window', function () {
     await until(() => editor.inHost((vscode) => vscode.workspace.workspaceFolders[0].name), 'gamma');
     if ((await editor.extensionHostPid()) === host) await editor.reload();
     await until(summary, [['bash', pid, true]]);
-    await until(() => tabNames(editor), /bash · alpha/);
+    await until(() => tabNames(editor), ['bash']);
   });
 
   it('say so when the keeper is killed, work again, and leave nothing after End All', async () => {

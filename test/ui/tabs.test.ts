@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { basename } from 'node:path';
 import { waitFor } from '../support/until';
 import {
   AS_DEFAULT,
@@ -14,10 +15,12 @@ import {
 
 describe('tabs', () => {
   let editor;
-  useEditor({ files: { 'alpha/nested/file.txt': '' } }, (started) => (editor = started));
+  const work = { path: '/bin/bash', args: ['--norc'], env: { PS1: 'work> ' } };
+  const userSettings = { 'terminal.integrated.profiles.linux': { work }, 'terminal.integrated.profiles.osx': { work } };
+  useEditor({ files: { 'alpha/nested/file.txt': '' }, userSettings }, (started) => (editor = started));
   const attached = async () => (await sessions(editor)).map((session) => session.attached);
 
-  it('keep the shell when closed, say so once, and come back with its output', async () => {
+  it('keep the shell when closed, say so once, and come back with its output [all editors]', async () => {
     await editor.palette('Open Operator Terminal');
     await editor.waitForText(PROMPT);
     await editor.run('for i in $(seq 9999); do echo "tick $i of $$"; sleep 0.1; done');
@@ -89,11 +92,42 @@ describe('tabs', () => {
     await until(() => editor.terminal.text(), /^\s*The shell exited with status 7/);
   });
 
-  it('split side by side', async () => {
-    await newSession(editor);
+  it('split side by side, where terminal.integrated.splitCwd says', async () => {
+    const { id } = await newSession(editor);
+    await editor.run('cd nested; echo "moved $((1+1))"');
+    await editor.waitForText('moved 2');
     await editor.palette('Split Session');
     await until(() => editor.terminal.count(), 2);
+    await editor.updateSettings({ 'terminal.integrated.splitCwd': 'initial' });
+    await execute(editor, 'operatorTerminal.split', id);
+    await until(() => editor.terminal.count(), 3);
+    await editor.updateSettings({ 'terminal.integrated.splitCwd': undefined });
+    const directories = (await sessions(editor)).map(({ directory }) => basename(directory));
+    assert.deepEqual(directories, ['nested', 'nested', 'alpha']);
+  });
+
+  it('start one of the editor’s profiles, by name or from a list', async () => {
+    await execute(editor, 'operatorTerminal.newWithProfile', 'work');
+    await editor.waitForText('work>');
+    await execute(editor, 'operatorTerminal.newWithProfile');
+    await editor.pick('work');
     await until(attached, [true, true]);
+    await execute(editor, 'operatorTerminal.newWithProfile', 'play');
+    await editor.waitForNotification(/play/);
+  });
+
+  it('take the keys after a click on their row in the view', async () => {
+    await newSession(editor);
+    const header = editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' });
+    await header.click();
+    const row = editor.page.locator('.pane', { has: header }).getByRole('treeitem', { name: /bash/ });
+    for (const [index, prepare] of [() => undefined, () => closeTabs(editor)].entries()) {
+      await prepare();
+      await row.click({ delay: 50 });
+      await editor.run(`echo "typed $((${index}+1))"`);
+      await editor.waitForText(`typed ${index + 1}`);
+    }
+    await header.click();
   });
 
   it('are refused at the limit, with the folder’s sessions on offer', async () => {
@@ -132,15 +166,34 @@ describe('tabs', () => {
       await editor.pick('Operator Terminal');
     };
 
-    it('attach a detached session, and otherwise start one', async () => {
+    const isIdle = async () => (await sessions(editor)).map(({ busy }) => !busy);
+
+    it('attach a detached session that is idle and has no name, and otherwise start one', async () => {
       await pickProfile();
       await editor.run('echo first');
       await editor.waitForText(/^first$/m);
+      await editor.inHost((_, api) => api.open({ name: 'named' }));
+      await newSession(editor);
+      await editor.run('sleep 999');
+      await until(isIdle, [true, true, false]);
       await closeTabs(editor);
       await pickProfile();
       await editor.waitForText(/^first$/m);
       await pickProfile();
+      await until(attached, [true, false, false, true]);
+    });
+
+    it('offer at the limit to end the idle sessions and carry on', async () => {
+      await editor.updateSettings({ 'operatorTerminal.maxTerminalsPerWorkspace': 3 });
+      const { id } = await newSession(editor);
+      await editor.inHost((_, api) => Promise.all([api.open(), api.open()]));
+      await until(isIdle, [true, true, true]);
+      await pickProfile();
+      await editor.waitForNotification(/limit of 3 /);
+      await editor.screenshot('limit');
+      await editor.clickButton('End 2 Idle and Continue');
       await until(attached, [true, true]);
+      assert.equal((await sessions(editor))[0].id, id);
     });
 
     it('are what New Terminal makes when it is the default, up to the limit', async () => {
@@ -151,15 +204,24 @@ describe('tabs', () => {
       await editor.press('Control+Shift+`');
       await editor.waitForNotification(/limit of 1 /);
       assert.deepEqual([await attached(), (await tabNames(editor)).length], [[true], 1]);
-      await editor.page.locator('.notification-list-item').getByText('End a Session').click();
+      await editor.clickButton('End a Session');
       await editor.pick('attached');
       await until(attached, []);
     });
 
     it('are refused, and the commands and the view go, when the extension is turned off', async () => {
-      await editor.updateSettings({ 'operatorTerminal.enabled': false });
-      await pickProfile();
+      await editor.updateSettings({ ...AS_DEFAULT, 'operatorTerminal.enabled': false });
+      await editor.press('Control+Shift+`');
       await editor.waitForNotification(/turned off.*operatorTerminal\.enabled/);
+      await editor.clickButton('Choose Another Default Profile');
+      await editor.pick('work');
+      await until(
+        () =>
+          editor.inHost((vscode) =>
+            JSON.stringify(vscode.workspace.getConfiguration('terminal.integrated').defaultProfile),
+          ),
+        /"work"/,
+      );
       await editor.searchPalette('Operator Terminal');
       assert.ok(!(await editor.pickItems()).some((item) => /^(Open )?Operator Terminal/.test(item.label)));
       assert.equal(await editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' }).count(), 0);

@@ -1,12 +1,12 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
-import { isAtLimit, messageOf } from '../../errors';
-import { commandId } from '../../ids';
-import { inBackground } from '../../log';
 import type { Services } from '../../services';
-import { type Folder, folderOf, notInWorkspace } from '../../sessions/folders';
-import { folderFor, sessionFor, type Target } from './arguments';
+import { chooseFolder, type Folder, notInWorkspace } from '../../sessions/folders';
+import { pickProfile } from '../../sessions/profiles';
+import { configuredStart, splitStart } from '../../tabs/directories';
+import { withinLimit } from '../../tabs/refusals';
+import { folderFor, sessionFor } from './arguments';
 
 /** The commands that give a session a tab, starting one where need be. */
 export class OpeningCommands {
@@ -16,63 +16,62 @@ export class OpeningCommands {
   constructor(private readonly services: Services) {}
 
   async open(argument?: unknown): Promise<void> {
+    const { tabs } = this.services;
     const folder = await folderFor(argument);
     if (!folder) return;
-    const turn = this.opening.runExclusive(async () => {
-      const open = this.services.sessions.liveAt(folder).filter(({ id }) => this.services.tabs.has(id));
-      const state =
-        this.services.tabs.lastDetachedIn(folder) ??
-        open.find(({ id }) => id === this.services.tabs.activeId) ??
-        open.at(-1) ??
-        (await this.startOrOffer(folder));
-      return { shown: state && this.services.tabs.show(state.id) };
+    await withinLimit(this.services, folder, async () => {
+      const state = await this.opening.runExclusive(
+        () => this.existingIn(folder) ?? tabs.start(startOf(folder, argument)),
+      );
+      await tabs.show(state.id);
     });
-    await (
-      await turn
-    ).shown;
   }
 
   async new(argument?: unknown): Promise<void> {
     const folder = await folderFor(argument);
-    if (folder) await this.startIn(folder);
+    if (folder) await this.startIn(startOf(folder, argument));
+  }
+
+  async newWithProfile(argument?: unknown): Promise<void> {
+    const profile = typeof argument === 'string' ? argument : await pickProfile();
+    const folder = profile === undefined ? undefined : await chooseFolder();
+    if (folder) await this.startIn(startOf(folder, undefined), profile);
   }
 
   async attach(argument?: unknown): Promise<void> {
-    const state = await sessionFor(this.services, argument, vscode.l10n.t('Choose a session to attach'), {
-      asks: true,
-    });
+    const title = vscode.l10n.t('Choose a session to attach');
+    const state = await sessionFor(this.services, argument, title, { asks: true });
     if (state) await this.services.tabs.show(state.id);
   }
 
   async split(argument?: unknown): Promise<void> {
-    if (argument === undefined && this.services.sessions.list().length === 0) return this.new();
+    const { sessions, tabs } = this.services;
+    if (argument === undefined && sessions.list().length === 0) return this.new();
     const parent = await sessionFor(this.services, argument, vscode.l10n.t('Choose a session to split'));
     if (!parent) return;
-    const folder = folderOf(parent);
+    const folder = await splitStart(this.services, parent);
     if (!folder) throw notInWorkspace(parent.folderName);
-    const state = await this.startOrOffer(folder);
-    if (!state) return;
-    await this.services.tabs.showBeside(state.id, parent.id);
+    await withinLimit(this.services, folder, async () => {
+      const { id } = await tabs.start(folder);
+      // The parent may have been among the idle sessions that were ended to make room.
+      await (sessions.find(parent.id) ? tabs.showBeside(id, parent.id) : tabs.show(id));
+    });
   }
 
-  private async startIn(folder: Folder): Promise<void> {
-    const state = await this.startOrOffer(folder);
-    if (state) await this.services.tabs.show(state.id);
+  /** The folder's most recently detached session, or else the one in its active or newest tab. */
+  private existingIn(folder: Folder): SessionState | undefined {
+    const { sessions, tabs } = this.services;
+    const withTabs = sessions.liveAt(folder).filter(({ id }) => tabs.has(id));
+    return tabs.lastDetachedIn(folder) ?? withTabs.find(({ id }) => id === tabs.activeId) ?? withTabs.at(-1);
   }
 
-  /** At the limit, says so and offers the folder's sessions. */
-  private async startOrOffer(folder: Folder): Promise<SessionState | undefined> {
-    try {
-      return await this.services.tabs.start(folder);
-    } catch (error) {
-      if (!isAtLimit(error)) throw error;
-      const attach = vscode.l10n.t('Attach a Session');
-      const answer = vscode.window.showWarningMessage(messageOf(error), attach, vscode.l10n.t('End a Session'));
-      const target: Target = { folderKey: folder.key };
-      const act = (choice: string): unknown =>
-        vscode.commands.executeCommand(commandId(choice === attach ? 'attach' : 'end'), target);
-      inBackground(answer.then((choice) => choice && act(choice)));
-      return undefined;
-    }
+  private async startIn(folder: Folder, profile?: string): Promise<void> {
+    const { tabs } = this.services;
+    await withinLimit(this.services, folder, async () => tabs.show((await tabs.start(folder, { profile })).id));
   }
+}
+
+/** A command that is given a directory starts there, whatever `terminal.integrated.cwd` says. */
+function startOf(folder: Folder, argument: unknown): Folder {
+  return argument instanceof vscode.Uri ? folder : (configuredStart(folder) ?? folder);
 }

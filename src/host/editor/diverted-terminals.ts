@@ -1,0 +1,140 @@
+// When the default profile is an extension's, the editor (1.96 to 1.139) hands it every request for a terminal that
+// names no executable. After a reload, that includes its own requests to reattach the built-in terminals, whose
+// processes are then left with no tab. Its "Attach to Session" is diverted in the same way, so the default profile is
+// unset for as long as that command takes.
+
+import { uptime } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { inBackground } from '../log';
+import { PLATFORM_KEY } from '../sessions/settings';
+import { type BuiltInTerminals, builtInTerminals } from './built-in-terminals';
+
+const SETTING = `terminal.integrated.defaultProfile.${PLATFORM_KEY}`;
+/** Holds a `SavedSetting` while the setting is unset, so that a killed extension host cannot lose the value. */
+const SAVED_KEY = 'defaultProfileToRestore';
+/** The list of "Attach to Session" is answered for this long. If it comes later, the user chooses. */
+const ANSWERING = { forMs: 2000, everyMs: 25 };
+/** The longest wait for a terminal's process id. */
+const PID_MS = 3000;
+/** The editor asks for a split terminal once the request for its neighbour has been answered, within this long. */
+const FOLLOWING_MS = 1000;
+
+interface SavedSetting {
+  target: vscode.ConfigurationTarget;
+  value: unknown;
+}
+
+type State =
+  /** The profile has had no request yet. */
+  | { kind: 'waiting' }
+  /** The editor makes one request for each lost terminal. */
+  | { kind: 'reattaching'; requestsLeft: number }
+  | { kind: 'done' };
+
+/** Brings back the built-in terminals that the editor lost by asking our profile for them. */
+export class DivertedTerminals {
+  private state: State = { kind: 'waiting' };
+
+  constructor(
+    private readonly builtIns: BuiltInTerminals,
+    private readonly storage: vscode.Memento,
+  ) {
+    inBackground(this.restoreSetting());
+  }
+
+  /** Whether a request to the profile was meant for a built-in terminal, which is then brought back instead. */
+  async takeRequest(): Promise<boolean> {
+    if (this.state.kind !== 'waiting') return this.state.kind === 'reattaching' && this.state.requestsLeft-- > 0;
+    const lost = this.survivors();
+    this.state = { kind: 'reattaching', requestsLeft: lost.size - 1 };
+    try {
+      for (const terminal of lost.size > 0 ? builtInTerminals() : []) lost.delete(await pidOf(terminal));
+      return lost.size > 0 && (await this.withoutDefaultProfile(() => reattach(lost)));
+    } finally {
+      setTimeout(() => (this.state = { kind: 'done' }), FOLLOWING_MS);
+    }
+  }
+
+  /** The processes of the last window's built-in terminals that still run. */
+  private survivors(): Set<number> {
+    const { pids = [], time = 0 } = this.builtIns.previous ?? {};
+    const hasRebooted = Date.now() - time > 1000 * uptime();
+    return new Set(hasRebooted ? [] : pids.filter(isRunning));
+  }
+
+  private async withoutDefaultProfile(work: () => Promise<boolean>): Promise<boolean> {
+    const { globalValue, workspaceValue } = vscode.workspace.getConfiguration().inspect(SETTING) ?? {};
+    const saved: SavedSetting = workspaceValue
+      ? { target: vscode.ConfigurationTarget.Workspace, value: workspaceValue }
+      : { target: vscode.ConfigurationTarget.Global, value: globalValue };
+    await this.storage.update(SAVED_KEY, saved);
+    try {
+      // With null rather than undefined, the setting keeps its place in the file.
+      await vscode.workspace.getConfiguration().update(SETTING, null, saved.target);
+      return await work();
+    } finally {
+      await this.restoreSetting();
+    }
+  }
+
+  private async restoreSetting(): Promise<void> {
+    const saved = this.storage.get<SavedSetting>(SAVED_KEY);
+    if (!saved) return;
+    const settings = vscode.workspace.getConfiguration();
+    const { globalValue, workspaceValue } = settings.inspect(SETTING) ?? {};
+    const value = saved.target === vscode.ConfigurationTarget.Workspace ? workspaceValue : globalValue;
+    if (value === null) await settings.update(SETTING, saved.value, saved.target);
+    await this.storage.update(SAVED_KEY, undefined);
+  }
+}
+
+/** Attaches the editor's unattached processes in turn until it has found the lost ones. Returns whether it found any. */
+async function reattach(lost: Set<number>): Promise<boolean> {
+  const count = lost.size;
+  /** The list also has other workspaces' processes, which are let go again. */
+  const strangers = new Set<number>();
+  while (lost.size > 0) {
+    const terminal = await attachToSession(strangers.size);
+    if (!terminal) break;
+    const pid = await pidOf(terminal);
+    if (lost.delete(pid)) continue;
+    if (pid < 0 || vscode.window.activeTerminal !== terminal) break;
+    await vscode.commands.executeCommand('workbench.action.terminal.detachSession');
+    if (strangers.has(pid)) break;
+    strangers.add(pid);
+  }
+  return lost.size < count;
+}
+
+/** Runs "Attach to Session", and chooses the row at `index` of its list. */
+async function attachToSession(index: number): Promise<vscode.Terminal | undefined> {
+  const before = builtInTerminals();
+  await vscode.commands.executeCommand('workbench.action.closeQuickOpen');
+  let isFinished = false;
+  const attached = Promise.resolve(vscode.commands.executeCommand('workbench.action.terminal.attachToSession'));
+  const finished = attached.finally(() => (isFinished = true));
+  // Nothing says when the list shows. Until it does, these commands do nothing.
+  const next = Array<string>(index).fill('workbench.action.quickOpenSelectNext');
+  const commands = [...next, 'workbench.action.acceptSelectedQuickOpenItem'];
+  const opened = (): vscode.Terminal | undefined => builtInTerminals().find((terminal) => !before.includes(terminal));
+  for (let waited = 0; waited < ANSWERING.forMs && !isFinished && !opened(); waited += ANSWERING.everyMs) {
+    await Promise.race([finished, delay(ANSWERING.everyMs)]);
+    if (!isFinished) await vscode.commands.executeCommand('runCommands', { commands });
+  }
+  await finished;
+  return opened();
+}
+
+async function pidOf(terminal: vscode.Terminal): Promise<number> {
+  return (await Promise.race([terminal.processId, delay(PID_MS)])) ?? -1;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    // Signal 0 only asks whether the process exists. The record holds no pid below 2.
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,53 @@
+// What the user is told, and offered, when a terminal that they asked for cannot start.
+
+import * as vscode from 'vscode';
+import { endableIdle } from '../../core/session/backend';
+import { disabled, isAtLimit, messageOf } from '../errors';
+import { type CommandName, commandId } from '../ids';
+import { inBackground } from '../log';
+import type { Services } from '../services';
+import type { Folder } from '../sessions/folders';
+import type { Target } from '../ui/commands/arguments';
+
+/**
+ * Runs `work`, which starts a session in the folder. At the folder's limit it says so, offers ways to make room, and
+ * gives nothing. If the user then ends the idle sessions, `retry` carries on.
+ */
+export async function withinLimit<Result>(
+  services: Services,
+  folder: Folder,
+  work: () => Promise<Result>,
+  retry: () => Promise<unknown> = work,
+): Promise<Result | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!isAtLimit(error)) throw error;
+    const run = (command: CommandName): Thenable<unknown> =>
+      vscode.commands.executeCommand(commandId(command), { folderKey: folder.key } satisfies Target);
+    const endIdle = async (): Promise<unknown> => {
+      await run('endIdle');
+      return withinLimit(services, folder, retry).catch(showError);
+    };
+    const offers = [
+      { title: vscode.l10n.t('Attach a Session'), act: () => run('attach') },
+      { title: vscode.l10n.t('End a Session'), act: () => run('end') },
+    ];
+    const idle = endableIdle(services.sessions.liveIn(folder)).length;
+    if (idle > 0) offers.unshift({ title: vscode.l10n.t('End {0} Idle and Continue', idle), act: endIdle });
+    inBackground(vscode.window.showWarningMessage(messageOf(error), ...offers).then((offer) => offer?.act()));
+    return undefined;
+  }
+}
+
+/** With the extension turned off and its profile still the default, New Terminal would never work again. */
+export function offerAnotherProfile(): void {
+  const answer = vscode.window.showErrorMessage(messageOf(disabled()), vscode.l10n.t('Choose Another Default Profile'));
+  const choose = (): unknown => vscode.commands.executeCommand('workbench.action.terminal.selectDefaultShell');
+  inBackground(answer.then((choice) => choice && choose()));
+}
+
+export function showError(error: unknown): undefined {
+  void vscode.window.showErrorMessage(messageOf(error));
+  return undefined;
+}
