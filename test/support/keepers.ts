@@ -1,18 +1,23 @@
 // Windows without an editor, and the real keeper that they start.
 
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { addressOf } from '../../src/keeper/protocol/address';
 import type { KeeperClient } from '../../src/keeper/client/client';
-import { Connector } from '../../src/keeper/client/connector';
-import type { WindowInfo } from '../../src/keeper/protocol/wire';
+import { Connector, type ConnectorOptions } from '../../src/keeper/client/connector';
+import { MAX_MESSAGE_BYTES, type WindowInfo } from '../../src/keeper/protocol/wire';
 import { signalProcess } from './process-table';
 import { FOR_EVER, inHome, onCleanUp, User } from './sessions';
 
 export const KEEPER_SCRIPT = resolve('dist/keeper.js');
 
-export type WindowOptions = Partial<WindowInfo> & { storage?: string; script?: string };
+export type WindowOptions = Partial<WindowInfo> &
+  Partial<Pick<ConnectorOptions, 'storage' | 'script' | 'pingRenderer' | 'handleSilence'>> & {
+    /** The class of another release. */
+    Connector?: typeof Connector;
+  };
 
 export const defaultStorage = (): string => inHome('s');
 
@@ -30,8 +35,11 @@ export function keepersOf(storage = defaultStorage()): number[] {
 }
 
 export function connectorFor(options: WindowOptions = {}, logged: string[] = []): Connector {
-  const { storage = defaultStorage(), script = KEEPER_SCRIPT, ...info } = options;
-  const connector = new Connector({
+  const { storage = defaultStorage(), script = KEEPER_SCRIPT, pingRenderer, handleSilence, ...rest } = options;
+  const { Connector: Class = Connector, ...info } = rest;
+  const connector = new Class({
+    pingRenderer,
+    handleSilence,
     script,
     storage,
     log: { error: (message) => logged.push(message) },
@@ -50,6 +58,12 @@ export function connectorFor(options: WindowOptions = {}, logged: string[] = [])
 export async function openWindow(options: WindowOptions = {}): Promise<User<KeeperClient>> {
   const logged: string[] = [];
   return new User(await connectorFor(options, logged).demand(), logged);
+}
+
+/** Makes the keeper drop a window's connection, by sending more than it accepts. */
+export async function dropConnection(client: KeeperClient): Promise<void> {
+  const oversized = client.rename('', 'a'.repeat(MAX_MESSAGE_BYTES));
+  await assert.rejects(oversized, /connection to the keeper was interrupted/);
 }
 
 /** Holds up this process's event loop, as a busy extension would, until the condition holds. */

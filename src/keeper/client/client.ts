@@ -164,8 +164,10 @@ export class KeeperClient extends SessionStub implements Backend {
     return this.tabs.has(id) && this.tabs.get(id) === this.sessions.get(id)?.tab;
   }
 
-  private callSession(name: SessionCallName, args: SessionArguments): Promise<unknown> {
+  private async callSession(name: SessionCallName, args: SessionArguments): Promise<unknown> {
     const [id, tab] = args;
+    // A notice is handed out once, so a window with nobody at it must leave it for one that can show it.
+    if (name === 'takeNotices') await this.window.pingRenderer?.();
     if (name === 'attach') this.tabs.set(id, tab as string);
     if (name === 'detach' && this.tabs.get(id) === tab) this.tabs.delete(id);
     return this.oldKeeper?.standIn(name, args) ?? this.call(name, ...(args as ArgumentsOf<typeof name>));
@@ -292,6 +294,7 @@ export class KeeperClient extends SessionStub implements Backend {
     if (event.type === 'removed') {
       this.sessions.delete(event.id);
       this.tabs.delete(event.id);
+      this.oldKeeper?.forget(event.id);
     }
     this.events.fire(event);
   }

@@ -76,12 +76,15 @@ export class OldKeeper {
       this.entries.set(state.id, entry);
       return [this.changed(state.id)];
     }
-    if (event.type === 'removed') this.entries.delete(event.id);
     if (event.type === 'notice') return this.addNotice(event.id, toNotice(event.notice));
     const entry = this.entries.get(event.id);
     if (event.type !== 'exited' || !entry || entry.state.tab || event.exit.exitCode === 0) return [event];
     entry.hasUnseenResult = true;
     return [...this.addNotice(event.id, { kind: 'exit', exitCode: event.exit.exitCode }), event];
+  }
+
+  forget(id: string): void {
+    this.entries.delete(id);
   }
 
   async open(request: wire.OpenRequest): Promise<wire.State> {

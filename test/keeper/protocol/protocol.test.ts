@@ -56,7 +56,8 @@ describeSessions('The protocol', () => {
   it('drops only the connection that sends a malformed or oversized message', async () => {
     const window = await openWindow();
     const shell = await window.prompt();
-    const good = requestFor();
+    const { spec, ...rest } = requestFor();
+    const good = { ...spec, ...rest };
     const messages = {
       'no header': 'hello\r\n\r\n',
       'an endless header': 'a'.repeat(100_000),
@@ -69,6 +70,11 @@ describeSessions('The protocol', () => {
       'named parameters': frame(JSON.stringify({ jsonrpc: '2.0', id: 99, method: 'text', params: { id: shell.id } })),
       'input that is no text': request('write', shell.id, 5),
       'a null size': request('resize', shell.id, null),
+      'a size with no rows': request('resize', shell.id, { columns: 80 }),
+      'a size in words': request('resize', shell.id, { columns: 'wide', rows: 24 }),
+      'a place with no label': request('place', shell.id, { column: 1 }),
+      'a place in a column that is no number': request('place', shell.id, { column: {}, label: 'a' }),
+      'an unknown signal': request('signal', shell.id, 'SIGSTOP'),
       'a close with no grace': request('close', shell.id),
       'half the options': request('configure', shell.id, { ...good.screen, theme: undefined }),
       'a negative history': request('configure', shell.id, { ...good.screen, scrollbackLines: -1 }),
@@ -95,6 +101,8 @@ describeSessions('The protocol', () => {
     }
     await link.sendNotification('novelty', {});
     assert.match(await call('text', shell.id, 'novelty'), /ready>/);
+    await call('place', shell.id, { label: 'a', novelty: 1 });
+    assert.deepEqual((await call('inspect', shell.id)).placement, { label: 'a', novelty: 1 });
   });
 
   it('refuses a keeper of another version, and neither joins nor replaces it', async () => {
@@ -128,49 +136,70 @@ describeSessions('The protocol', () => {
 });
 
 describeSessions('Raw output across the link', () => {
-  const COUNT = 400_000;
+  const numbers = (count: number) => Array.from({ length: count }, (_, index) => `${index + 1}\r\n`).join('');
 
-  /** A flood, and a window that takes its output but does not yet say so. */
-  async function floodSlowWindow() {
-    const window = await openWindow();
-    const flood = await window.open(script(`${GATE}; exec seq ${COUNT}`));
-    const slow = await connect();
-    const heard = { text: '' };
-    let catchUp = (): void => undefined;
-    const caughtUp = new Promise<void>((resolve) => (catchUp = resolve));
-    slow.link.onRequest('output', ({ id, data }) => {
-      if (id === flood.id) heard.text += data;
-      return caughtUp;
+  /** A window that receives output, but does not say that it has taken any until `thaw` is called. */
+  async function frozenListener() {
+    const peer = await connect();
+    const heard = { text: '', errors: [] as string[] };
+    let thaw = (): void => undefined;
+    const thawed = new Promise<void>((resolve) => (thaw = resolve));
+    peer.link.onRequest('output', ({ data }) => {
+      heard.text += data;
+      return thawed;
     });
-    await slow.join();
-    await slow.call('wantOutput', true);
-    openGate();
-
-    let last = 0;
-    let unchanged = 0;
-    const isStalled = async () => {
-      await window.backend.inspect(flood.id);
-      unchanged = flood.output.length === last ? unchanged + 1 : 0;
-      return (last = flood.output.length) > 0 && unchanged >= 20;
-    };
-    await until(isStalled, 'the flood to stall');
-    assert.ok(!flood.state.exit && flood.output.length < 1_200_000, `${flood.output.length} characters went through`);
-    return { window, flood, slow, heard, catchUp };
+    peer.link.onNotification('error', ({ message }) => void heard.errors.push(message));
+    await peer.join();
+    await peer.call('wantOutput', true);
+    return { ...peer, heard, thaw };
   }
 
-  it('makes the program wait for a slow window, and loses nothing', async () => {
-    const { window, flood, heard, catchUp } = await floodSlowWindow();
-    catchUp();
-    await flood.exit();
-    const expected = Array.from({ length: COUNT }, (_, index) => `${index + 1}\r\n`).join('');
-    await until(() => heard.text.length >= expected.length, 'the slow window to get all');
-    assert.ok(heard.text === expected && flood.output === expected, 'The output differs');
-    assert.equal(window.lengthAtExit.get(flood.id), expected.length);
+  /** A flood that only a frozen window sees, once it has come to a halt. */
+  async function haltedFlood() {
+    const opener = await openWindow();
+    const flood = await opener.open(script(`${GATE}; seq 400000; touch finished`));
+    const frozen = await frozenListener();
+    opener.backend.disconnect();
+    openGate();
+
+    let last = { length: 0, at: 0 };
+    const hasHalted = () => {
+      if (frozen.heard.text.length !== last.length) last = { length: frozen.heard.text.length, at: performance.now() };
+      return last.length > 0 && performance.now() - last.at > 1000;
+    };
+    await until(hasHalted, 'the flood to halt');
+    assert.ok(!existsSync(inHome('finished')) && last.length < 2_000_000, `${last.length} characters went through`);
+    return { flood, frozen };
+  }
+
+  it('makes the program wait for the only window that sees it, and loses nothing', async () => {
+    const { frozen } = await haltedFlood();
+    frozen.thaw();
+    const expected = numbers(400_000);
+    await until(() => frozen.heard.text.length >= expected.length, 'the window to get all');
+    assert.ok(frozen.heard.text === expected, 'The output differs');
   });
 
-  it('lets the program go on when that window leaves', async () => {
-    const { flood, slow } = await floodSlowWindow();
-    slow.socket.destroy();
-    assert.deepEqual(await flood.exit(), { exitCode: 0 });
+  for (const how of ['that window leaves', 'another window joins']) {
+    it(`lets the program go on when ${how}`, async () => {
+      const { frozen } = await haltedFlood();
+      if (how === 'that window leaves') frozen.socket.destroy();
+      else await openWindow();
+      await until(() => existsSync(inHome('finished')), 'the program to finish');
+    });
+  }
+
+  it('to a frozen window holds up nothing in a healthy one, and waits for it in a queue', async () => {
+    const healthy = await openWindow();
+    const idle = await healthy.prompt();
+    const flood = await healthy.open(script(`${GATE}; exec seq 400000`));
+    const frozen = await frozenListener();
+    openGate();
+    await flood.exit();
+    const expected = numbers(400_000);
+    assert.ok(flood.output === expected, 'The output differs');
+    assert.equal(healthy.lengthAtExit.get(flood.id), expected.length);
+    await until(() => frozen.heard.text.endsWith(expected), 'the frozen window to be sent all');
+    await idle.run('echo $((6 * 7))', '42');
   });
 });

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addressOf } from '../../../src/keeper/protocol/address';
-import { block, defaultStorage, openWindow, windowInfo } from '../../support/keepers';
+import { block, defaultStorage, KEEPER_SCRIPT, openWindow, windowInfo } from '../../support/keepers';
 import { signalProcess } from '../../support/process-table';
-import { describeSessions, FOR_EVER, inHome, isRunning, until, untilGone } from '../../support/sessions';
+import { describeSessions, FOR_EVER, inHome, isRunning, onCleanUp, until, untilGone } from '../../support/sessions';
 
+const OTHER = { workspace: 'other', folders: ['gamma'] };
 const leftOnDisk = () => readdirSync(addressOf(defaultStorage()).directory);
 
 describeSessions('A keeper', () => {
@@ -30,10 +31,76 @@ describeSessions('A keeper', () => {
     const keepAliveMs = 43_200 * 60_000;
     const before = await openWindow({ keepAliveMs });
     const shell = await before.prompt();
+    const other = await openWindow({ ...OTHER, keepAliveMs: 300 });
+    const brief = await other.prompt({ folder: 'gamma' });
     before.backend.disconnect();
-    // A window with the setting off does not shorten the time either.
-    await openWindow({ keepAliveMs: 0, workspace: 'second', folders: [] });
+    other.backend.disconnect();
+    // A timer that is set for too long fires after 1 ms, so well before this.
+    await untilGone(brief.pid);
     await (await openWindow({ keepAliveMs })).shell(shell).run('echo $((6 * 7))', '42');
+  });
+
+  it("gives a session its own workspace's time and grace, whichever window joined last", async () => {
+    const brief = await openWindow({ keepAliveMs: 300, graceMs: 0 });
+    const shell = await brief.prompt();
+    const job = await shell.job('trap "" HUP');
+    const lasting = await openWindow({ ...OTHER, graceMs: FOR_EVER });
+    const kept = await lasting.prompt({ folder: 'gamma' });
+    brief.backend.disconnect();
+    await untilGone(shell.pid, job);
+    await kept.run('echo $((6 * 7))', '42');
+  });
+
+  it('takes a new time from a later window of the same workspace, unless that has the setting off', async () => {
+    const first = await openWindow();
+    const shell = await first.prompt();
+    const later = await openWindow({ keepAliveMs: 700 });
+    await later.shell(shell).attach();
+    first.backend.disconnect();
+    await later.backend.describe(windowInfo({ keepAliveMs: 0 }));
+    const leftAt = performance.now();
+    later.backend.disconnect();
+    await untilGone(shell.pid);
+    assert.ok(performance.now() - leftAt > 680);
+  });
+
+  it('does not count time asleep, or a jump of the clock', async () => {
+    const keepAliveMs = 5000;
+    // From the first SIGCONT on, this keeper's clock is a year ahead.
+    const script = inHome('keeper.js');
+    const jump = "process.once('SIGCONT', (_, __, now = Date.now) => (Date.now = () => now() + 365 * 86_400_000));";
+    writeFileSync(script, `${jump} require(${JSON.stringify(KEEPER_SCRIPT)});`);
+    const before = await openWindow({ keepAliveMs, script });
+    const shell = await before.prompt();
+    const other = await openWindow({ ...OTHER, keepAliveMs: 100 });
+    const brief = await other.prompt({ folder: 'gamma' });
+    before.backend.disconnect();
+    await other.backend.inspect(brief.id);
+
+    signalProcess(other.backend.pid, 'SIGSTOP');
+    const wakeAt = performance.now() + keepAliveMs + 200;
+    await until(() => performance.now() > wakeAt, 'a sleep longer than the keep-alive time');
+    signalProcess(other.backend.pid, 'SIGCONT');
+    // This makes the keeper run its timers before the window returns.
+    other.backend.disconnect();
+    await untilGone(brief.pid);
+    await (await openWindow()).shell(shell).run('echo $((6 * 7))', '42');
+  });
+
+  it('ends its sessions and exits when it cannot change its directory', async () => {
+    const sockets = { SSH_AUTH_SOCK: inHome('agent') };
+    const window = await openWindow({ keepAliveMs: 100, sockets });
+    const shell = await window.prompt({ env: sockets });
+    const { directory } = addressOf(defaultStorage());
+    // Root ignores the directory's mode, but it too fails to unlink a directory.
+    for (const name of leftOnDisk().filter((name) => name !== 'keeper.sock')) {
+      rmSync(join(directory, name));
+      mkdirSync(join(directory, name));
+    }
+    chmodSync(directory, 0o500);
+    onCleanUp(() => chmodSync(directory, 0o700));
+    window.backend.disconnect();
+    await untilGone(shell.pid, window.backend.pid);
   });
 
   it('exits and removes its socket after its last session, which still gets its grace', async () => {

@@ -3,10 +3,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { DEFAULT_SCREEN_OPTIONS } from '../../../src/core/screen/options';
 import { addressOf } from '../../../src/keeper/protocol/address';
 import { Tab } from '../../support/emulator';
 import { connectorFor, defaultStorage, openWindow, windowInfo } from '../../support/keepers';
-import { describeSessions, GATE, inHome, onCleanUp, openGate, requestFor, script, until } from '../../support/sessions';
+import {
+  describeSessions,
+  GATE,
+  inHome,
+  onCleanUp,
+  openGate,
+  requestFor,
+  script,
+  until,
+  untilGone,
+} from '../../support/sessions';
 
 const SECOND = { workspace: 'second', folders: ['alpha'] };
 
@@ -92,6 +103,54 @@ describeSessions('Two windows', () => {
     await until(() => [first, second].every(({ backend }) => backend.list().length === 3), 'both to list all three');
   });
 
+  it('that start one name at once get one session, whose command runs once', async () => {
+    const windows = [await openWindow(), await openWindow(SECOND)];
+    const options = { name: 'web', adopt: true, limit: 1, command: { line: 'echo ran >>log', submit: true } };
+    const [first, second] = await Promise.all(windows.map((window) => window.open(options)));
+    assert.equal(first.id, second.id);
+    await until(() => existsSync(inHome('log')), 'the command to run');
+    await second.run('echo "runs: $(wc -l <log)."', /runs: +1\./);
+    assert.deepEqual([windows[0].backend.list().length, windows[1].backend.list().length], [1, 1]);
+  });
+
+  it('leave the screen options to the one that has, or last had, the tab', async () => {
+    const [first, second] = [await openWindow(), await openWindow()];
+    const shell = await first.prompt();
+    await shell.run("seq -f 'line %g.' 1000", /line 1000\.[^]*ready> /);
+    const hasHistory = async () => (await first.backend.replay(shell.id)).includes('line 100.');
+    const small = { ...DEFAULT_SCREEN_OPTIONS, scrollbackLines: 10, scrollbackMaxBytes: 100 };
+
+    const { token } = await shell.attach();
+    await second.backend.configure(shell.id, small);
+    assert.ok(await hasHistory());
+    await first.backend.detach(shell.id, token);
+    await second.backend.configure(shell.id, small);
+    assert.ok(await hasHistory());
+    await second.shell(shell).attach();
+    assert.ok(!(await hasHistory()));
+  });
+
+  it("end only their own profile's sessions when the extension is turned off", async () => {
+    const start = async (profile: string, folder: string) => {
+      const window = await openWindow({ profile, workspace: folder, folders: [folder] });
+      return { window, shell: await window.prompt({ folder }) };
+    };
+    const [own, ownClosed] = [await start('work', 'alpha'), await start('work', 'beta')];
+    const [foreign, foreignClosed] = [await start('home', 'gamma'), await start('home', 'delta')];
+    for (const { window } of [ownClosed, foreignClosed]) window.backend.disconnect();
+
+    // The same folders as the other profile's windows, with the extension off from the start.
+    for (const folder of ['gamma', 'delta']) {
+      const disabled = await openWindow({ profile: 'work', workspace: folder, folders: [folder], isDisabled: true });
+      await disabled.backend.shutDown();
+    }
+    await own.window.backend.shutDown();
+    await untilGone(own.shell.pid, ownClosed.shell.pid);
+    await foreign.shell.run('echo $((6 * 7))', '42');
+    const returning = await openWindow({ profile: 'home', workspace: 'delta', folders: ['delta'] });
+    await returning.shell(foreignClosed.shell).run('echo $((6 * 7))', '42');
+  });
+
   it('take a session from one another, and the loser is told and can do it no harm by leaving', async () => {
     const [first, second] = [await openWindow(), await openWindow(SECOND)];
     const shell = await first.prompt();
@@ -123,6 +182,10 @@ describeSessions('Two windows', () => {
       () => backend.replay(id),
       () => backend.text(id),
       () => backend.inspect(id),
+      () => backend.transcript(id, 0),
+      () => backend.search(id, 'ready', 10),
+      () => backend.lastLines(id, 1),
+      () => backend.restart(id, true),
       () => backend.rename(id, 'mine'),
       () => backend.clear(id),
       () => backend.attach(id, 'mine', {}),
