@@ -1,25 +1,54 @@
-// How a session is put into words. All that comes from a program or a user goes through `asText` here.
+// What a session is called. All text that comes from a program or a user goes through `asText` here.
 
-import { win32 } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, isAbsolute, relative, sep, win32 } from 'node:path';
 import * as vscode from 'vscode';
+import type { CommandResult } from '../../core/session/activity';
 import type { SessionState } from '../../core/session/backend';
 import { allFolders, folderOf } from '../sessions/folders';
 import { asText } from '../text';
 
-const MAX_NAME_LENGTH = 80;
+export const MAX_NAME_LENGTH = 80;
+/** A longer path would push the command out of a side bar, so only its last part is shown. */
+const MAX_PATH_LENGTH = 16;
 
 export function shellNameOf(state: SessionState): string {
   return win32.basename(state.shell).replace(/\.exe$/i, '');
 }
 
+/** The short name that a tab shows. */
 export function nameOf(state: SessionState): string {
   const candidates = [state.name, state.title, state.program, shellNameOf(state)];
   return candidates.map((name) => asText(name ?? '', MAX_NAME_LENGTH)).find(Boolean) ?? '';
 }
 
-/** What the view, the picker, questions and notifications call a session. */
+/** The editor adds the folder to a tab's label in a multi-root workspace, but knows nothing of one that has left. */
+export function tabLabelOf(state: SessionState): string {
+  return state.name || folderOf(state) ? nameOf(state) : `${nameOf(state)} · ${folderNameOf(state)}`;
+}
+
+/** What the view, the picker, questions and notifications call a session: its name, or else `web: npm run dev`. */
 export function labelOf(state: SessionState): string {
-  return asText(state.name ?? '', MAX_NAME_LENGTH) || asText(state.command ?? '', MAX_NAME_LENGTH) || nameOf(state);
+  const name = asText(state.name ?? '', MAX_NAME_LENGTH);
+  if (name) return name;
+  const directory = shortDirectory(state.currentDirectory, folderOf(state)?.directory ?? state.directory);
+  return joinLabel(directory, commandInLabelOf(state) ?? shellNameOf(state));
+}
+
+/** The label where no folder's row is above it. In a multi-root workspace, an unnamed session's folder follows. */
+export function qualifiedLabelOf(state: SessionState): string {
+  return !state.name && allFolders().length > 1 ? `${labelOf(state)} (${folderNameOf(state)})` : labelOf(state);
+}
+
+/** The command that stands for a session without a name. A finished one stays until its result has been seen. */
+export function commandInLabelOf(state: SessionState): string | undefined {
+  if (asText(state.name ?? '')) return undefined;
+  return state.command || state.jobs.at(0)?.command || unseenResultOf(state)?.line || undefined;
+}
+
+/** How the last command ended, unless the user has seen that or the session has moved on. */
+export function unseenResultOf(state: SessionState): CommandResult | undefined {
+  return state.hasUnseenResult && !state.exit && !state.command ? state.lastCommand : undefined;
 }
 
 export function folderNameOf(state: SessionState): string {
@@ -28,32 +57,14 @@ export function folderNameOf(state: SessionState): string {
   return vscode.l10n.t('{0} (removed from workspace)', asText(state.folderName, MAX_NAME_LENGTH));
 }
 
-/** A name that the user gave is shown exactly, as the editor's own Rename does. */
-export function tabLabelOf(state: SessionState): string {
-  const showsFolder = !state.name && (allFolders().length > 1 || !folderOf(state));
-  return showsFolder ? `${nameOf(state)} · ${folderNameOf(state)}` : nameOf(state);
+export function joinLabel(directory: string, command: string): string {
+  return asText(directory && command ? `${directory}: ${command}` : directory || command, MAX_NAME_LENGTH);
 }
 
-export function statusOf(state: SessionState, hasTabHere: boolean): string {
-  if (state.exit) return vscode.l10n.t('exited ({0})', state.exit.exitCode);
-  if (!state.tab) return vscode.l10n.t('detached');
-  return hasTabHere ? vscode.l10n.t('attached') : vscode.l10n.t('attached in another window');
-}
-
-/** The state first: it is short, and a narrow view cuts off the end. */
-export function factsOf(state: SessionState, hasTabHere: boolean): string[] {
-  const facts = [
-    statusOf(state, hasTabHere),
-    state.hasRung && vscode.l10n.t('rang the bell'),
-    state.hasNewOutput && vscode.l10n.t('new output'),
-    asText(state.command ?? ''),
-  ];
-  return facts.filter((fact): fact is string => Boolean(fact));
-}
-
-export function iconOf(state: SessionState): { id: string; colour?: string } {
-  if (state.exit) return state.exit.exitCode ? { id: 'error', colour: 'list.errorForeground' } : { id: 'pass' };
-  if (state.tab) return { id: 'terminal' };
-  if (state.hasRung) return { id: 'bell-dot', colour: 'list.warningForeground' };
-  return state.hasNewOutput ? { id: 'circle-filled', colour: 'list.highlightForeground' } : { id: 'debug-disconnect' };
+/** Empty for the folder itself, whose name is already in the row above. */
+export function shortDirectory(directory: string, folder: string): string {
+  const path = relative(folder, directory);
+  const isInside = !isAbsolute(path) && path.split(sep)[0] !== '..';
+  if (isInside && path.length <= MAX_PATH_LENGTH) return path;
+  return directory === homedir() ? '~' : basename(directory) || directory;
 }

@@ -1,42 +1,44 @@
 import * as vscode from 'vscode';
-import type { SessionEvent, SessionState } from '../../core/session/backend';
+import type { Notice, SessionState } from '../../core/session/backend';
 import { commandId } from '../ids';
-import { tabLabelOf } from './labels';
 import { inBackground } from '../log';
-import type { Sessions } from '../sessions/sessions';
+import type { Services } from '../services';
 import { setting } from '../sessions/settings';
-import type { Tabs } from '../tabs/tabs';
 import { asText } from '../text';
+import { formatDuration } from './durations';
+import { commandInLabelOf, MAX_NAME_LENGTH, qualifiedLabelOf } from './labels';
 
 /** Stored in the editor's global state. */
 const HAS_EXPLAINED_DETACH = 'hasExplainedDetach';
-/** A build that rings and then fails is one piece of news. */
-const SAME_EVENT_MS = 2000;
+/** Notices are left to gather for this long, so that a build that rings and then fails is one notification. */
+const GATHER_MS = 300;
+const MAX_MESSAGE_LENGTH = 300;
 
-/** Tells the user about shells that are out of sight. */
+type NoticeOf<Kind extends Notice['kind']> = Extract<Notice, { kind: Kind }>;
+
+/** Turns the sessions' notices into notifications, including the notices that waited while no window was open. */
 export class Notifications implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
-  /** For each session, the notification that the user has not yet dealt with. */
-  private readonly showing = new Map<string, { isFailure: boolean; at: number }>();
+  /** By session id, the timer after which its notices are taken. */
+  private readonly gathering = new Map<string, NodeJS.Timeout>();
 
-  constructor(
-    private readonly sessions: Sessions,
-    private readonly tabs: Tabs,
-    private readonly memory: vscode.Memento,
-  ) {
+  constructor(private readonly services: Services) {
     this.subscriptions = [
-      sessions.onEvent((event) => this.handleEvent(event)),
-      tabs.onDidLeaveRunning((state) => this.explainDetach(state)),
+      services.sessions.onEvent((event) => event.type === 'changed' && this.gather(event.state)),
+      services.tabs.onDidLeaveRunning((state) => this.explainDetach(state)),
     ];
+    for (const state of services.sessions.list()) this.gather(state);
   }
 
   dispose(): void {
+    for (const timer of this.gathering.values()) clearTimeout(timer);
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
   private explainDetach({ id }: SessionState): void {
-    if (this.memory.get(HAS_EXPLAINED_DETACH)) return;
-    inBackground(this.memory.update(HAS_EXPLAINED_DETACH, true));
+    const { globalState } = this.services.context;
+    if (globalState.get(HAS_EXPLAINED_DETACH)) return;
+    inBackground(globalState.update(HAS_EXPLAINED_DETACH, true));
     const reopen = vscode.l10n.t('Reopen');
     const answer = vscode.window.showInformationMessage(
       vscode.l10n.t(
@@ -50,40 +52,76 @@ export class Notifications implements vscode.Disposable {
     inBackground(answer.then((choice) => choice && act(choice)));
   }
 
-  private handleEvent(event: SessionEvent): void {
-    if (event.type === 'removed') this.showing.delete(event.id);
-    if (event.type === 'changed' && event.state.tab) this.showing.delete(event.state.id);
-    if (event.type !== 'notice' && event.type !== 'exited') return;
-    const state = this.sessions.find(event.id);
-    if (!state || state.tab || this.tabs.has(state.id) || !setting('notifyWhenDetached')) return;
+  private gather({ id, hasNotices }: SessionState): void {
+    if (!hasNotices || this.gathering.has(id)) return;
+    const take = (): void => {
+      this.gathering.delete(id);
+      inBackground(this.takeNotices(id));
+    };
+    this.gathering.set(id, setTimeout(take, GATHER_MS));
+  }
 
-    const name = tabLabelOf(state);
-    if (event.type === 'exited') {
-      const { exitCode } = event.exit;
-      if (exitCode)
-        this.notify(state, true, vscode.l10n.t('The detached session {0} exited with status {1}.', name, exitCode));
-    } else if (event.notice.kind === 'failure') {
-      const { command, status } = event.notice;
-      const message = command
-        ? vscode.l10n.t('"{0}" failed with status {1} in the detached session {2}.', asText(command, 80), status, name)
-        : vscode.l10n.t('A command failed with status {0} in the detached session {1}.', status, name);
-      this.notify(state, true, message);
-    } else if (event.notice.kind === 'bell') {
-      this.notify(state, false, vscode.l10n.t('The detached session {0} rang the bell.', name));
+  private async takeNotices(id: string): Promise<void> {
+    const { sessions, tabs } = this.services;
+    const state = sessions.find(id);
+    // The notices of a session that another window shows are that window's to take.
+    if (!state?.hasNotices || (state.tab && !tabs.has(id))) return;
+    const notices = await sessions.takeNotices(id);
+    const isWanted = setting('notifyWhenDetached');
+    const messages = notices.filter((notice) => notice.kind === 'message');
+    if (isWanted || state.tab)
+      for (const message of messages) notify(state, 'information', messageText(state, message));
+    if (!isWanted) return;
+
+    // Of the other notices, only the most important is told.
+    const exit = notices.find((notice) => notice.kind === 'exit');
+    const results = notices.filter((notice) => notice.kind === 'result');
+    const failure = results.find((result) => result.status);
+    const success = results.find(hasRunLong);
+    if (exit) {
+      notify(
+        state,
+        'warning',
+        vscode.l10n.t('The detached session {0} exited with status {1}.', qualifiedLabelOf(state), exit.exitCode),
+      );
+    } else if (failure) {
+      notify(state, 'warning', failureText(state, failure));
+    } else if (success) {
+      notify(state, 'information', successText(state, success));
+    } else if (messages.length === 0 && !state.tab && notices.some((notice) => notice.kind === 'bell')) {
+      notify(state, 'information', vscode.l10n.t('The detached session {0} rang the bell.', qualifiedLabelOf(state)));
     }
   }
+}
 
-  /** One at a time for a session, except that a bell long ignored must not hide a failure. */
-  private notify({ id }: SessionState, isFailure: boolean, message: string): void {
-    const earlier = this.showing.get(id);
-    if (earlier && (earlier.isFailure || !isFailure || Date.now() - earlier.at < SAME_EVENT_MS)) return;
-    const current = { isFailure, at: Date.now() };
-    this.showing.set(id, current);
-    const show = isFailure ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-    const answer = show(message, vscode.l10n.t('Show')).then((choice) => {
-      if (this.showing.get(id) === current) this.showing.delete(id);
-      return choice && vscode.commands.executeCommand(commandId('attach'), id);
-    });
-    inBackground(answer);
-  }
+function notify({ id }: SessionState, severity: 'information' | 'warning', text: string): void {
+  const show = severity === 'warning' ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  const answer = show(text, vscode.l10n.t('Show'));
+  inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId('attach'), id)));
+}
+
+function hasRunLong({ durationMs }: NoticeOf<'result'>): boolean {
+  const seconds = setting('notifyAfterSeconds');
+  return seconds > 0 && durationMs >= seconds * 1000;
+}
+
+function messageText(state: SessionState, { title, body }: NoticeOf<'message'>): string {
+  const parts = [qualifiedLabelOf(state), asText(title ?? '', MAX_NAME_LENGTH), asText(body, MAX_MESSAGE_LENGTH)];
+  return parts.filter(Boolean).join(': ');
+}
+
+function failureText(state: SessionState, { line, status = 0 }: NoticeOf<'result'>): string {
+  const name = qualifiedLabelOf(state);
+  if (!line) return vscode.l10n.t('A command failed with status {0} in the detached session {1}.', status, name);
+  if (line === commandInLabelOf(state)) return vscode.l10n.t('"{0}" failed with status {1}.', name, status);
+  const command = asText(line, MAX_NAME_LENGTH);
+  return vscode.l10n.t('"{0}" failed with status {1} in the detached session {2}.', command, status, name);
+}
+
+function successText(state: SessionState, { line, durationMs }: NoticeOf<'result'>): string {
+  const [name, duration] = [qualifiedLabelOf(state), formatDuration(durationMs)];
+  if (!line) return vscode.l10n.t('A command finished after {0} in the detached session {1}.', duration, name);
+  if (line === commandInLabelOf(state)) return vscode.l10n.t('"{0}" finished after {1}.', name, duration);
+  const command = asText(line, MAX_NAME_LENGTH);
+  return vscode.l10n.t('"{0}" finished after {1} in the detached session {2}.', command, duration, name);
 }

@@ -1,21 +1,40 @@
 import * as vscode from 'vscode';
 import type { Signal } from '../../api';
 import type { SessionState } from '../../core/session/backend';
-import { factsOf, folderNameOf, iconOf, nameOf } from './labels';
-import type { Tabs } from '../tabs/tabs';
+import type { Services } from '../services';
+import { factsOf, iconFactsOf, iconOf, SEPARATOR } from './facts';
+import { folderNameOf, labelOf } from './labels';
+import { lastLinesOf } from './last-lines';
+
+interface SessionItem extends vscode.QuickPickItem {
+  id?: string;
+}
 
 /** Asks for one of `states`, grouped by folder. */
-export async function pickSession(states: SessionState[], tabs: Tabs, title: string): Promise<string | undefined> {
-  const items: (vscode.QuickPickItem & { id?: string })[] = [];
-  for (const folder of new Set(states.map((state) => state.folder))) {
+export async function pickSession(
+  states: SessionState[],
+  services: Services,
+  title: string,
+): Promise<string | undefined> {
+  const groups = [...new Set(states.map((state) => state.folder))].map(async (folder): Promise<SessionItem[]> => {
     const inFolder = states.filter((state) => state.folder === folder);
-    items.push({ label: folderNameOf(inFolder[0]), kind: vscode.QuickPickItemKind.Separator });
-    for (const state of inFolder) {
-      const description = factsOf(state, tabs.has(state.id)).join(' · ');
-      items.push({ id: state.id, label: nameOf(state), description, iconPath: new vscode.ThemeIcon(iconOf(state).id) });
-    }
-  }
+    const items = await Promise.all(inFolder.map((state) => sessionItem(services, state)));
+    return [{ label: folderNameOf(inFolder[0]), kind: vscode.QuickPickItemKind.Separator }, ...items];
+  });
+  const items = Promise.all(groups).then((all) => all.flat());
   return (await vscode.window.showQuickPick(items, { placeHolder: title, matchOnDescription: true }))?.id;
+}
+
+async function sessionItem(services: Services, state: SessionState): Promise<SessionItem> {
+  const lines = await lastLinesOf(services.sessions, state.id, 2);
+  return {
+    id: state.id,
+    label: labelOf(state),
+    description: [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
+    // At a prompt the very last line is the prompt, which says nothing.
+    detail: state.isAtPrompt ? lines.at(0) : lines.at(-1),
+    iconPath: iconOf(state),
+  };
 }
 
 export async function pickSignal(state: SessionState): Promise<Signal | undefined> {
@@ -27,6 +46,6 @@ export async function pickSignal(state: SessionState): Promise<Signal | undefine
     { label: 'SIGHUP', description: vscode.l10n.t('Hang up') },
     { label: 'SIGTSTP', description: vscode.l10n.t('Suspend, as Ctrl-Z does') },
   ];
-  const placeHolder = vscode.l10n.t('Choose a signal for the foreground job of {0}', nameOf(state));
+  const placeHolder = vscode.l10n.t('Choose a signal for the foreground job of {0}', labelOf(state));
   return (await vscode.window.showQuickPick(items, { placeHolder }))?.label;
 }

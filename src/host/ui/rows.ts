@@ -1,11 +1,18 @@
-// What the Sessions view's rows say.
+// What the Sessions view's rows and their hovers say.
 
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
+import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
-import { factsOf, folderNameOf, iconOf, nameOf } from './labels';
 import { setting } from '../sessions/settings';
+import type { StoppedSession } from '../sessions/stopped';
 import { asText } from '../text';
+import { factsOf, iconFactsOf, iconOf, SEPARATOR, themeIcon } from './facts';
+import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from './labels';
+import { lastLinesOf } from './last-lines';
+
+const HOVER_LINES = 8;
+const MAX_HOVER_LINE_LENGTH = 500;
 
 export function folderItem(key: string, states: SessionState[]): vscode.TreeItem {
   const folder = allFolders().find((candidate) => candidate.key === key);
@@ -19,24 +26,68 @@ export function folderItem(key: string, states: SessionState[]): vscode.TreeItem
     description: `${live}/${limit}`,
     tooltip: summary,
     accessibilityInformation: { label: summary },
-    iconPath: new vscode.ThemeIcon('root-folder'),
+    iconPath: themeIcon('root-folder'),
     collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
     contextValue: folder ? 'folder' : 'removedFolder',
   };
 }
 
-export function sessionItem(state: SessionState, hasTabHere: boolean, clickCommand: string): vscode.TreeItem {
-  const label = nameOf(state);
-  const facts = factsOf(state, hasTabHere);
-  const { id, colour } = iconOf(state);
+/** The item has no tooltip, so that the editor asks for `sessionHover` when it needs one. */
+export function sessionItem(services: Services, state: SessionState, now: number): vscode.TreeItem {
+  const label = labelOf(state);
+  const description = factsOf(services, state, now).join(SEPARATOR);
+  const spoken = [`${label} ${description}`.trim(), ...iconFactsOf(services, state)];
   return {
     id: state.id,
     label,
-    description: facts.join(' · '),
-    tooltip: [label, ...facts, vscode.l10n.t('{0}, process {1}', asText(state.shell), state.pid)].join('\n'),
-    accessibilityInformation: { label: [label, ...facts].join(', ') },
-    iconPath: new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined),
-    contextValue: state.exit ? 'session.exited' : 'session.live',
-    command: { command: clickCommand, title: vscode.l10n.t('Attach a Session') },
+    description,
+    accessibilityInformation: { label: spoken.join(', ') },
+    iconPath: iconOf(state),
+    contextValue: state.exit ? 'session.exited' : state.url ? 'session.live.url' : 'session.live',
   };
+}
+
+export async function sessionHover(services: Services, state: SessionState): Promise<vscode.MarkdownString> {
+  const isInMemory = !state.exit && setting('keepAliveMinutes') > 0 && !services.sessions.isKept(state.id);
+  const hover = paragraphs([
+    labelOf(state),
+    [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
+    isInMemory && vscode.l10n.t('This session is in memory, so it ends with this window.'),
+    asText(state.title ?? ''),
+    vscode.l10n.t('{0}, process {1}, in {2}', asText(state.shell), state.pid, asText(state.currentDirectory)),
+  ]);
+  const lines = await lastLinesOf(services.sessions, state.id, HOVER_LINES);
+  return lines.length > 0 ? hover.appendMarkdown(codeBlock(lines.join('\n'))) : hover;
+}
+
+/** The item has no command: a click that only meant to select the row must not run what a repository declares. */
+export function stoppedItem(stopped: StoppedSession): vscode.TreeItem {
+  const folder = allFolders().find((candidate) => candidate.key === stopped.folder);
+  const name = asText(stopped.name ?? '', MAX_NAME_LENGTH);
+  const command = asText(stopped.command ?? '', MAX_HOVER_LINE_LENGTH);
+  const directory = shortDirectory(stopped.directory, folder?.directory ?? stopped.directory);
+  const label = name || joinLabel(directory, stopped.command ?? '') || asText(folder?.name ?? '');
+  const description = [vscode.l10n.t('stopped'), name && command].filter(Boolean).join(SEPARATOR);
+  return {
+    id: `stopped ${stopped.key}`,
+    label,
+    description,
+    tooltip: [label, vscode.l10n.t('stopped'), command, asText(stopped.directory)].filter(Boolean).join('\n'),
+    accessibilityInformation: { label: `${label} ${description}` },
+    iconPath: themeIcon(stopped.icon ?? 'debug-stop', stopped.color ?? 'disabledForeground'),
+    contextValue: `stopped.${stopped.origin}`,
+  };
+}
+
+function paragraphs(texts: (string | false)[]): vscode.MarkdownString {
+  const markdown = new vscode.MarkdownString();
+  for (const text of texts) if (text) markdown.appendText(text).appendMarkdown('\n\n');
+  return markdown;
+}
+
+/** The fence is longer than any run of backticks in `text`, so no output can close it. */
+function codeBlock(text: string): string {
+  const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}plaintext\n${text}\n${fence}`;
 }

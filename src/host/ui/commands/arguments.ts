@@ -57,11 +57,12 @@ interface SessionChoice {
 }
 
 export async function sessionFor(
-  { sessions, tabs }: Services,
+  services: Services,
   argument: unknown,
   title: string,
   options: SessionChoice = {},
 ): Promise<SessionState | undefined> {
+  const { sessions, tabs } = services;
   const { sessionId, folderKey, selectedRow } = targetOf(argument);
   if (selectedRow && !sessionId) return undefined;
   const asks = options.asks || folderKey !== undefined || argument === LOST_ROW;
@@ -79,7 +80,7 @@ export async function sessionFor(
     inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId('open'))));
     return undefined;
   }
-  const picked = await pickSession(states, tabs, title);
+  const picked = await pickSession(states, services, title);
   return picked === undefined ? undefined : sessions.get(picked);
 }
 

@@ -1,0 +1,19 @@
+import type { Sessions } from '../sessions/sessions';
+import { asText } from '../text';
+
+/** A hover or a picker opens without the lines rather than wait longer for a keeper. */
+const TIMEOUT_MS = 1000;
+
+/** The last lines of a session's screen, safe to show. There are none if the session cannot give them soon. */
+export function lastLinesOf(sessions: Sessions, id: string, count: number): Promise<string[]> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve([]), TIMEOUT_MS);
+    void sessions
+      .lastLines(id, count)
+      .catch(() => [])
+      .then((lines) => {
+        clearTimeout(timer);
+        resolve(lines.map((line) => asText(line)));
+      });
+  });
+}

@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { findFileReferences } from '../../../../src/host/ui/output/file-references';
+
+const found = (text) =>
+  findFileReferences(text).map(({ start, end, path, line, column }) => [text.slice(start, end), path, line, column]);
+
+describe('file references in output', () => {
+  const cases = [
+    ['src/app.ts:12:5 - error TS2322', ['src/app.ts:12:5', 'src/app.ts', 12, 5]],
+    ['src/app.ts(12,5): error TS2322', ['src/app.ts(12,5)', 'src/app.ts', 12, 5]],
+    ['    at run (/srv/app.js:3:9)', ['/srv/app.js:3:9', '/srv/app.js', 3, 9]],
+    ['  --> ../lib/main.rs:7:1', ['../lib/main.rs:7:1', '../lib/main.rs', 7, 1]],
+    ['Makefile:4: *** missing separator', ['Makefile:4', 'Makefile', 4, undefined]],
+    ['make: *** [Makefile:4: all] Error 1', ['Makefile:4', 'Makefile', 4, undefined]],
+    ['  File "my app.py", line 8, in main', ['"my app.py", line 8', 'my app.py', 8, undefined]],
+    ['C:\\web\\app.ts:1:2', ['C:\\web\\app.ts:1:2', 'C:\\web\\app.ts', 1, 2]],
+    ['app/[id]/page.tsx:1:2', ['app/[id]/page.tsx:1:2', 'app/[id]/page.tsx', 1, 2]],
+    ['错误：源码/主页.ts:1:2', ['源码/主页.ts:1:2', '源码/主页.ts', 1, 2]],
+  ];
+  for (const [text, reference] of cases) it(`finds ${text.trim()}`, () => assert.deepEqual(found(text), [reference]));
+
+  it('finds each of several on a line', () => {
+    assert.deepEqual(
+      found('a.c:1, b.c:2').map(([whole]) => whole),
+      ['a.c:1', 'b.c:2'],
+    );
+  });
+
+  it('passes over times, addresses and paths on other machines', () => {
+    assert.deepEqual(found('[12:30:45] http://localhost:5173/ 127.0.0.1:80 \\\\server\\share\\a.ts:1'), []);
+  });
+});
