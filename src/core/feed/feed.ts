@@ -1,31 +1,10 @@
-import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
 import type { Slice } from '../screen/scanner';
 import type { Screen } from '../screen/screen';
-import { CSI } from '../screen/sequences';
-import { sameSize, type Size } from '../base/size';
-
-/** A query for a mode that does not exist. The tab answers once it has parsed all that came before. */
-const PROBE = `${CSI}?7777$p`;
-export const ACKNOWLEDGEMENT = `${CSI}?7777;0$y`;
-const SIZE_QUERY = `${CSI}18t`;
-const SIZE_REPORT = /^8;(\d+);(\d+)t$/;
-const FOCUS_IN = `${CSI}I`;
-const FOCUS_OUT = `${CSI}O`;
-
-/** A larger window keeps a distant tab busier, and leaves more to parse after Ctrl-C. */
-const PROBE_INTERVAL = 32 * 1024;
-const MAX_PROBES = 4;
-/** Output that redraws in place never scrolls out, so its backlog is bounded by size instead. */
-const MIN_BACKLOG_BOUND = 1024 * 1024;
-/** Twenty frames a second look like motion. More would only take time from reading. */
-const MIN_REPAINT_INTERVAL_MS = 50;
-const MAX_REST_MS = 300;
-/** A flood that has paused for this long is probably over, and its end should show at once. */
-const QUIET_MS = 20;
-/** A tab that takes keys is awake. If it still owes answers after this long, they were lost. */
-const LOST_AFTER_MS = 5000;
-/** The editor announces a new size a moment before it gives it to the tab. */
-const MISFIT_RETRIES_MS = [50, 150, 400, 1000];
+import { Backlog, weightOf } from './backlog';
+import { FlowControl, PROBE_MODE } from './flow-control';
+import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
+import { RepaintPacer } from './repaint-pacer';
+import { decodeTabInput, SIZE_QUERY } from './tab-input';
 
 export interface FeedListener {
   /** Output for the tab. */
@@ -39,23 +18,16 @@ export interface FeedListener {
  * the program wait: a tab that falls too far behind is repainted instead.
  */
 export class Feed {
-  private backlog: Slice[] = [];
-  private behind = { weight: 0, lines: 0 };
-  /** The backlog was dropped, and only a repaint can bring the tab up to date. */
-  private isStale = false;
-  private skipped = { bell: '', clipboard: '' };
-  private unprobed = 0;
-  /** The probes not yet answered, and what each follows. */
-  private probes: ('output' | 'attach' | 'catch-up')[] = [];
-  private lastHeard = performance.now();
-  private nextRepaint = 0;
-  private restsUntil = 0;
-  private lastOutput = 0;
-  private timer: NodeJS.Timeout | undefined;
-  private paintedSizes: Size[] = [];
-  private misfits = 0;
+  private readonly backlog = new Backlog();
+  private readonly flow = new FlowControl();
+  private readonly pacer = new RepaintPacer();
+  /** Output was skipped, and only a repaint can bring the tab up to date. */
+  private needsRepaint = false;
+  private repaintTimer: NodeJS.Timeout | undefined;
+  /** The last focus report that came during a repaint. */
   private withheldFocus: string | undefined;
 
+  /** `focus` has the last focus report that the program was given, by this feed or an earlier one. */
   constructor(
     private readonly screen: Screen,
     private readonly focus: { lastReported?: string },
@@ -69,142 +41,103 @@ export class Feed {
 
   push(slice: Slice): void {
     if (slice.changesMouse && this.screen.wantsLegacyMouse) slice.forTab += USE_SGR_MOUSE;
-    this.lastOutput = performance.now();
+    this.pacer.handleOutput();
     this.backlog.push(slice);
-    this.behind.weight += weightOf(slice);
-    this.behind.lines += slice.lineFeeds;
-    const { lines, cells } = this.screen.capacity;
-    const hasScrolledOut = this.behind.lines > lines && this.behind.weight > PROBE_INTERVAL;
-    if (this.isStale || hasScrolledOut || this.behind.weight > Math.max(MIN_BACKLOG_BOUND, 4 * cells)) this.skip();
-    this.pump();
+    if (this.needsRepaint || this.backlog.overflows(this.screen.capacity)) this.invalidate();
+    else this.sendWhatIsDue();
   }
 
-  /** The screen changed in a way that output does not describe. */
+  /** Replaces the backlog with a repaint, as when the screen has changed in a way that output does not describe. */
   invalidate(): void {
-    this.skip();
-    this.pump();
+    this.backlog.skip();
+    this.needsRepaint = true;
+    this.sendWhatIsDue();
   }
 
   handleResize(): void {
-    this.misfits = 0;
+    this.pacer.handleResize();
     // What the tab has yet to parse was laid out for the old size.
-    if (this.backlog.length > 0 || this.probes.length > 0) this.invalidate();
+    if (!this.backlog.isEmpty || !this.flow.isAllAnswered) this.invalidate();
   }
 
   /** Sends all that is owed without waiting, for a session that will say no more. */
   flush(): void {
-    if (this.isStale) this.repaint('catch-up');
-    while (this.backlog.length > 0) this.sendNext();
+    if (this.needsRepaint) this.repaint('catchUp');
+    while (!this.backlog.isEmpty) this.sendNext();
   }
 
-  handleTabInput(data: string): void {
-    const size = data.startsWith(CSI) && SIZE_REPORT.exec(data.slice(CSI.length));
-    if (data === ACKNOWLEDGEMENT) {
-      const now = performance.now();
-      // The editor gets as long again for typing and for other tabs as this repaint took it.
-      if (this.probes.shift() === 'catch-up') this.restsUntil = now + Math.min(now - this.lastHeard, MAX_REST_MS);
-      this.lastHeard = now;
-      this.pump();
-    } else if (size) {
-      this.checkFit({ rows: Number(size[1]), columns: Number(size[2]) });
-    } else if (data === FOCUS_IN || data === FOCUS_OUT) {
-      this.handleFocus(data);
-    } else {
-      this.handleKeys(data);
+  handleTabInput(chunk: string): void {
+    for (const input of decodeTabInput(chunk)) {
+      if (input.kind === 'keys') this.handleKeys(input.text);
+      else if (input.kind === 'focus') this.handleFocus(input.text);
+      else if (input.kind === 'checkpoint' && input.mode === PROBE_MODE) this.handleProbeReply();
+      else if (input.kind === 'size' && this.pacer.shouldRetry(input.size)) this.invalidate();
     }
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    clearTimeout(this.repaintTimer);
   }
 
-  /** Turning focus reports on makes the tab send one, and a repaint must send nothing to the program. */
+  private handleKeys(keys: string): void {
+    if (this.flow.hasLostReplies) {
+      this.flow.forgetProbes();
+      this.pacer.forgetRepaints();
+      this.sendWhatIsDue();
+    }
+    this.listener.handleInput((this.screen.wantsLegacyMouse && toLegacyMouse(keys)) || Buffer.from(keys));
+  }
+
+  private handleProbeReply(): void {
+    const { kind, tookMs } = this.flow.handleReply();
+    if (kind === 'catchUp') this.pacer.handleParsed(tookMs);
+    this.releaseFocus();
+    this.sendWhatIsDue();
+  }
+
+  /** A repaint turns focus reports on again, which makes the tab send one though nothing has changed. */
   private handleFocus(report: string): void {
-    const isEcho = this.probes.some((kind) => kind !== 'output');
-    this.withheldFocus = isEcho ? report : undefined;
-    if (isEcho) return;
+    if (this.flow.isRepainting) this.withheldFocus = report;
+    else this.reportFocus(report);
+  }
+
+  /** Corrects a program that was last told otherwise, as when its old tab lost the focus and the new one has it. */
+  private releaseFocus(): void {
+    const [report, { lastReported }] = [this.withheldFocus, this.focus];
+    this.withheldFocus = undefined;
+    if (report && lastReported && report !== lastReported && this.screen.reportsFocus) this.reportFocus(report);
+  }
+
+  private reportFocus(report: string): void {
     this.focus.lastReported = report;
     this.listener.handleInput(Buffer.from(report));
   }
 
-  private handleKeys(data: string): void {
-    if (this.probes.length > 0 && performance.now() - this.lastHeard > LOST_AFTER_MS) {
-      this.probes = [];
-      this.paintedSizes = [];
-      this.pump();
-    }
-    // The program was told that the old tab lost focus, and would go on believing so.
-    if (this.withheldFocus === FOCUS_IN && this.focus.lastReported === FOCUS_OUT) this.handleFocus(FOCUS_IN);
-    this.listener.handleInput((this.screen.wantsLegacyMouse && toLegacyMouse(data)) || Buffer.from(data));
-  }
-
-  private checkFit(actual: Size): void {
-    const painted = this.paintedSizes.shift();
-    if (!painted || sameSize(painted, actual)) return;
-    if (this.misfits === MISFIT_RETRIES_MS.length) return;
-    this.nextRepaint = performance.now() + MISFIT_RETRIES_MS[this.misfits++];
-    this.invalidate();
-  }
-
-  private skip(): void {
-    for (const { bell, clipboard } of this.backlog) {
-      if (bell) this.skipped.bell = '\x07';
-      if (clipboard) this.skipped.clipboard = clipboard;
-    }
-    this.backlog = [];
-    this.behind = { weight: 0, lines: 0 };
-    this.isStale = true;
-  }
-
-  private pump(): void {
-    if (!this.isStale) {
-      // After catching up, see first whether the tab is falling behind again.
-      while (this.backlog.length > 0 && this.probes.length < MAX_PROBES && !this.probes.includes('catch-up')) {
-        this.sendNext();
-      }
-    } else if (this.probes.length === 0 && !this.timer) {
-      const wait =
-        Math.max(this.nextRepaint, Math.min(this.restsUntil, this.lastOutput + QUIET_MS)) - performance.now();
-      if (wait <= 0) return this.repaint('catch-up');
-      this.timer = setTimeout(() => {
-        this.timer = undefined;
-        this.pump();
-      }, wait);
+  private sendWhatIsDue(): void {
+    if (!this.needsRepaint) {
+      while (!this.backlog.isEmpty && this.flow.maySend) this.sendNext();
+    } else if (this.flow.isAllAnswered && !this.repaintTimer) {
+      const { waitMs } = this.pacer;
+      if (waitMs <= 0) return this.repaint('catchUp');
+      this.repaintTimer = setTimeout(() => {
+        this.repaintTimer = undefined;
+        this.sendWhatIsDue();
+      }, waitMs);
     }
   }
 
   private sendNext(): void {
-    const [slice] = this.backlog.splice(0, 1);
-    this.behind.weight -= weightOf(slice);
-    this.behind.lines -= slice.lineFeeds;
-    // A probe would part a mark or a repeat from its character, so it waits for a better place.
-    const isDue = this.unprobed >= PROBE_INTERVAL * (slice.joins ? MAX_PROBES : 1);
-    const probe = isDue && slice.forTab ? this.probe('output') : '';
-    this.unprobed += weightOf(slice);
-    if (slice.forTab) this.listener.handlePaint(probe + slice.forTab);
+    const slice = this.backlog.shift();
+    if (slice.forTab) this.listener.handlePaint(this.flow.admit(weightOf(slice), slice.joins) + slice.forTab);
   }
 
-  private probe(kind: Feed['probes'][number]): string {
-    if (this.probes.push(kind) === 1) this.lastHeard = performance.now();
-    this.unprobed = 0;
-    return PROBE;
-  }
-
-  /** One write, which the tab parses in one go, so that no blank frame is drawn. */
-  private repaint(kind: 'attach' | 'catch-up'): void {
-    const started = performance.now();
+  /** A repaint is one write, which the tab parses in one go, so that no blank frame is drawn. */
+  private repaint(kind: 'attach' | 'catchUp'): void {
+    const startedAt = performance.now();
     const { body, tail } = this.screen.repaint();
-    const extras = (this.screen.wantsLegacyMouse ? USE_SGR_MOUSE : '') + this.skipped.bell + this.skipped.clipboard;
-    this.isStale = false;
-    this.skipped = { bell: '', clipboard: '' };
-    this.paintedSizes.push(this.screen.size);
-    // A long history takes long to describe. Leave most of the time for everything else.
-    this.nextRepaint = started + Math.max(MIN_REPAINT_INTERVAL_MS, 5 * (performance.now() - started));
-    this.listener.handlePaint(body + extras + SIZE_QUERY + this.probe(kind) + tail);
+    const extras = (this.screen.wantsLegacyMouse ? USE_SGR_MOUSE : '') + this.backlog.takeSkippedEffects();
+    this.needsRepaint = false;
+    this.pacer.handleRepaint(this.screen.size, startedAt);
+    this.listener.handlePaint(body + extras + SIZE_QUERY + this.flow.probe(kind) + tail);
   }
-}
-
-/** The tab's work in parsing a slice, in characters of plain text. The constant is for its place in a queue. */
-function weightOf(slice: Slice): number {
-  return slice.forTab.length + (slice.cost >> 4) + 16;
 }

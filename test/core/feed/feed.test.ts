@@ -6,25 +6,21 @@ import { fuzzing } from '../../support/streams';
 import { waitFor } from '../../support/until';
 
 /** A screen that feeds a tab, which parses only when told to. */
-function connect({ scrollback = 100, options = {}, before = '', tabColumns = 20 } = {}) {
+function connect({ scrollback = 100, options = {}, before = '', tabColumns = 20, focus = {} } = {}) {
   const { screen, write } = makeScreen(20, 6, { scrollbackLines: scrollback, ...options });
   const tab = new Tab(tabColumns, 6, { scrollback });
   const witness = new Tab(20, 6, { scrollback }).write(before);
   const link = { unparsed: [], sentLength: 0, repaints: 0, toShell: [] };
   write(before);
   screen.setHasTab(true);
-  const feed = new Feed(
-    screen,
-    {},
-    {
-      handlePaint(data) {
-        link.unparsed.push(data);
-        link.sentLength += data.length;
-        if (data.includes('\x1b[18t')) link.repaints++;
-      },
-      handleInput: (data) => link.toShell.push(data.toString('latin1')),
+  const feed = new Feed(screen, focus, {
+    handlePaint(data) {
+      link.unparsed.push(data);
+      link.sentLength += data.length;
+      if (data.includes('\x1b[18t')) link.repaints++;
     },
-  );
+    handleInput: (data) => link.toShell.push(data.toString('latin1')),
+  });
   const answers = [];
   tab.onData = (data) => answers.push(data);
   const parse = () => {
@@ -96,7 +92,7 @@ describe('a feed', () => {
     assert.deepEqual(tab.colours, {});
   });
 
-  it('never parts a mark or a repeat from its character', async () => {
+  it('never parts a combining character or a repeat from its character', async () => {
     const { print, parse, untilInStep, link } = connect({ scrollback: 5000 });
     for (let round = 0; round < 3000; round++) {
       for (const data of ['e', '\u0301', 'x', '\x1b[2b']) print(data);
@@ -121,6 +117,49 @@ describe('a feed', () => {
     assert.deepEqual(link.toShell, []);
     feed.handleTabInput('\x1b[O');
     assert.deepEqual(link.toShell, ['\x1b[O']);
+  });
+
+  for (const [told, report, expected] of [
+    ['O', 'I', ['\x1b[I']],
+    ['I', 'O', ['\x1b[O']],
+    ['I', 'I', []],
+  ]) {
+    it(`corrects a program’s idea of the focus without a key: told ${told}, and the new tab says ${report}`, () => {
+      const { feed, parse, link } = connect({ before: '\x1b[?1004h', focus: { lastReported: `\x1b[${told}` } });
+      feed.handleTabInput(`\x1b[${report}`);
+      parse();
+      assert.deepEqual(link.toShell, expected);
+    });
+  }
+
+  it('takes several replies in one chunk, and gives the program only the keys among them', () => {
+    const { feed, print, link } = connect({ scrollback: 100_000 });
+    print(lines(15_000));
+    const sent = link.sentLength;
+    feed.handleTabInput('a\x1b[8;6;20t\x1b[?7777;0$y\x1b[?7777;0$y\x1b[A');
+    assert.deepEqual(link.toShell, ['a', '\x1b[A']);
+    assert.ok(link.sentLength > sent + 32 * 1024, 'both probes count as answered');
+  });
+
+  for (const [shape, image] of [
+    ['1.2 M', `\x1b]1337;File=inline=1:${'A'.repeat(1_200_000)}\x07`],
+    ['4 M', `\x1bPq${'~'.repeat(4 * 1024 * 1024)}\x1b\\`],
+    ['4 M in parts', `\x1b_Gm=1;${'A'.repeat(4096)}\x1b\\`.repeat(1000)],
+  ]) {
+    it(`gives an idle tab an image of ${shape}`, async () => {
+      const { print, parse, untilInStep, link } = connect();
+      parse();
+      print(`${image}end`);
+      await untilInStep('end');
+      assert.deepEqual([link.repaints, link.sentLength > image.length], [1, true]);
+    });
+  }
+
+  it('bounds the images that wait for a tab that has stopped answering', async () => {
+    const { print, untilInStep, link } = connect();
+    print(`${`\x1b]1337;File=inline=1:${'A'.repeat(100_000)}\x07`.repeat(100)}end`);
+    await untilInStep('end');
+    assert.ok(link.sentLength < 1_000_000, `${link.sentLength}`);
   });
 
   it('gives mouse reports in the old encoding to a program that asked for no other', () => {
