@@ -11,6 +11,7 @@ import {
   paste,
   PROMPT,
   reopen,
+  sessions,
   stateOfTab,
   tabNames,
   until,
@@ -55,7 +56,7 @@ describe('a reopened tab', () => {
 
   const assertShellIsBack = () => editor.waitForText(/^101\n[^]*^140\ntest\$ [^]*^test\$ $/m);
 
-  it('has vim as it was, taking keys, the mouse and a paste', async () => {
+  it('has vim as it was, taking keys, the mouse and a paste [all editors]', async () => {
     await start('vim numbers.txt', /line 1 漢字/);
     await clickCell(editor, 3, 4);
     await until(screen, /5,4/);
@@ -96,7 +97,7 @@ describe('a reopened tab', () => {
     await assertShellIsBack();
   });
 
-  it('has every mode and attribute that the editor’s xterm.js keeps', async () => {
+  it('has every mode and attribute that the editor’s xterm.js keeps [all editors]', async () => {
     const output = [
       'gone\x1b[2Jsoft\u00adhyphen \x1b[4:3;58;5;2mcurly\x1b[m \x1b]8;;https://example.com/\x07link\x1b]8;;\x07\r\n',
       '\x1b[>1u\x1b[?7l\x1b)0\x0e\x1b7\x1b[?7h\x1b)B\x0f\x1b8qq\x0f\x1b[?1049h\x1b[>5u\x1b[2;5r\x1b[?6h\x1b[3 q\x1b[?25l',
@@ -144,6 +145,54 @@ describe('a reopened tab', () => {
     await editor.type('.');
     await until(input, /\.$/);
     assert.equal(input(), `\x1b[?1;2c\x1b]11;rgb:${channels.join('/')}\x1b\\\x1b[8;${rows};${columns}t.`);
+  });
+
+  it('tells a program that asked for focus reports that it has the focus again, with no key', async () => {
+    const { id } = await newSession(editor);
+    await editor.run(`stty raw -echo; printf '\\e[?1004h'; cat > focus`);
+    const reports = () => readFileSync(file('focus'), 'latin1').replaceAll('\x1b[', '');
+    await until(reports, 'I');
+    await editor.terminal.evaluate((xterm) => xterm.blur());
+    await until(reports, 'IO');
+    await reopen(editor, id);
+    await until(reports, 'IOI');
+  });
+
+  it('asks before another extension’s line is typed into a running program [all editors]', async () => {
+    const { id } = await newSession(editor);
+    await editor.run('echo waiting; cat > typed');
+    await editor.waitForText(/^waiting$/m);
+    await until(async () => (await sessions(editor))[0].busy, true);
+    const typed = () => readFileSync(file('typed'), 'utf8');
+    const reopenWith = async (line) => {
+      await editor.inHost((vscode, _, line) => {
+        const listening = vscode.window.onDidOpenTerminal((terminal) => (listening.dispose(), terminal.sendText(line)));
+      }, line);
+      await reopen(editor, id);
+      await editor.waitForNotification(new RegExp(`is busy.*not been typed: ${line}$`));
+    };
+
+    await reopenWith('source .venv/bin/activate');
+    await editor.screenshot('held-line');
+    await editor.clickButton('Discard');
+    await reopenWith('wanted');
+    await editor.clickButton('Type It');
+    await until(typed, 'wanted\n');
+    await editor.terminal.focus();
+    await editor.run('key');
+    await until(typed, 'wanted\nkey\n');
+    await editor.inHost((vscode) => vscode.window.activeTerminal.sendText('later'));
+    await until(typed, 'wanted\nkey\nlater\n');
+  });
+
+  it('gets a large image', async () => {
+    writeFileSync(file('image'), `\x1b]1337;File=inline=1:${'A'.repeat(1_200_000)}\x07`);
+    await newSession(editor);
+    await editor.terminal.evaluate((xterm) => {
+      xterm.parser.registerOscHandler(1337, (data) => ((globalThis.imageLength = data.length), true));
+    });
+    await editor.run('cat image');
+    await until(() => editor.page.evaluate(() => globalThis.imageLength), 1_200_014);
   });
 
   it('takes the mouse in a program that knows only the old encoding', async () => {

@@ -1,4 +1,9 @@
+// No API tells an extension the terminal's colours or its cell size, and the xterm.js in VS Code 1.96 differs from that
+// in 1.114 and later in ways that change the screen. So a tab is asked. Until one answers, we go by the version and
+// the kind of theme.
+
 import * as vscode from 'vscode';
+import { CELL_QUERY, POSITION_QUERY, type Reply } from '../../core/feed/tab-input';
 import {
   BACKGROUND,
   CURSOR,
@@ -10,30 +15,53 @@ import {
 } from '../../core/screen/options';
 import { CSI, ESC, OSC, ST } from '../../core/screen/sequences';
 import { repair, setting, terminalSetting } from '../sessions/settings';
+import type { Ask } from '../tabs/questions';
 
 const PALETTE_QUERY = `${OSC}4;${Array.from({ length: 16 }, (_, slot) => `${slot};?`).join(';')}${ST}`;
-const COLOUR_QUERIES = `${PALETTE_QUERY}${OSC}10;?;?;?${ST}${CSI}16t`;
-const COLOUR_REPORT = /^\](?:4;(\d+)|1([012]));rgb:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
-const CELL_REPORT = /^\[6;(\d+);(\d+)t$/;
-const POSITION_REPORT = /^\[\?(\d+);(\d+)R$/;
-const WHERE = `${CSI}?6n`;
+/** Asks for the foreground, the background and the cursor's colour. */
+const SPECIAL_COLOURS_QUERY = `${OSC}10;?;?;?${ST}`;
 
-/** Each leaves the cursor at a place that tells the two behaviours apart. They print only blanks. */
-const EXPERIMENTS: [keyof Dialect, string, (row: number, column: number) => boolean][] = [
-  ['scrollsOnErase', `${CSI}H ${CSI}2H${ESC}7${CSI}2J${ESC}8`, (row) => row === 1],
-  ['savesModes', `${CSI}H${ESC}7${CSI}?7l${ESC}8${CSI}9999G  `, (row) => row === 2],
-  ['dropsSoftHyphens', `${CSI}H\u00ad`, (_, column) => column === 1],
+const FULL_RESET = `${ESC}c`;
+const SAVE_CURSOR = `${ESC}7`;
+const RESTORE_CURSOR = `${ESC}8`;
+const TO_SECOND_ROW = `${CSI}2H`;
+const TO_LAST_COLUMN = `${CSI}9999G`;
+const ERASE_SCREEN = `${CSI}2J`;
+const AUTOWRAP_OFF = `${CSI}?7l`;
+const SOFT_HYPHEN = '\u00ad';
+
+/** Output for a blank tab that leaves the cursor in one of two places. It prints nothing that can be seen. */
+interface Experiment {
+  behaviour: keyof Dialect;
+  output: string;
+  hasBehaviour(cursor: { row: number; column: number }): boolean;
+}
+
+const EXPERIMENTS: Experiment[] = [
+  {
+    // If the first row scrolls into the history, the saved cursor moves up with it.
+    behaviour: 'scrollsOnErase',
+    output: ` ${TO_SECOND_ROW}${SAVE_CURSOR}${ERASE_SCREEN}${RESTORE_CURSOR}`,
+    hasBehaviour: ({ row }) => row === 1,
+  },
+  {
+    // If restoring the cursor turns autowrap back on, the second space wraps.
+    behaviour: 'savesModes',
+    output: `${SAVE_CURSOR}${AUTOWRAP_OFF}${RESTORE_CURSOR}${TO_LAST_COLUMN}  `,
+    hasBehaviour: ({ row }) => row === 2,
+  },
+  { behaviour: 'dropsSoftHyphens', output: SOFT_HYPHEN, hasBehaviour: ({ column }) => column === 1 },
 ];
 
 /**
- * What the editor's terminals are like. No API says, so the first tab is asked. A screen needs to know,
- * since it answers programs in a tab's place and must come out the same as one.
+ * What the editor's terminals are like. A screen needs to know, since it answers programs in a tab's place and must
+ * come out the same as one.
  */
 export class Capabilities implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly outdated = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  /** An open tab should ask again. */
+  /** The theme or the font has changed, so an open tab should be asked again. */
   readonly onDidOutdate = this.outdated.event;
   private readonly subscriptions: vscode.Disposable[];
   private readonly dialect = guessDialect();
@@ -57,52 +85,53 @@ export class Capabilities implements vscode.Disposable {
   }
 
   screenOptions(folder: vscode.Uri | undefined): ScreenOptions {
-    const whole = (name: string, rule: { default: number; minimum: number }): number =>
+    const wholeNumber = (name: string, rule: { default: number; minimum: number }): number =>
       repair(terminalSetting(name), { ...rule, maximum: 1_000_000 });
     return {
       ...this.dialect,
       theme: this.theme,
       cellPixels: this.cellPixels,
       scrollbackMaxBytes: setting('scrollbackMaxBytes', folder),
-      scrollbackLines: whole('scrollback', { default: 1000, minimum: 0 }),
-      tabStopWidth: whole('tabStopWidth', { default: 8, minimum: 1 }),
+      scrollbackLines: wholeNumber('scrollback', { default: 1000, minimum: 0 }),
+      tabStopWidth: wholeNumber('tabStopWidth', { default: 8, minimum: 1 }),
       unicodeVersion: terminalSetting('unicodeVersion') === '6' ? '6' : '11',
       kittyKeyboard: terminalSetting('enableKittyKeyboardProtocol') === true,
     };
   }
 
-  /** Asks a tab what is not yet known. A repaint must follow if it `isBlank`, since the experiments scribble. */
-  survey(isBlank: boolean): Survey {
-    const experiments = isBlank && !this.knowsDialect ? [...EXPERIMENTS] : [];
-    const scribble = experiments.map(([, sequence]) => `${ESC}c${sequence}${WHERE}`).join('');
-    return {
-      questions: scribble + (this.knowsTheme ? '' : COLOUR_QUERIES),
-      take: (input) => input.startsWith(ESC) && input.length < 64 && this.learn(input.slice(1), experiments),
-    };
+  /** Runs the experiments in a tab, unless one has answered already. They erase it, so a repaint must follow. */
+  surveyDialect(ask: Ask): void {
+    if (this.knowsDialect) return;
+    ask(EXPERIMENTS.map(({ output }) => FULL_RESET + output + POSITION_QUERY).join(''), (replies) => {
+      const cursors = replies.filter((reply) => reply.kind === 'position');
+      if (cursors.length !== EXPERIMENTS.length) return;
+      for (const [index, { behaviour, hasBehaviour }] of EXPERIMENTS.entries()) {
+        this.dialect[behaviour] = hasBehaviour(cursors[index]);
+      }
+      this.knowsDialect = true;
+      this.changed.fire();
+    });
+  }
+
+  /** Asks a tab for its colours and the size of a cell, unless they are known. */
+  surveyTheme(ask: Ask): void {
+    if (!this.knowsTheme)
+      ask(PALETTE_QUERY + SPECIAL_COLOURS_QUERY + CELL_QUERY, (replies) => this.learnTheme(replies));
   }
 
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  private learn(report: string, experiments: typeof EXPERIMENTS): boolean {
-    const colour = COLOUR_REPORT.exec(report);
-    const position = POSITION_REPORT.exec(report);
-    const cell = CELL_REPORT.exec(report);
-    if (colour) {
-      const slot = colour[1] === undefined ? FOREGROUND + Number(colour[2]) : Number(colour[1]);
-      this.theme = { ...this.theme, [slot]: colour.slice(3).map((channel) => parseInt(channel, 16)) as Rgb };
-    } else if (position) {
-      const [trait, , holds] = experiments.shift() ?? [];
-      if (trait && holds) this.dialect[trait] = holds(Number(position[1]), Number(position[2]));
-      this.knowsDialect = true;
-    } else if (cell) {
-      // The last answer. A tab that has not been drawn yet measures nothing.
-      if (Number(cell[1]) > 0) this.cellPixels = { height: Number(cell[1]), width: Number(cell[2]) };
-      this.knowsTheme = true;
-      this.changed.fire();
-    }
-    return Boolean(colour ?? position ?? cell);
+  private learnTheme(replies: Reply[]): void {
+    // A tab that has never been drawn knows neither, so a later one is asked.
+    const cell = replies.find((reply) => reply.kind === 'cell');
+    if (!cell?.height) return;
+    const colours = replies.filter((reply) => reply.kind === 'colour');
+    this.theme = { ...this.theme, ...Object.fromEntries(colours.map(({ slot, rgb }) => [slot, rgb])) };
+    this.cellPixels = { width: cell.width, height: cell.height };
+    this.knowsTheme = true;
+    this.changed.fire();
   }
 
   private outdate(): void {
@@ -112,13 +141,7 @@ export class Capabilities implements vscode.Disposable {
   }
 }
 
-export interface Survey {
-  questions: string;
-  /** Returns whether the tab's input was an answer. A program's own queries never reach a tab. */
-  take(input: string): boolean;
-}
-
-/** For sessions that start before any tab. 1.96 has none of these capabilities and 1.114 has them all. */
+/** For sessions that start before any tab. 1.96 has none of these behaviours and 1.114 has them all. */
 function guessDialect(): Dialect {
   const [major, minor] = vscode.version.split('.').map(Number);
   const isRecent = major > 1 || minor >= 108;

@@ -1,26 +1,31 @@
 import * as vscode from 'vscode';
-import { tabLabelOf } from '../ui/labels';
+import { signName, withoutSignature } from '../editor/dead-tabs';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
 import { fromLabel } from '../text';
+import { tabLabelOf } from '../ui/labels';
 
 /** Keeps a tab's label and its session's name in step, in both directions. */
 export class TabName {
   private readonly changed = new vscode.EventEmitter<string>();
   readonly onDidChange = this.changed.event;
+  /** The name to make the terminal with. */
+  readonly atCreation: string;
   /** The labels that the editor may still be showing, oldest first. Any other is the user's own. */
   private labels: string[];
-  private readonly first: string;
   private renamesUnderWay = 0;
-  private isStarting = false;
+  private isOpening = false;
+  /** The editor has put back `atCreation`, and has not been given a label since. */
+  private needsLabel = false;
 
+  /** `shown` gives the name that the editor is showing. */
   constructor(
     private readonly sessionId: string,
     private readonly sessions: Sessions,
     private readonly shown: () => string | undefined,
   ) {
-    this.first = tabLabelOf(sessions.get(sessionId));
-    this.labels = [this.first];
+    this.labels = [tabLabelOf(sessions.get(sessionId))];
+    this.atCreation = signName(this.label);
   }
 
   get label(): string {
@@ -29,21 +34,22 @@ export class TabName {
 
   /** Just after each `open`, the editor puts back the name that the tab was made with. */
   handleOpen(): void {
-    if (this.label !== this.first) this.labels.push(this.first);
-    this.isStarting = true;
+    const first = withoutSignature(this.atCreation);
+    if (this.label !== first) this.labels.push(first);
+    this.isOpening = this.needsLabel = true;
     queueMicrotask(() => {
-      this.isStarting = false;
+      this.isOpening = false;
       this.update();
     });
   }
 
   mayShow(label: string): boolean {
-    return this.labels.includes(label);
+    return this.labels.includes(withoutSignature(label));
   }
 
   /** The editor's Rename raises no event. It shows only in the terminal's name. */
   noticeRename(): void {
-    const shown = this.shown();
+    const shown = withoutSignature(this.shown() ?? '');
     if (!shown || !this.sessions.find(this.sessionId)) return;
     if (this.mayShow(shown)) {
       this.labels.splice(0, this.labels.indexOf(shown));
@@ -58,8 +64,11 @@ export class TabName {
   update(): void {
     this.noticeRename();
     const state = this.sessions.find(this.sessionId);
-    if (!state || this.isStarting || this.renamesUnderWay > 0 || tabLabelOf(state) === this.label) return;
-    this.labels.push(tabLabelOf(state));
-    this.changed.fire(this.label);
+    if (!state || this.isOpening || this.renamesUnderWay > 0) return;
+    const label = tabLabelOf(state);
+    if (label === this.label && !this.needsLabel) return;
+    if (label !== this.label) this.labels.push(label);
+    this.needsLabel = false;
+    this.changed.fire(label);
   }
 }

@@ -1,45 +1,30 @@
-import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { ACKNOWLEDGEMENT } from '../../core/feed/feed';
-import type { SessionEvent, SessionState } from '../../core/session/backend';
-import type { Exit } from '../../core/pty/pty';
+import type { Size } from '../../core/base/size';
+import { PASTE_END, PASTE_START } from '../../core/feed/tab-input';
 import { CSI } from '../../core/screen/sequences';
-import { clampSize, sameSize, type Size } from '../../core/base/size';
+import type { SessionEvent } from '../../core/session/backend';
+import type { Capabilities } from '../editor/capabilities';
+import { quoteDroppedPath } from '../editor/dropped-paths';
 import { messageOf } from '../errors';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
-import { TabName } from './tab-name';
 import { asText } from '../text';
-import type { Survey, Capabilities } from '../editor/capabilities';
+import { LineGuard } from './line-guard';
+import { type EditorPort, type Ending, type SessionPort, TabMachine } from './tab-machine';
+import { BRACKETED_PASTE, FOCUS_REPORTS, TabModes } from './tab-modes';
+import { TabName } from './tab-name';
 
-/** What the editor reports before it has laid a tab out, and how long the real size takes to follow. */
-const FALLBACK_SIZE = { columns: 80, rows: 30 };
-const LAYOUT_MS = 250;
-/** Long enough for the request for the tab to have left, so that the editor works while we repaint. */
-const HEAD_START_MS = 4;
-/** A tab normally says that it has painted within this long. One in a hidden browser tab may not. */
-const PAINT_MS = 1000;
-/** Undoes what a dead program may have left on, so that the last line shows and Enter is plain Enter. */
-const CALM = `${CSI}?2026l${CSI}?1000l${CSI}?1004l${CSI}=0u${CSI}4l${CSI}?7h\x1b(B\x0f${CSI}m`;
+/** A tab that does not answer within this long is in a hidden browser tab, or far behind. */
+const ANSWER_MS = 1000;
 
 export interface TabListener {
+  /** The tab has been laid out at this size. It is never the editor's guess. */
   handleSize(size: Size): void;
   /** The tab will never show the session again, and its text says why. */
   handleOrphaned(): void;
 }
 
-/** One attachment of the session. A new one starts with a repaint, so nothing from an earlier one is shown. */
-interface Attachment {
-  token: string;
-  done: Promise<void>;
-  isConfirmed: boolean;
-  /** Output kept back until the editor is ready for it. */
-  held?: string[];
-  /** The last line, which says why there is no more. Enter then closes the tab. */
-  farewell?: string;
-}
-
-/** The Pseudoterminal that shows one session. */
+/** The Pseudoterminal that shows one session. It joins a `TabMachine` to the editor's API. */
 export class Tab implements vscode.Pseudoterminal {
   private readonly written = new vscode.EventEmitter<string>();
   private readonly closed = new vscode.EventEmitter<void>();
@@ -51,18 +36,11 @@ export class Tab implements vscode.Pseudoterminal {
   terminal: vscode.Terminal | undefined;
   /** Resolves once the session is showing, or never will be. */
   readonly ready: Promise<void>;
-  private markReady = (): void => undefined;
-  private attachment: Attachment | undefined;
+  private readonly machine: TabMachine;
+  private readonly guard: LineGuard;
+  private readonly modes = new TabModes();
   private newestReader: vscode.Disposable | undefined;
   private editorsReader: vscode.Disposable | undefined;
-  private isOpen = false;
-  private isOrphaned = false;
-  private isDismissed = false;
-  /** The editor has closed it, and has yet to say whether for good or to relaunch it. */
-  isClosing = false;
-  private size: Partial<Size> = {};
-  private timer: NodeJS.Timeout;
-  private survey: Survey | undefined;
 
   constructor(
     readonly sessionId: string,
@@ -72,169 +50,150 @@ export class Tab implements vscode.Pseudoterminal {
   ) {
     this.name = new TabName(sessionId, sessions, () => this.terminal?.name);
     this.onDidChangeName = this.name.onDidChange;
-    this.ready = new Promise((resolve) => (this.markReady = resolve));
-    // Most tabs come back at the size they left, and then this repaint is ready when the editor is.
-    this.timer = setTimeout(() => this.attach(), HEAD_START_MS);
+    this.machine = new TabMachine(this.sessionPort(), this.editorPort());
+    this.ready = this.machine.ready;
+    this.guard = new LineGuard(sessions.get(sessionId));
   }
 
   get isAttached(): boolean {
-    return !this.isOrphaned && (this.attachment?.isConfirmed ?? false);
+    return this.machine.isAttached;
+  }
+
+  /** It is on its way out, though the editor may yet relaunch it. */
+  get isClosing(): boolean {
+    return this.machine.kind === 'closed' || this.machine.kind === 'dismissed';
   }
 
   /** "Relaunch Active Terminal" calls this again after `close`. */
-  open(size: vscode.TerminalDimensions | undefined): void {
+  open(guess: vscode.TerminalDimensions | undefined): void {
     // The editor subscribes just before each `open` and never unsubscribes, so it would show all output twice.
     if (this.editorsReader !== this.newestReader) this.editorsReader?.dispose();
     this.editorsReader = this.newestReader;
-    clearTimeout(this.timer);
-    this.isOpen = true;
-    this.isClosing = false;
-    if (this.isDismissed || this.isOrphaned || !this.sessions.find(this.sessionId)) return this.dismiss();
     this.name.handleOpen();
-    this.size = size ?? {};
-    // Shrinking the session to the fallback and back would cut up a full-screen program.
-    if (size && !sameSize(size, FALLBACK_SIZE)) this.begin();
-    else this.timer = setTimeout(() => this.begin(), LAYOUT_MS);
+    this.guard.handleOpen();
+    this.machine.open(guess);
   }
 
-  /** May come twice. */
   close(): void {
-    clearTimeout(this.timer);
-    if (!this.isOrphaned) this.name.noticeRename();
-    const token = this.attachment?.token;
-    this.attachment = undefined;
-    this.isOpen = false;
-    this.isClosing = true;
-    if (token && !this.isOrphaned) inBackground(this.sessions.detach(this.sessionId, token));
-    this.markReady();
+    if (this.machine.isInUse) this.name.noticeRename();
+    this.machine.close();
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {
-    if (size.columns === this.size.columns && size.rows === this.size.rows) return;
-    this.size = size;
-    if (!this.isOpen || this.isOrphaned) return;
-    if (!this.isShowing) return this.begin();
-    this.listener.handleSize(size);
-    inBackground(this.sessions.resize(this.sessionId, size));
+    this.machine.setDimensions(size);
   }
 
   handleInput(data: string): void {
-    if (!this.isOpen || this.survey?.take(data)) return;
-    if (data === ACKNOWLEDGEMENT) this.markReady();
-    if (this.attachment?.farewell && data === '\r') return this.dismiss();
-    if (this.isOrphaned) return;
-    if (!this.isShowing) this.begin();
-    this.name.noticeRename();
-    this.sessions.input(this.sessionId, this.attachment?.token ?? '', data).catch((error) => {
-      if (this.sessions.find(this.sessionId)) void vscode.window.showErrorMessage(messageOf(error));
-    });
+    this.machine.handleInput(data);
   }
 
   handleEvent(event: SessionEvent): void {
-    if (event.type === 'paint') {
-      // After the last line only repaints come, and each erases it.
-      if (event.tab === this.attachment?.token) this.write(event.data + (this.attachment.farewell ?? ''));
-    } else if (event.type === 'changed') {
-      this.handleState(event.state);
-    } else if (event.type === 'exited') {
-      if (event.exit.exitCode === 0) this.dismiss();
-      else if (this.isAttached) this.sayExited(event.exit);
-    } else if (event.type === 'removed' && event.isLost) {
-      this.orphan(vscode.l10n.t('The keeper process stopped, and this session was lost with it.'));
-    } else if (event.type === 'removed') {
-      this.dismiss();
-    }
+    this.machine.handleEvent(event);
+    if (event.type === 'changed' && this.machine.isInUse) this.name.update();
+  }
+
+  dismiss(): void {
+    if (this.machine.isInUse) this.name.noticeRename();
+    this.machine.dismiss();
   }
 
   /** Asks again what a theme or a font has changed, and returns whether it could. */
   resurvey(): boolean {
-    if (this.isShowing) this.ask(false);
-    return this.isShowing;
+    if (this.machine.isInUse) this.capabilities.surveyTheme(this.machine.questions.ask);
+    return this.machine.isInUse;
+  }
+
+  /** Picks up what the editor changes without an event: the tab's name, and the size of one that was hidden. */
+  review(): void {
+    if (this.machine.isInUse) this.name.update();
+    this.machine.measure();
   }
 
   relabel(): void {
-    if (this.isOpen) this.name.update();
+    this.review();
   }
 
-  private get isShowing(): boolean {
-    return this.attachment !== undefined && !this.attachment.held;
+  /** No API says, but turning focus reports on makes a tab send one. */
+  hasFocus(): Promise<boolean> {
+    if (!this.machine.isInUse) return Promise.resolve(false);
+    const restore = this.modes.has(FOCUS_REPORTS) ? '' : `${CSI}?${FOCUS_REPORTS}l`;
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, ANSWER_MS, false);
+      this.machine.questions.ask(`${CSI}?${FOCUS_REPORTS}h${restore}`, (replies) => {
+        clearTimeout(timer);
+        resolve(replies.some((reply) => reply.kind === 'focus' && reply.hasFocus));
+      });
+    });
   }
 
-  private attach(): Attachment {
-    const attachment: Attachment = {
-      ...{ token: randomUUID(), done: Promise.resolve() },
-      ...{ held: [], isConfirmed: false },
+  private sessionPort(): SessionPort {
+    const { sessions, sessionId: id } = this;
+    return {
+      state: () => sessions.find(id),
+      attach: (token, size) => sessions.attach(id, token, size),
+      detach: (token) => inBackground(sessions.detach(id, token)),
+      resize: (size) => inBackground(sessions.resize(id, size)),
+      input: (token, data) => void sessions.input(id, token, data).catch((error) => this.showError(error)),
     };
-    this.attachment = attachment;
-    attachment.done = this.sessions.attach(this.sessionId, attachment.token, this.size).catch(() => this.dismiss());
-    return attachment;
   }
 
-  /** The editor is ready and the size is known. */
-  private begin(): void {
-    clearTimeout(this.timer);
-    const state = this.sessions.find(this.sessionId);
-    if (!state) return this.dismiss();
-    const size = clampSize(this.size, state);
-    const attachment = this.attachment && sameSize(size, state) ? this.attachment : this.attach();
-    const held = attachment.held ?? [];
-    attachment.held = undefined;
-    this.ask(true);
-    this.written.fire(held.join(''));
-    this.listener.handleSize(size);
-    this.timer = setTimeout(() => void attachment.done.then(this.markReady), PAINT_MS);
+  private editorPort(): EditorPort {
+    return {
+      write: (data) => {
+        this.modes.handleWrite(data);
+        this.written.fire(data);
+      },
+      close: (isOpen) => (isOpen ? this.closed.fire() : this.terminal?.dispose()),
+      isActive: () => this.terminal !== undefined && this.terminal === vscode.window.activeTerminal,
+      describe: (ending) => asText(`${describeEnding(ending)} ${vscode.l10n.t('Press Enter to close this tab.')}`),
+      handleKeys: (keys) => this.handleKeys(keys),
+      handleWillPaint: () => {
+        this.capabilities.surveyDialect(this.machine.questions.ask);
+        this.resurvey();
+      },
+      handleSize: (size) => this.listener.handleSize(size),
+      handleOrphaned: () => this.listener.handleOrphaned(),
+    };
   }
 
-  private write(data: string): void {
-    if (this.attachment?.held) this.attachment.held.push(data);
-    else this.written.fire(data);
-  }
-
-  private ask(isBlank: boolean): void {
-    this.survey = this.capabilities.survey(isBlank);
-    if (this.survey.questions) this.write(this.survey.questions);
-  }
-
-  private handleState(state: SessionState): void {
-    const { attachment } = this;
-    if (attachment?.isConfirmed && state.tab !== attachment.token) {
-      return this.orphan(vscode.l10n.t('This session is now attached in another window.'));
+  private handleKeys(keys: string): void {
+    const session = this.sessions.find(this.sessionId);
+    if (!session) return;
+    this.name.noticeRename();
+    try {
+      const typed = quoteDroppedPath(keys, {
+        shell: session.shell,
+        mayBePaste: session.command !== undefined && !this.modes.has(BRACKETED_PASTE),
+        openFiles: () => vscode.workspace.textDocuments.map((document) => document.uri.fsPath),
+      });
+      if (this.guard.holds(typed, session)) this.askAboutLine(typed).catch((error) => this.showError(error));
+      else this.machine.sendKeys(typed);
+    } catch (error) {
+      this.showError(error);
     }
-    if (attachment && !attachment.isConfirmed && state.tab === attachment.token) {
-      attachment.isConfirmed = true;
-      if (state.exit) this.sayExited(state.exit);
-    }
-    this.relabel();
   }
 
-  private sayExited({ exitCode, signal }: Exit): void {
-    this.sayFarewell(
-      signal
-        ? vscode.l10n.t('The shell was killed by signal {0} (status {1}).', signal, exitCode)
-        : vscode.l10n.t('The shell exited with status {0}.', exitCode),
+  private async askAboutLine(line: string): Promise<void> {
+    const type = vscode.l10n.t('Type It');
+    const question = vscode.l10n.t(
+      '{0} is busy, so a line that was sent to it as its tab opened has not been typed: {1}',
+      this.name.label,
+      asText(line.replace(PASTE_START, '').replace(PASTE_END, '')),
     );
+    const choice = await vscode.window.showWarningMessage(question, type, vscode.l10n.t('Discard'));
+    if (choice === type) await this.sessions.write(this.sessionId, line);
   }
 
-  private orphan(reason: string): void {
-    this.isOrphaned = true;
-    this.listener.handleOrphaned();
-    if (this.isShowing) this.sayFarewell(reason);
-    else this.dismiss();
+  private showError(error: unknown): void {
+    if (this.sessions.find(this.sessionId)) void vscode.window.showErrorMessage(messageOf(error));
   }
+}
 
-  /** A code given to `onDidClose` would dispose of the tab, and its output with it. */
-  private sayFarewell(reason: string): void {
-    const line = asText(`${reason} ${vscode.l10n.t('Press Enter to close this tab.')}`);
-    const farewell = `${CALM}\r\n${CSI}7m ${line} ${CSI}m${CSI}K\r\n`;
-    if (this.attachment) this.attachment.farewell = farewell;
-    this.write(farewell);
-  }
-
-  dismiss(): void {
-    this.isDismissed = true;
-    clearTimeout(this.timer);
-    this.markReady();
-    if (this.isOpen) this.closed.fire();
-    else this.terminal?.dispose();
-  }
+function describeEnding(ending: Ending): string {
+  if (ending.kind === 'elsewhere') return vscode.l10n.t('This session is now attached in another window.');
+  if (ending.kind === 'lost') return vscode.l10n.t('The keeper process stopped, and this session was lost with it.');
+  const { signal, exitCode } = ending.exit;
+  return signal
+    ? vscode.l10n.t('The shell was killed by signal {0} (status {1}).', signal, exitCode)
+    : vscode.l10n.t('The shell exited with status {0}.', exitCode);
 }

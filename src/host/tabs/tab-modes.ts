@@ -1,0 +1,24 @@
+export const FOCUS_REPORTS = 1004;
+export const BRACKETED_PASTE = 2004;
+
+/** DECSET or DECRST, or else a soft or a full reset. */
+const MODE_CHANGE = /\x1b(?:\[\?([\d;]+)([hl])|\[!p|c)/g;
+
+/** Follows the two input modes that the window needs to know, through the whole sequences written to a tab. */
+export class TabModes {
+  private readonly on = new Set<number>();
+
+  has(mode: typeof FOCUS_REPORTS | typeof BRACKETED_PASTE): boolean {
+    return this.on.has(mode);
+  }
+
+  handleWrite(data: string): void {
+    for (const [, modes, action] of data.matchAll(MODE_CHANGE)) {
+      const changed = action ? modes.split(';').map(Number) : [...this.on];
+      for (const mode of changed) {
+        if (action !== 'h') this.on.delete(mode);
+        else if (mode === FOCUS_REPORTS || mode === BRACKETED_PASTE) this.on.add(mode);
+      }
+    }
+  }
+}
