@@ -70,6 +70,14 @@ export class Tab {
     return this.lines.join('\n');
   }
 
+  /** The history and the screen with wrapped rows joined, as a transcript has them. */
+  get transcript() {
+    const buffer = this.terminal.buffer.normal;
+    const rows = Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row));
+    const text = rows.map((row, index) => (index > 0 && !row.isWrapped ? '\n' : '') + row.translateToString(true));
+    return `${text.join('').trimEnd()}\n`;
+  }
+
   get state() {
     return describeTerminal(this.terminal, this.colours);
   }
@@ -134,7 +142,7 @@ export function describeTerminal(terminal, colours = {}) {
 
 /** The product's screen, with what it said to its listener. */
 export function makeScreen(columns = 20, rows = 6, options = {}) {
-  const heard = { replies: '', titles: [], commands: [] };
+  const heard = { replies: '', titles: [], commands: [], notifications: [] };
   const screen = new Screen(
     { columns, rows },
     { ...DEFAULT_SCREEN_OPTIONS, ...options },
@@ -142,6 +150,7 @@ export function makeScreen(columns = 20, rows = 6, options = {}) {
       handleReply: (data) => (heard.replies += data),
       handleTitle: (title) => heard.titles.push(title),
       handleCommand: (event) => heard.commands.push(event),
+      handleNotification: (command, data) => void heard.notifications.push(`${command};${data}`),
       handleError: (message) => {
         throw new Error(message);
       },

@@ -64,6 +64,25 @@ export const piece = oneof(
   { arbitrary: queries, weight: 1 },
 );
 
+const lineStyle = pick(
+  ...['', '0', '0', '1', '22', '2;3', '23', '4', '24', '7', '27', '31', '1;92', '39', '41', '49', '38;5;41', '9;53'],
+  ...['48;5;0', '38;2;1;2;3;1', '0;105', '5;8', '25;28;29;55'],
+).map((parameters) => `\x1b[${parameters}m`);
+const plainLine = fc.array(oneof(text, text, lineStyle), { maxLength: 4 });
+
+/** Some hundreds of numbered lines. Most such floods are plain enough for the fast path, and some only nearly. */
+export const flood = tuple(
+  fc.array(tuple(plainLine, pick('', '', '\x1b[m', '\x1b[49m', '\x1b[49m')), { minLength: 1, maxLength: 5 }),
+  integer({ min: 250, max: 700 }),
+).map(([lines, count]) =>
+  Array.from({ length: count }, (_, n) => `${lines[n % lines.length].flat().join('')}${n % 3 ? '' : n}\r\n`).join(''),
+);
+
+/** Cuts as a PTY does, into reads of up to `length` characters. */
+export function reads(stream, length) {
+  return stream.match(new RegExp(`.{1,${length}}`, 'gsu')) ?? [];
+}
+
 export function streamOf(pieces) {
   return fc.array(pieces, { minLength: 1, maxLength: 60, size: 'max' }).map((parts) => parts.join(''));
 }

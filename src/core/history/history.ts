@@ -1,84 +1,255 @@
-import { CELL_WORDS, cellsOf, Content, type Emulator, type Line } from '../screen/xterm';
+import type { Size } from '../base/size';
+import type { Row } from '../screen/cells';
+import { numberAt } from '../screen/keyboard';
+import type { ScreenOptions } from '../screen/options';
+import type { PaintedHistory, ScreenState } from '../screen/repaint';
+import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
+import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
+import { type Layout, LINE_END, measure } from './compact';
+import { encode } from './encoder';
+import { type CrossingLine, reprint } from './reprint';
 
-/** The rows above the screen: which of them fit the bound, and how to let the others go. */
+/** A longer line is archived in parts, since it may never end. */
+const MAX_PART_ROWS = 64;
+/** Room for styles on top of `scrollbackMaxBytes`, so that a small bound does not cost a screenful its colours. */
+const EXTRA_STYLE_BYTES = 1024 * 1024;
+/** The most that a cell in a tab is taken to need in the archive. */
+const CELL_BYTES = { text: 4, style: 40 };
+/** The parameter of ED that erases the history. */
+const ERASE_HISTORY = 3;
+
+/** The newest part of the history: some archived blocks and all the emulator's rows, or only its later rows. */
+interface Extent {
+  blocks: Block[];
+  firstRow: number;
+}
+
+/** The lines above the screen. The emulator holds the newest as cells, and the archive has the rest. */
 export class History {
-  /** The top row, when it is the middle of a line too long to keep whole. */
-  private fragment: Line | undefined;
-
-  constructor(private readonly emulator: Emulator) {}
-
+  private readonly emulator: Emulator;
+  private readonly archive = new Archive(() => this.retention());
+  private hasTab = false;
   /**
-   * The first row of the newest whole lines that fit. A line that runs on into the screen may never
-   * end, so of that one alone the newest rows are kept.
+   * How many rows of history a tab has. In xterm.js a saved cursor moves up with the text until the history is
+   * full, and then stays put. The emulator's is full much sooner than a tab's, so we move its saved cursor ourselves.
    */
-  firstRowWithin(maxBytes: number): number {
-    const { lines, ybase } = this.emulator.buffers.normal;
-    let bytes = 0;
-    let row = ybase;
-    for (; row > 0; row--) {
-      bytes += byteLengthOf(lines.get(row - 1)) + (lines.get(row)?.isWrapped ? 0 : 1);
-      if (bytes > maxBytes) break;
+  private tabRows = 0;
+
+  constructor(
+    private readonly state: ScreenState,
+    private readonly options: () => ScreenOptions,
+  ) {
+    const { terminal } = (this.emulator = state.emulator);
+    this.emulator.onWillScrollIntoHistory(() => this.handleScroll());
+    // ED and its selective form, then the full reset, RIS. Returning false lets xterm.js handle each too.
+    for (const prefix of [undefined, '?']) {
+      terminal.parser.registerCsiHandler({ prefix, final: 'J' }, (parameters) => {
+        if (numberAt(parameters, 0) === ERASE_HISTORY && terminal.buffer.active.type === 'normal') this.erase();
+        return false;
+      });
     }
-    if (row === 0 && !lines.isFull && lines.get(0) !== this.fragment) return 0;
-    let whole = row;
-    while (whole <= ybase && lines.get(whole)?.isWrapped) whole++;
-    return whole <= ybase ? whole : row;
+    terminal.parser.registerEscHandler({ final: 'c' }, () => {
+      this.erase();
+      state.marks.clear();
+      return false;
+    });
   }
 
-  dropRowsBefore(row: number): void {
-    if (row === 0) return;
-    const buffer = this.emulator.buffers.normal;
-    // The ring would hold on to them until it came round again.
-    for (let index = 0; index < row; index++) buffer.lines.set(index, undefined);
-    buffer.lines.trimStart(row);
-    buffer.ydisp = buffer.ybase = Math.max(buffer.ybase - row, 0);
-    buffer.savedY = Math.max(buffer.savedY - row, 0);
-    this.fragment = buffer.lines.get(0)?.isWrapped ? buffer.lines.get(0) : undefined;
+  /** The number of the line that one of the emulator's rows is part of. */
+  lineOfRow(row: number): number {
+    let line = this.archive.nextLine;
+    for (let index = 1; index <= row; index++) if (!this.isWrapped(index)) line++;
+    return line;
+  }
+
+  /** While there is a tab, history keeps all that the tab does too, so that a repaint can stand in for any output. */
+  setHasTab(hasTab: boolean): void {
+    this.hasTab = hasTab;
+    const { blocks, firstRow } = this.withinBound();
+    if (firstRow > 0) this.forgetRows(firstRow);
+    else this.archive.keepOnly(blocks);
+  }
+
+  /** Returns whether a tab, with its own length of history, pulls different rows back onto its screen. */
+  resize(size: Size): boolean {
+    const before = this.buffer.ybase;
+    let tabRows = this.tabRows;
+    this.emulator.resize(size, () => {
+      tabRows += this.buffer.ybase - before;
+      while (this.buffer.ybase > RECENT_ROWS) this.emulator.dropRows(this.archiveOldestLine());
+    });
+    const hasRunOut = tabRows < 0 || (this.buffer.ybase === 0 && tabRows > 0);
+    this.tabRows = Math.min(Math.max(tabRows, 0), this.options().scrollbackLines);
+    return hasRunOut;
   }
 
   /** Leaves only the cursor's line at the top of the screen, with the whole of the prompt if that ends on it. */
-  clear(prompt: { first: number; last: number } | undefined): void {
-    const buffer = this.emulator.buffers.normal;
-    const cursorRow = buffer.ybase + buffer.y;
-    let first = cursorRow;
-    while (first > buffer.ybase && buffer.lines.get(first)?.isWrapped) first--;
+  clear(): void {
+    const { buffer } = this;
+    const { prompt } = this.state.marks;
+    let first = buffer.ybase + buffer.y;
+    let last = first;
+    while (first > buffer.ybase && this.isWrapped(first)) first--;
     if (prompt && prompt.last >= first) first = Math.max(Math.min(prompt.first, first), buffer.ybase);
-    let last = cursorRow;
-    while (last + 1 < buffer.lines.length && buffer.lines.get(last + 1)?.isWrapped) last++;
+    while (this.isWrapped(last + 1)) last++;
 
-    buffer.lines.length = last + 1;
-    this.dropRowsBefore(first);
-    buffer.y = cursorRow - first;
-    while (buffer.lines.length < this.emulator.terminal.rows) buffer.lines.push(buffer.getBlankLine());
+    this.state.marks.takeOldest(first);
+    this.archive.eraseUpTo(this.lineOfRow(first), true);
+    this.emulator.keepRows(first, last);
+    this.tabRows = 0;
   }
 
-  /** The history from `row` on and the screen, with wrapped rows joined. */
-  text(row: number): string {
-    const { normal, alt, active } = this.emulator.buffers;
-    let text = '';
-    for (let index = row; index < normal.lines.length; index++) text += this.textOfRow(index);
-    if (active === alt) {
-      text = `${text.trimEnd()}\n`;
-      for (let index = 0; index < alt.lines.length; index++) text += this.textOfRow(index, alt);
+  /** Archives every row above the cursor, which is at the start of a blank line, and moves it to the top. */
+  archiveAboveCursor(): void {
+    const { buffer } = this;
+    // A tab scrolls as often as the cursor will now move down.
+    this.addTabRows(buffer.y);
+    while (buffer.ybase + buffer.y > 0) {
+      const count = this.archiveOldestLine();
+      buffer.y -= Math.max(count - buffer.ybase, 0);
+      this.emulator.dropRows(count);
     }
-    return `${text.trimEnd()}\n`;
+    this.emulator.keepRows(0, 0);
   }
 
-  private textOfRow(row: number, { lines } = this.emulator.buffers.normal): string {
-    const continues = row + 1 < lines.length && lines.get(row + 1)?.isWrapped;
-    return (lines.get(row)?.translateToString(true) ?? '') + (continues ? '' : '\n');
+  /** Adds whole lines that were never parsed, while the emulator has nothing above its cursor. */
+  archiveLines(compact: string, count: number): void {
+    this.archive.append(compact, count);
+    const { layout } = this;
+    for (let start = 0; start < compact.length && this.tabRows < this.options().scrollbackLines;) {
+      const end = compact.indexOf(LINE_END, start);
+      this.addTabRows(measure(compact, start, end, layout).rows);
+      start = end + LINE_END.length;
+    }
   }
-}
 
-/** The row's length as UTF-8 text. Making the text itself takes ten times as long, so ASCII is only counted. */
-function byteLengthOf(line: Line | undefined): number {
-  if (!line) return 0;
-  const cells = cellsOf(line);
-  let length = 0;
-  for (let x = 0; x < line.length; x++) {
-    const character = cells[x * CELL_WORDS] & Content.Any;
-    if (character >= 0x80) return Buffer.byteLength(line.translateToString(true));
-    if (character > 0) length = x + 1;
+  /** All the history that a tab holds, for a tab that is about to be painted with it. */
+  forTab(): PaintedHistory {
+    const painted = this.newestRows({ blocks: this.archive.blocks, firstRow: 0 }, 'include');
+    this.tabRows = painted.rows;
+    this.buffer.savedY = Math.max(this.buffer.savedY, this.buffer.ybase - painted.rows);
+    return painted;
   }
-  return length;
+
+  /** The newest whole lines that fit both the bound in bytes and a tab. */
+  forReplay(): PaintedHistory {
+    return this.newestRows(this.withinBound(), 'omit');
+  }
+
+  /** The history within its bound, then the screen, then the alternate screen if that is showing. */
+  blocks(): Block[] {
+    const { blocks, firstRow } = this.withinBound();
+    const { normal, alt, active } = this.emulator.buffers;
+    let text = `${this.textOf(normal, firstRow).trimEnd()}\n`;
+    if (active === alt) text = `${(text + this.textOf(alt, 0)).trimEnd()}\n`;
+    return [...blocks, makeBlock(text, this.lineOfRow(firstRow), text.split('\n').length - 1, true)];
+  }
+
+  /** The rows from `firstRow` on, with wrapped ones joined. */
+  textOf({ lines }: RowBuffer, firstRow: number): string {
+    let text = '';
+    for (let row = firstRow; row < lines.length; row++) {
+      const continues = row + 1 < lines.length && lines.get(row + 1)?.isWrapped;
+      text += (lines.get(row)?.translateToString(true, 0, this.emulator.terminal.cols) ?? '') + (continues ? '' : '\n');
+    }
+    return text;
+  }
+
+  private get buffer(): RowBuffer {
+    return this.emulator.buffers.normal;
+  }
+
+  private get layout(): Layout {
+    return { columns: this.emulator.terminal.cols, widthOf: (codePoint) => this.emulator.widthOf(codePoint) };
+  }
+
+  private isWrapped(row: number): boolean {
+    const { lines } = this.buffer;
+    return row < lines.length && lines.get(row)?.isWrapped === true;
+  }
+
+  private retention(): Retention {
+    const { scrollbackMaxBytes, scrollbackLines } = this.options();
+    const lines = this.hasTab ? scrollbackLines : 0;
+    const cells = lines * this.emulator.terminal.cols;
+    return {
+      textBytes: scrollbackMaxBytes,
+      lines,
+      textBytesOfLines: cells * CELL_BYTES.text,
+      styleBytes: Math.max(scrollbackMaxBytes + EXTRA_STYLE_BYTES, cells * CELL_BYTES.style),
+    };
+  }
+
+  private handleScroll(): void {
+    const { buffer } = this;
+    if (buffer.lines.isFull) {
+      const count = this.archiveOldestLine();
+      // A full ring drops one row by itself and reuses it, which is much faster than making a new one.
+      if (count > 1) this.emulator.dropRows(count);
+    }
+    if (!buffer.lines.isFull) buffer.savedY++;
+    this.addTabRows(1);
+  }
+
+  private addTabRows(count: number): void {
+    const added = Math.min(count, this.options().scrollbackLines - this.tabRows);
+    this.tabRows += added;
+    this.buffer.savedY -= Math.max(added, 0);
+  }
+
+  /** Returns how many rows it took. The caller drops them from the emulator. */
+  private archiveOldestLine(): number {
+    const rows: Row[] = [];
+    do rows.push(this.buffer.lines.get(rows.length) ?? this.buffer.getBlankLine());
+    while (rows.length < MAX_PART_ROWS && this.isWrapped(rows.length));
+    const endsLine = !this.isWrapped(rows.length);
+    const part = { rows, marks: this.state.marks.takeOldest(rows.length), startsLine: this.archive.endsLine, endsLine };
+    this.archive.append(encode(this.emulator, this.state.links, part), endsLine ? 1 : 0);
+    return rows.length;
+  }
+
+  private erase(): void {
+    this.forgetRows(this.buffer.ybase);
+    // What remains of a line on the screen is now all of it.
+    this.archive.eraseUpTo(this.archive.nextLine, true);
+    this.buffer.savedY += this.tabRows;
+    this.tabRows = 0;
+  }
+
+  private forgetRows(count: number): void {
+    this.state.marks.takeOldest(count);
+    this.archive.eraseUpTo(this.lineOfRow(count), !this.isWrapped(count));
+    this.emulator.dropRows(count);
+  }
+
+  /** The newest whole lines that fit `scrollbackMaxBytes`. */
+  private withinBound(): Extent {
+    const { lines, ybase } = this.buffer;
+    let room = this.options().scrollbackMaxBytes;
+    for (let row = ybase; row > 0; row--) {
+      room -= Buffer.byteLength(lines.get(row - 1)?.translateToString(true) ?? '') + (this.isWrapped(row) ? 0 : 1);
+      if (room < 0) return this.fromWholeLine({ blocks: [], firstRow: row });
+    }
+    const extent = { blocks: newestWithin(this.archive.blocks, room), firstRow: 0 };
+    return (extent.blocks.at(0)?.startsLine ?? this.archive.endsLine) ? extent : this.fromWholeLine(extent);
+  }
+
+  /** Skips the rest of a line whose start is missing. A line that runs on into the screen may never end, so it stays. */
+  private fromWholeLine(extent: Extent): Extent {
+    let firstRow = extent.firstRow;
+    while (firstRow <= this.buffer.ybase && this.isWrapped(firstRow)) firstRow++;
+    return firstRow <= this.buffer.ybase ? { blocks: [], firstRow } : extent;
+  }
+
+  private newestRows(extent: Extent, crossingLine: CrossingLine): PaintedHistory {
+    const { ybase } = this.buffer;
+    const spareRows = this.options().scrollbackLines - (ybase - extent.firstRow);
+    if (spareRows <= 0) {
+      const cut = { blocks: [], firstRow: extent.firstRow - spareRows };
+      const { firstRow } = crossingLine === 'omit' ? this.fromWholeLine(cut) : cut;
+      return { archived: '', firstRow, rows: ybase - firstRow };
+    }
+    const { output, rows } = reprint(extent.blocks, spareRows, this.layout, crossingLine);
+    return { archived: output, firstRow: extent.firstRow, rows: rows + ybase - extent.firstRow };
+  }
 }

@@ -1,6 +1,9 @@
 import { BACKGROUND, FOREGROUND, type Rgb } from './options';
 import { OSC, ST } from './sequences';
-import type { ColourRequest } from './xterm';
+import { ColourAction, type ColourRequest } from './xterm';
+
+/** The OSC numbers. The background's and the cursor's follow the foreground's. */
+const Command = { SetPalette: 4, SetForeground: 10, RestorePalette: 104, RestoreForeground: 110 } as const;
 
 /** The colours that a program has set, over those of the theme. */
 export class Colours {
@@ -13,8 +16,9 @@ export class Colours {
     let answers = '';
     for (const { type, index, color } of requests) {
       if (index === undefined) {
+        // Only a request to restore the whole palette has no slot.
         for (const slot of this.overrides.keys()) if (slot < FOREGROUND) this.overrides.delete(slot);
-      } else if (type === 0) answers += describe(index, this.colourOf(index));
+      } else if (type === ColourAction.Report) answers += describe(index, this.colourOf(index));
       else if (!color) this.overrides.delete(index);
       else {
         this.overrides.set(index, color);
@@ -32,7 +36,9 @@ export class Colours {
   /** Takes back the colours that a tab may still have, and that the program has since restored. */
   restore(): string {
     const restored = [...this.everSet].filter((slot) => !this.overrides.has(slot));
-    return restored.map((slot) => `${OSC}${slot < FOREGROUND ? `104;${slot}` : slot - FOREGROUND + 110}${ST}`).join('');
+    return restored
+      .map((slot) => `${OSC}${commandFor(slot, Command.RestorePalette, Command.RestoreForeground)}${ST}`)
+      .join('');
   }
 
   repaint(): string {
@@ -44,10 +50,14 @@ export class Colours {
   }
 }
 
+function commandFor(slot: number, palette: number, foreground: number): string {
+  return slot < FOREGROUND ? `${palette};${slot}` : String(foreground + slot - FOREGROUND);
+}
+
 /** The same sequence sets a colour and reports it. */
 function describe(slot: number, colour: Rgb): string {
   const channels = colour.map((channel) => channel.toString(16).padStart(2, '0').repeat(2));
-  return `${OSC}${slot < FOREGROUND ? `4;${slot}` : slot - FOREGROUND + 10};rgb:${channels.join('/')}${ST}`;
+  return `${OSC}${commandFor(slot, Command.SetPalette, Command.SetForeground)};rgb:${channels.join('/')}${ST}`;
 }
 
 /** Sixteen primaries, a 6×6×6 cube, and 24 greys. */

@@ -24,6 +24,7 @@ export class KittyKeyboard {
         return true;
       });
     };
+    // `CSI = u` replaces (1), adds (2) or removes (3) flags. `CSI > u` pushes flags, and `CSI < u` pops them.
     on('=', (flags, how) => {
       if (how <= 1) this.flags = flags;
       else if (how === 2) this.flags |= flags;

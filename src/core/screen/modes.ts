@@ -1,11 +1,8 @@
 import type { Terminal } from '@xterm/headless';
+import { ALTERNATE_BUFFER_MODES, Mode, resetMode, setMode } from './controls';
 import { KittyKeyboard, numberAt } from './keyboard';
-import { CSI } from './sequences';
 
-const CURSOR_BLINK = 12;
-export const COLOUR_SCHEME_UPDATES = 2031;
-const WIN32_INPUT = 9001;
-const ALTERNATE_BUFFER = new Set([47, 1047, 1049]);
+const KEPT_MODES: number[] = [Mode.CursorBlink, Mode.ColourSchemeUpdates, Mode.Win32Input];
 
 /** The modes that a tab keeps and headless xterm.js either lacks or cannot tell from a user's setting. */
 export class ExtraModes {
@@ -15,12 +12,14 @@ export class ExtraModes {
   constructor(terminal: Terminal) {
     const { parser } = terminal;
     this.keyboard = new KittyKeyboard(parser, () => terminal.buffer.active.type);
+    // DECSET and DECRST. Returning false lets xterm.js handle each sequence too.
     for (const final of ['h', 'l']) {
       parser.registerCsiHandler({ prefix: '?', final }, (parameters) => {
         parameters.forEach((_, index) => this.set(numberAt(parameters, index), final === 'h'));
         return false;
       });
     }
+    // The soft reset, DECSTR, and the full one, RIS.
     parser.registerCsiHandler({ intermediates: '!', final: 'p' }, () => this.reset());
     parser.registerEscHandler({ final: 'c' }, () => this.reset());
   }
@@ -30,21 +29,19 @@ export class ExtraModes {
   }
 
   repaint(): string {
-    return [...this.values].map(([mode, isSet]) => `${CSI}?${mode}${isSet ? 'h' : 'l'}`).join('');
+    return [...this.values].map(([mode, isSet]) => (isSet ? setMode(mode) : resetMode(mode))).join('');
   }
 
   private set(mode: number, isSet: boolean): void {
-    if (ALTERNATE_BUFFER.has(mode)) this.keyboard.switchTo(isSet ? 'alternate' : 'normal');
-    else if (mode === CURSOR_BLINK || mode === COLOUR_SCHEME_UPDATES || mode === WIN32_INPUT) {
-      this.values.set(mode, isSet);
-    }
+    if (ALTERNATE_BUFFER_MODES.includes(mode)) this.keyboard.switchTo(isSet ? 'alternate' : 'normal');
+    else if (KEPT_MODES.includes(mode)) this.values.set(mode, isSet);
   }
 
   private reset(): false {
     this.keyboard.reset();
     // Blinking is an option of the terminal, which no reset touches.
-    this.values.delete(COLOUR_SCHEME_UPDATES);
-    this.values.delete(WIN32_INPUT);
+    this.values.delete(Mode.ColourSchemeUpdates);
+    this.values.delete(Mode.Win32Input);
     return false;
   }
 }

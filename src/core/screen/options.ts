@@ -12,7 +12,9 @@ export interface Dialect {
 
 /** What a screen must know to keep its history and to behave, and answer, as a tab would. */
 export interface ScreenOptions extends Dialect {
+  /** How many rows of history a tab holds. It bounds a repaint, and never what the session keeps. */
   scrollbackLines: number;
+  /** How much history the session keeps, as UTF-8 text. */
   scrollbackMaxBytes: number;
   unicodeVersion: '6' | '11';
   tabStopWidth: number;
@@ -20,6 +22,12 @@ export interface ScreenOptions extends Dialect {
   /** The theme's colours by slot: 0 to 15, then `FOREGROUND`, `BACKGROUND` and `CURSOR`. */
   theme: Record<number, Rgb>;
   cellPixels: { width: number; height: number };
+  /** The output comes through Windows' ConPTY. By default it does on Windows, and nowhere else. */
+  conpty?: boolean;
+}
+
+export function usesConpty(options: ScreenOptions): boolean {
+  return options.conpty ?? process.platform === 'win32';
 }
 
 export const FOREGROUND = 256;

@@ -1,182 +1,166 @@
+import {
+  asciiRunAt,
+  bgAt,
+  Colour,
+  Content,
+  contentAt,
+  EMPTY_CELL,
+  erasedRunAt,
+  fgAt,
+  RIGHT_HALF,
+  type Row,
+  textAt,
+} from './cells';
+import {
+  CURSOR_DOWN,
+  CURSOR_HOME,
+  CURSOR_UP,
+  cursorToColumn,
+  deleteRows,
+  ERASE_LEFT,
+  eraseCells,
+  Mode,
+  resetMode,
+  setMode,
+} from './controls';
 import type { Mark } from './marks';
 import type { Pen } from './pen';
-import { CSI, NOTHING } from './sequences';
-import { Bg, CELL_WORDS, cellsOf, Colour, Content, type Emulator, extendedOf, type Line, textOf } from './xterm';
+import { NOTHING } from './sequences';
+import type { Emulator } from './xterm';
 
-const WIDE = '一';
-const SPACER = 0;
-const EMPTY = 1 << Content.WidthShift;
-const UNKNOWN = -1;
+const ANY_WIDE_CHARACTER = '一';
+const UNKNOWN_COLUMN = -1;
+const UNPRINTABLE = -1;
+
+/** The shell marks of a row, by its index among those being painted. */
+export type MarksByRow = ReadonlyMap<number, Mark[]>;
 
 /** Writes the sequences that lay down rows of cells, on a terminal in its default modes. */
 export class Painter {
-  private output = '';
-  private readonly earlier: Buffer[] = [];
-  private x = UNKNOWN;
-  private readonly cols: number;
-  private readonly runBuffer: Buffer;
+  output = '';
+  /** The cursor's column on the terminal being painted. */
+  private x = UNKNOWN_COLUMN;
+  private readonly columns: number;
+  /** Only a real wrap sets a row's wrap flag, and going back to tidy up after a forced one takes two rows. */
+  private readonly canForceWrap: boolean;
 
   constructor(
     private readonly emulator: Emulator,
     readonly pen: Pen,
   ) {
-    this.cols = emulator.terminal.cols;
-    this.runBuffer = Buffer.alloc(this.cols);
-  }
-
-  finish(): string {
-    this.setAside();
-    return Buffer.concat(this.earlier).toString();
+    this.columns = emulator.terminal.cols;
+    this.canForceWrap = emulator.terminal.rows > 1;
   }
 
   /** Writes something that may move the cursor. */
   write(sequence: string): void {
     this.output += sequence;
-    this.x = UNKNOWN;
+    this.x = UNKNOWN_COLUMN;
   }
 
-  /** Paints from the top of a blank screen, so that all but the last screenful scrolls into history. */
-  paintRows(lines: Line[], marksOf: (index: number) => Mark[] | undefined): void {
-    // Only a real wrap marks a row as wrapped, and going back to tidy up after one takes two rows.
-    const canGoBack = this.emulator.terminal.rows > 1;
-    this.write(`${this.pen.reset()}${CSI}H`);
-    if (lines[0].isWrapped && canGoBack) this.write(`${this.wrapWithFiller()}${CSI}H${CSI}M`);
-    this.x = 0;
+  /** Paints `above` and then `rows` from the top of a blank screen. All but the last screenful scrolls into history. */
+  paintScreen(rows: Row[], marks: MarksByRow = new Map(), above = ''): void {
+    this.write(this.pen.reset() + CURSOR_HOME + above);
+    if (!above && rows[0].isWrapped && this.canForceWrap) this.write(this.forceWrap() + CURSOR_HOME + deleteRows(1));
+    this.paintRows(rows, marks);
+  }
 
-    let wrapIsPending = false;
-    lines.forEach((line, index) => {
-      const marks = marksOf(index) ?? [];
+  /** Paints downwards from the start of the cursor's row, which is blank, as are those below it. */
+  paintRows(rows: Row[], marksByRow: MarksByRow): void {
+    this.x = 0;
+    let isWrapPending = false;
+    rows.forEach((row, index) => {
+      const marks = marksByRow.get(index) ?? [];
+      // The marks at the start of the row go before its text, and the others after it.
       const firstLate = marks.findIndex((mark) => mark.x > 0);
       const lateMarks = firstLate < 0 ? [] : marks.slice(firstLate);
-      const wraps = lines[index + 1]?.isWrapped ?? false;
-      const wrapsAhead = wraps && canGoBack && (lateMarks.length > 0 || !this.isFull(line));
-      const styledBlanks = this.styledBlanksOf(line);
+      const wraps = rows[index + 1]?.isWrapped ?? false;
+      const forcesWrap = wraps && this.canForceWrap && (lateMarks.length > 0 || !this.isFull(row));
+      const styledBlanks = this.styledBlanksOf(row);
 
-      let isDirty = styledBlanks.length > 0;
-      if (wrapIsPending) {
-        if (wrapsAhead || isDirty || marks.length > 0 || this.widthAt(line, 0) < 1) {
-          this.write(`${this.pen.reset()} ${CSI}1K`);
+      let needsErasing = styledBlanks.length > 0;
+      if (isWrapPending) {
+        if (forcesWrap || needsErasing || marks.length > 0 || this.widthAt(row, 0) < 1) {
+          this.write(`${this.pen.reset()} ${ERASE_LEFT}`);
         } else {
           // The first character will do the wrapping, and fill the new row with its background.
           this.x = 0;
-          isDirty = (cellsOf(line)[2] & Colour.Mode) !== 0;
+          needsErasing = (bgAt(row, 0) & Colour.Mode) !== 0;
         }
       }
-      if (wrapsAhead) this.write(`${this.wrapWithFiller()}${CSI}A${CSI}${this.cols}G${CSI}X`);
+      if (forcesWrap) this.write(this.pen.reset() + wrapBlankEnd(this.columns));
 
       this.writeMarks(marks.slice(0, marks.length - lateMarks.length));
-      this.paintStyledBlanks(line, styledBlanks);
-      this.paintCells(line, 0, isDirty);
+      this.paintStyledBlanks(row, styledBlanks);
+      this.paintCells(row, 0, needsErasing);
       this.writeMarks(lateMarks);
 
-      wrapIsPending = wraps && !wrapsAhead && this.x === this.cols;
-      if (wrapIsPending || index === lines.length - 1) return;
+      isWrapPending = wraps && !forcesWrap && this.x === this.columns;
+      if (isWrapPending || index === rows.length - 1) return;
       if (this.pen.hasBackground) this.output += this.pen.reset();
-      // A line feed would take the wrap mark off again.
-      this.output += wrapsAhead ? `\r${CSI}B` : '\r\n';
-      if (index % 32 === 0) this.setAside();
+      this.output += forcesWrap ? `\r${CURSOR_DOWN}` : '\r\n';
       this.x = 0;
     });
   }
 
-  /** Prints the row's last character again, to leave the cursor past the edge. Fails if there is none. */
-  reprintEnd(line: Line, moveTo: (x: number) => string): boolean {
-    if (!this.isFull(line)) return false;
-    this.x = this.cols - (this.widthAt(line, this.cols - 2) === 2 ? 2 : 1);
+  /** Prints the row's last character again, to leave the cursor past the edge. Returns whether there is one. */
+  reprintEnd(row: Row, moveTo: (x: number) => string): boolean {
+    if (!this.isFull(row)) return false;
+    this.x = this.columns - (this.widthAt(row, this.columns - 2) === 2 ? 2 : 1);
     this.output += moveTo(this.x);
-    this.paintCells(line, this.x, false);
+    this.paintCells(row, this.x, false);
     return true;
   }
 
-  /** The background of a row that erasing alone would produce. */
-  erasedBackgroundOf(line: Line): number | undefined {
-    const cells = cellsOf(line);
-    return this.erasedRun(cells, 0) === this.cols ? cells[2] : undefined;
-  }
-
-  /** A string built from a million pieces keeps them all, and the collector would walk them again and again. */
-  private setAside(): void {
-    this.earlier.push(Buffer.from(this.output));
-    this.output = '';
-  }
-
-  private paintCells(line: Line, start: number, isDirty: boolean): void {
-    const cells = cellsOf(line);
-    for (let x = start; x < this.cols;) {
-      const word = x * CELL_WORDS;
-      const width = this.widthAt(line, x);
-      if (width < 0) {
-        const run = this.erasedRun(cells, x);
-        if (run > 0 ? isDirty || cells[word + 2] & Colour.Mode : !isStyledBlank(cells, x)) {
+  private paintCells(row: Row, start: number, needsErasing: boolean): void {
+    for (let x = start; x < this.columns;) {
+      const width = this.widthAt(row, x);
+      if (width === UNPRINTABLE) {
+        const run = erasedRunAt(row, x, this.columns);
+        if (run > 0 ? needsErasing || bgAt(row, x) & Colour.Mode : !isStyledBlank(row, x)) {
           this.moveTo(x);
-          this.output += `${this.pen.change(0, cells[word + 2] & Colour.Any)}${CSI}${run || 1}X`;
+          this.output += this.pen.change(0, bgAt(row, x) & Colour.Any) + eraseCells(run || 1);
         }
         x += run || 1;
         continue;
       }
 
       this.moveTo(x);
-      this.output += this.pen.change(cells[word + 1], cells[word + 2], extendedOf(line, x));
-      const run = this.asciiRun(cells, x);
-      this.output += run || (width === 0 ? NOTHING : '') + textOf(line, x);
+      this.output += this.pen.changeToCell(row, x);
+      const run = asciiRunAt(row, x, this.columns);
+      this.output += run || (width === 0 ? NOTHING : '') + textAt(row, x);
       x += run.length || width || 1;
       this.x = x;
-      if (width === 2 && x === this.cols && cells[word + CELL_WORDS] !== SPACER) {
+      if (width === 2 && x === this.columns && contentAt(row, x - 1) !== RIGHT_HALF) {
         // Without autowrap, a character can land on the right half of a wide one.
-        const last = word + CELL_WORDS;
-        this.output += this.pen.change(cells[last + 1], cells[last + 2], extendedOf(line, x - 1));
-        this.output += `${CSI}?7l${textOf(line, x - 1)}${CSI}?7h`;
+        this.output += this.pen.changeToCell(row, x - 1);
+        this.output += resetMode(Mode.Autowrap) + textAt(row, x - 1) + setMode(Mode.Autowrap);
       }
     }
   }
 
-  /** The columns that printing the cell again would take, or -1 if there is nothing that can be printed. */
-  private widthAt(line: Line, x: number): number {
-    const cells = cellsOf(line);
-    const content = cells[x * CELL_WORDS];
-    if (!(content & Content.Any)) return -1;
-    const width = content >> Content.WidthShift;
-    if (width === 1 && (content & Content.Any) < 0x7f) return 1;
-    // The two differ after a change of Unicode version. The rest of the row must still keep its place.
-    const printed = this.emulator.widthOf(textOf(line, x).codePointAt(0) ?? 0);
-    if (printed > Math.max(width, 1) || (printed === 0 && content & Content.Combined)) return -1;
+  /** The columns that printing the cell again would take, or `UNPRINTABLE`. */
+  private widthAt(row: Row, x: number): number {
+    const content = contentAt(row, x);
+    if (!(content & Content.Any)) return UNPRINTABLE;
+    const stored = content >> Content.WidthShift;
+    if (stored === 1 && (content & Content.Any) < 0x7f) return 1;
+    // The two widths differ after a change of Unicode version. The rest of the row must still keep its place.
+    const printed = this.emulator.widthOf(textAt(row, x).codePointAt(0) ?? 0);
+    if (printed > Math.max(stored, 1) || (printed === 0 && content & Content.Combined)) return UNPRINTABLE;
     if (printed < 2) return printed;
-    if (x === this.cols - 1) return -1;
-    const next = cells[(x + 1) * CELL_WORDS];
-    return next === SPACER || (x === this.cols - 2 && this.widthAt(line, x + 1) === 1) ? 2 : -1;
+    if (x === this.columns - 1) return UNPRINTABLE;
+    const isOverprinted = x === this.columns - 2 && this.widthAt(row, x + 1) === 1;
+    return contentAt(row, x + 1) === RIGHT_HALF || isOverprinted ? 2 : UNPRINTABLE;
   }
 
-  /** The ASCII text from `start` on that has one style. Joining it a character at a time is mostly garbage. */
-  private asciiRun(cells: Uint32Array, start: number): string {
-    const fg = cells[start * CELL_WORDS + 1];
-    const bg = cells[start * CELL_WORDS + 2];
-    let length = 0;
-    for (let word = start * CELL_WORDS; start + length < this.cols && !(bg & Bg.Extended); word += CELL_WORDS) {
-      const code = cells[word] - EMPTY;
-      if (code <= 0 || code >= 0x7f || cells[word + 1] !== fg || cells[word + 2] !== bg) break;
-      this.runBuffer[length++] = code;
-    }
-    return this.runBuffer.toString('latin1', 0, length);
+  private isFull(row: Row): boolean {
+    return this.widthAt(row, this.columns - 1) !== UNPRINTABLE || this.widthAt(row, this.columns - 2) === 2;
   }
 
-  private isFull(line: Line): boolean {
-    return this.widthAt(line, this.cols - 1) >= 0 || this.widthAt(line, this.cols - 2) === 2;
-  }
-
-  private erasedRun(cells: Uint32Array, start: number): number {
-    const bg = cells[start * CELL_WORDS + 2];
-    if (bg & ~Colour.Any) return 0;
-    let x = start;
-    for (let word = x * CELL_WORDS; x < this.cols; x++, word += CELL_WORDS) {
-      if (cells[word] !== EMPTY || cells[word + 1] !== 0 || cells[word + 2] !== bg) break;
-    }
-    return x - start;
-  }
-
-  private styledBlanksOf(line: Line): number[] {
-    const cells = cellsOf(line);
+  private styledBlanksOf(row: Row): number[] {
     const columns: number[] = [];
-    for (let x = 0; x < this.cols; x++) if (isStyledBlank(cells, x)) columns.push(x);
+    for (let x = 0; x < this.columns; x++) if (isStyledBlank(row, x)) columns.push(x);
     return columns;
   }
 
@@ -184,36 +168,42 @@ export class Painter {
    * An empty cell with attributes is what remains of a wide character when its other half is
    * overwritten, so that is how one is made. The other half is a neighbour that is painted later.
    */
-  private paintStyledBlanks(line: Line, columns: number[]): void {
-    const cells = cellsOf(line);
-    const leading = columns.filter((x, index) => x === index && x < this.cols - 1);
+  private paintStyledBlanks(row: Row, columns: number[]): void {
+    const leading = columns.filter((x, index) => x === index && x < this.columns - 1);
     for (const x of [...leading, ...columns.slice(leading.length).reverse()]) {
       const neighbour = x < leading.length ? x + 1 : x - 1;
-      const word = x * CELL_WORDS;
-      this.write(this.pen.change(cells[word + 1], cells[word + 2], extendedOf(line, x)));
-      this.write(`${CSI}${Math.min(x, neighbour) + 1}G${WIDE}${CSI}${neighbour + 1}G `);
+      this.write(this.pen.changeToCell(row, x));
+      this.write(`${cursorToColumn(Math.min(x, neighbour))}${ANY_WIDE_CHARACTER}${cursorToColumn(neighbour)} `);
     }
   }
 
-  /** Ends on the next row, which is then wrapped and blank. */
-  private wrapWithFiller(): string {
-    return `${this.pen.reset()}${CSI}${this.cols}G  ${CSI}1K`;
+  private forceWrap(): string {
+    return this.pen.reset() + wrapWithSpaces(this.columns);
   }
 
   private writeMarks(marks: Mark[]): void {
     for (const mark of marks) {
-      this.moveTo(Math.min(mark.x, this.cols - 1));
+      this.moveTo(Math.min(mark.x, this.columns - 1));
       this.output += mark.sequence;
     }
   }
 
   private moveTo(x: number): void {
-    if (this.x !== x) this.output += `${CSI}${x + 1}G`;
+    if (this.x !== x) this.output += cursorToColumn(x);
     this.x = x;
   }
 }
 
-function isStyledBlank(cells: Uint32Array, x: number): boolean {
-  const word = x * CELL_WORDS;
-  return cells[word] === EMPTY && (cells[word + 1] !== 0 || (cells[word + 2] & ~Colour.Any) !== 0);
+/** Prints spaces across the right edge. It ends on the next row, which is then wrapped and blank. */
+function wrapWithSpaces(columns: number): string {
+  return `${cursorToColumn(columns - 1)}  ${ERASE_LEFT}`;
+}
+
+/** Sets the next row's wrap flag, though the cursor's row ends in an empty cell. It ends on the cursor's row. */
+export function wrapBlankEnd(columns: number): string {
+  return wrapWithSpaces(columns) + CURSOR_UP + cursorToColumn(columns - 1) + eraseCells(1);
+}
+
+function isStyledBlank(row: Row, x: number): boolean {
+  return contentAt(row, x) === EMPTY_CELL && (fgAt(row, x) !== 0 || (bgAt(row, x) & ~Colour.Any) !== 0);
 }

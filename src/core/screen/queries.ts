@@ -1,7 +1,8 @@
 import type { IFunctionIdentifier, Terminal } from '@xterm/headless';
 import type { Colours } from './colours';
+import { Mode } from './controls';
 import { numberAt } from './keyboard';
-import { COLOUR_SCHEME_UPDATES, type ExtraModes } from './modes';
+import type { ExtraModes } from './modes';
 import type { ScreenOptions } from './options';
 import { CSI, ESC, ST } from './sequences';
 
@@ -22,15 +23,20 @@ export function answerQueries({ terminal, colours, modes, options }: Sources, re
     });
   };
 
+  // XTVERSION: the terminal's name and version.
   on({ prefix: '>', final: 'q' }, (kind) => kind === 0 && `${ESC}P>|xterm.js(6.0.0)${ST}`);
+  // The kitty keyboard protocol's flags.
   on({ prefix: '?', final: 'u' }, () => options().kittyKeyboard && `${CSI}?${modes.keyboard.flags}u`);
+  // DSR 996: whether the theme is dark (1) or light (2).
   on({ prefix: '?', final: 'n' }, (kind) => kind === 996 && `${CSI}?997;${colours.isDark ? 1 : 2}n`);
+  // DECRQM: whether theme notifications are on (1) or off (2).
   // Editors gained theme notifications in the same release of xterm.js as the kitty keyboard.
   on(
     { prefix: '?', intermediates: '$', final: 'p' },
     (mode) =>
-      mode === COLOUR_SCHEME_UPDATES && options().kittyKeyboard && `${CSI}?${mode};${modes.isSet(mode) ? 1 : 2}$y`,
+      mode === Mode.ColourSchemeUpdates && options().kittyKeyboard && `${CSI}?${mode};${modes.isSet(mode) ? 1 : 2}$y`,
   );
+  // XTWINOPS: the size in pixels of the screen (14) and of a cell (16).
   on({ final: 't' }, (kind) => {
     const { width, height } = options().cellPixels;
     if (kind === 14) return `${CSI}4;${height * terminal.rows};${width * terminal.cols}t`;

@@ -1,4 +1,6 @@
 import {
+  BEL,
+  Code,
   CSI,
   ESC,
   type Geometry,
@@ -11,8 +13,8 @@ import {
   type Verdict,
 } from './sequences';
 
-/** A flag emoji needs 6 and no script needs more. xterm.js would pile up any number in one cell. */
-export const MAX_COMBINING_MARKS = 16;
+/** A flag emoji needs 6 combining characters, and no script needs more. xterm.js would pile up any number in one cell. */
+export const MAX_COMBINING_CHARACTERS = 16;
 /** One slice takes a few milliseconds to parse. Larger ones would hold up the event loop. */
 const SLICE_LENGTH = 16 * 1024;
 const SLICE_COST = 200_000;
@@ -24,6 +26,7 @@ export interface Slice {
   forScreen: string;
   forTab: string;
   lineFeeds: number;
+  /** Roughly how many cells its sequences touch, where that is far more than their length. */
   cost: number;
   /** It starts with something that acts on the character before it. */
   joins: boolean;
@@ -50,9 +53,9 @@ enum State {
   Apc,
 }
 
-const BEL = 0x07;
-const DEL = 0x7f;
-const BYTE_ORDER_MARK = 0xfeff;
+/** A C1 control means the same as ESC followed by the character this much lower. */
+const C1_OFFSET = 0x40;
+/** DCS, SOS, CSI, OSC, PM and APC. */
 const C1_INTRODUCERS = new Set([0x90, 0x98, 0x9b, 0x9d, 0x9e, 0x9f]);
 /** The beginnings of sequences that a terminal reads to their end and then forgets. */
 const DISCARDED: Partial<Record<State, string>> = {
@@ -73,7 +76,8 @@ export class Scanner {
   /** The unfinished sequence, or nothing once it is known to be discarded. */
   private held: string | undefined;
   private stringLength = 0;
-  private marks = 0;
+  /** How many combining characters the last character has. */
+  private combining = 0;
   private slice = emptySlice();
 
   constructor(private readonly context: ScannerContext) {}
@@ -86,7 +90,8 @@ export class Scanner {
   scan(input: string): Slice {
     const slice = (this.slice = emptySlice());
     let end = Math.min(input.length, SLICE_LENGTH);
-    if (end < input.length && (input.charCodeAt(end) & 0xfc00) === 0xdc00) end++;
+    // A slice does not end inside a surrogate pair.
+    if (end < input.length && (input.codePointAt(end - 1) ?? 0) > 0xffff) end++;
 
     let index = 0;
     while (index < end && slice.cost < SLICE_COST) {
@@ -104,33 +109,38 @@ export class Scanner {
   /** Passes on the run that needs no change, which is nearly all output. */
   private passText(input: string, start: number, end: number): number {
     const slice = this.slice;
-    let marks = this.marks;
+    let combining = this.combining;
     let index = start;
     while (index < end) {
       const code = input.charCodeAt(index);
-      if (code >= 0x20 && code < DEL) {
+      if (code >= Code.Space && code < Code.Delete) {
         index++;
-      } else if (code === 0x1b) {
+      } else if (code === Code.Escape) {
         const next = endOfPlainControl(input, index, end);
         if (next < 0) break;
         index = next;
-      } else if (code < 0x20) {
-        if (code === 0x0a) slice.lineFeeds++;
-        else if (code === BEL) slice.bell = true;
+      } else if (code < Code.Space) {
+        if (code === Code.LineFeed) slice.lineFeeds++;
+        else if (code === Code.Bell) slice.bell = true;
         index++;
       } else {
-        if (code < 0xa0 || code === BYTE_ORDER_MARK || (code === 0xad && this.context.dropsSoftHyphens)) break;
+        if (
+          code < Code.NoBreakSpace ||
+          code === Code.ByteOrderMark ||
+          (code === Code.SoftHyphen && this.context.dropsSoftHyphens)
+        )
+          break;
         const point = input.codePointAt(index) ?? 0;
-        const isMark = this.context.widthOf(point) === 0;
-        if (isMark && marks >= MAX_COMBINING_MARKS) break;
-        if (isMark && index === start && !slice.forTab) slice.joins = true;
+        const isCombining = this.context.widthOf(point) === 0;
+        if (isCombining && combining >= MAX_COMBINING_CHARACTERS) break;
+        if (isCombining && index === start && !slice.forTab) slice.joins = true;
         index += point > 0xffff ? 2 : 1;
-        marks = isMark ? marks + 1 : 0;
+        combining = isCombining ? combining + 1 : 0;
         continue;
       }
-      marks = 0;
+      combining = 0;
     }
-    this.marks = marks;
+    this.combining = combining;
     if (index > start) {
       const text = input.slice(start, index);
       slice.forScreen += text;
@@ -140,11 +150,17 @@ export class Scanner {
   }
 
   private holdString(input: string, start: number, end: number): number {
-    const highest = this.state === State.Apc ? DEL : 0xffff;
+    const highest = this.state === State.Apc ? Code.Delete : 0xffff;
     let index = start;
     for (; index < end; index++) {
       const code = input.charCodeAt(index);
-      if (code < 0x20 || code > highest || (code > DEL && code < 0xa0) || code === BYTE_ORDER_MARK) break;
+      if (
+        code < Code.Space ||
+        code > highest ||
+        (code > Code.Delete && code < Code.NoBreakSpace) ||
+        code === Code.ByteOrderMark
+      )
+        break;
     }
     this.holdPayload(input.slice(start, index));
     return index;
@@ -157,16 +173,16 @@ export class Scanner {
   }
 
   private step(code: number): void {
-    if (code === BYTE_ORDER_MARK) return;
-    if (code === 0x1b) {
+    if (code === Code.ByteOrderMark) return;
+    if (code === Code.Escape) {
       this.finishString(ST);
       this.enter(State.Escape, ESC);
-    } else if (code === 0x9c) {
+    } else if (code === Code.StringTerminator) {
       if (this.state !== State.Apc) this.finishString(ST);
       this.enter(State.Ground);
     } else if (C1_INTRODUCERS.has(code)) {
-      this.introduce(String.fromCharCode(code - 0x40));
-    } else if (code === 0x18 || code === 0x1a || (code > DEL && code < 0xa0)) {
+      this.introduce(String.fromCharCode(code - C1_OFFSET));
+    } else if (code === Code.Cancel || code === Code.Substitute || (code > Code.Delete && code < Code.NoBreakSpace)) {
       this.enter(State.Ground);
       this.execute(code);
     } else if (this.state >= State.Osc) {
@@ -177,15 +193,16 @@ export class Scanner {
   }
 
   private stepInString(code: number): void {
-    if (this.state === State.Osc && code === BEL) {
-      this.finishString('\x07');
+    if (this.state === State.Osc && code === Code.Bell) {
+      this.finishString(BEL);
       this.enter(State.Ground);
-    } else if (this.state === State.Apc && code > DEL) {
+    } else if (this.state === State.Apc && code > Code.Delete) {
       this.enter(State.Ground);
     } else if (this.state === State.Dcs) {
       this.holdPayload(String.fromCharCode(code));
     } else {
-      // Ignored, but counted: each piece that is held keeps the whole read that it came from.
+      // The character is ignored, but counts towards the bound: it splits the payload, and each piece that is
+      // held keeps alive the whole read that it was sliced from.
       this.stringLength++;
     }
   }
@@ -193,20 +210,20 @@ export class Scanner {
   private stepInSequence(code: number): void {
     const held = this.held ?? '';
     const isDcs = this.state === State.Header && held[1] === 'P';
-    if (code < 0x20) {
+    if (code < Code.Space) {
       if (!isDcs) this.execute(code);
-    } else if (code === DEL) {
+    } else if (code === Code.Delete) {
       return;
     } else if (this.state === State.IgnoredControl) {
-      if (code >= 0x40 && code < DEL) this.enter(State.Ground);
-    } else if (code > DEL) {
+      if (code >= Code.FirstFinal && code < Code.Delete) this.enter(State.Ground);
+    } else if (code > Code.Delete) {
       this.enter(State.Ground);
     } else if (this.state === State.Escape) {
       this.stepInEscape(code);
-    } else if (code >= 0x40) {
+    } else if (code >= Code.FirstFinal) {
       const sequence = held + String.fromCharCode(code);
       if (isDcs) return this.enter(State.Dcs, sequence);
-      this.emit(judgeControl(sequence, this.context, this.marks));
+      this.emit(judgeControl(sequence, this.context, this.combining));
       this.enter(State.Ground);
     } else if (fitsHeader(held, code)) {
       this.held = held + String.fromCharCode(code);
@@ -217,8 +234,8 @@ export class Scanner {
 
   private stepInEscape(code: number): void {
     const character = String.fromCharCode(code);
-    if (this.held === ESC && C1_INTRODUCERS.has(code + 0x40)) return this.introduce(character);
-    if (code < 0x30) {
+    if (this.held === ESC && C1_INTRODUCERS.has(code + C1_OFFSET)) return this.introduce(character);
+    if (code < Code.Zero) {
       this.held = this.held !== undefined && this.held.length < 4 ? this.held + character : undefined;
       return;
     }
@@ -247,7 +264,7 @@ export class Scanner {
 
   private execute(code: number): void {
     const control = String.fromCharCode(code);
-    if (code === BEL) this.slice.bell = true;
+    if (code === Code.Bell) this.slice.bell = true;
     this.emit({ forScreen: control, forTab: control });
   }
 
@@ -259,7 +276,7 @@ export class Scanner {
     slice.forScreen += verdict.forScreen;
     slice.forTab += verdict.forTab;
     slice.cost += verdict.cost ?? 0;
-    if (verdict.forScreen) this.marks = 0;
+    if (verdict.forScreen) this.combining = 0;
   }
 }
 
@@ -269,11 +286,14 @@ function emptySlice(): Slice {
 
 /** The end of a colour, cursor-position or erase-line sequence at `start`, or -1. They need no judging. */
 function endOfPlainControl(input: string, start: number, end: number): number {
-  if (input.charCodeAt(start + 1) !== 0x5b) return -1;
+  if (input.charCodeAt(start + 1) !== Code.ControlIntroducer) return -1;
   const limit = Math.min(end, start + MAX_CONTROL_LENGTH);
   for (let index = start + 2; index < limit; index++) {
     const code = input.charCodeAt(index);
-    if (code < 0x30 || code > 0x3b) return code === 0x6d || code === 0x48 || code === 0x4b ? index + 1 : -1;
+    if (code < Code.Zero || code > Code.Semicolon)
+      return code === Code.SgrFinal || code === Code.CursorPositionFinal || code === Code.EraseLineFinal
+        ? index + 1
+        : -1;
   }
   return -1;
 }
@@ -281,6 +301,6 @@ function endOfPlainControl(input: string, start: number, end: number): number {
 /** A header is an optional prefix, then parameters, then intermediates. */
 function fitsHeader(held: string, code: number): boolean {
   if (held.length >= MAX_CONTROL_LENGTH) return false;
-  if (code >= 0x3c) return held.length === 2;
-  return code < 0x30 || held.charCodeAt(held.length - 1) >= 0x30;
+  if (code > Code.Semicolon) return held.length === 2;
+  return code < Code.Zero || held.charCodeAt(held.length - 1) >= Code.Zero;
 }

@@ -1,21 +1,24 @@
 import { describeError } from '../base/errors';
 import type { Size } from '../base/size';
-import { Colours } from './colours';
+import { FastPath } from '../history/fast-path';
 import { History } from '../history/history';
 import { search, type SearchResult } from '../history/search';
-import type { Transcript } from '../history/transcript';
+import { type Snapshot, type Transcript, transcriptOf } from '../history/transcript';
+import { readInTurns } from '../history/turns';
+import { Colours } from './colours';
+import { type CommandEvent, Commands } from './commands';
+import { ALTERNATE_BUFFER_MODES, ENTER_ALTERNATE, LEAVE_ALTERNATE, Mode, resetMode, setMode } from './controls';
 import { Links } from './links';
-import { type CommandEvent, Marks } from './marks';
+import { Marks } from './marks';
 import { ExtraModes } from './modes';
-import type { ScreenOptions } from './options';
+import { type ScreenOptions, usesConpty } from './options';
 import { answerQueries } from './queries';
 import { blank, type Repaint, repaint, type ScreenState } from './repaint';
 import { Scanner, type Slice } from './scanner';
-import { CSI, isNotification } from './sequences';
+import { ESC, isNotification } from './sequences';
 import { Emulator } from './xterm';
 
-/** Measuring the history walks it, so do that at most once per this much output. */
-const MIN_TRIM_INTERVAL = 1024 * 1024;
+const ENTERS_ALTERNATE = new RegExp(`${ESC}\\[\\?(\\d*;)*0*(${ALTERNATE_BUFFER_MODES.join('|')})(;\\d*)*h`);
 
 export interface ScreenListener {
   /** The answers to a program's queries, for its input. */
@@ -23,33 +26,37 @@ export interface ScreenListener {
   handleTitle(title: string): void;
   handleCommand(event: CommandEvent): void;
   /** Gets the raw payload of an OSC that asks for attention. What it returns is a reply to the program. */
-  handleNotification?(command: 9 | 99 | 777, data: string): string | undefined;
+  handleNotification(command: 9 | 99 | 777, data: string): string | undefined;
   handleError(message: string): void;
 }
 
 /** The truth about what a session looks like. A tab is a disposable copy of it. */
 export class Screen {
+  /** The last resize did something here that a tab does not do by itself, so a tab needs a repaint. */
+  needsRepaintAfterResize = false;
   private readonly state: ScreenState;
   private readonly emulator: Emulator;
   private readonly history: History;
+  private readonly commands: Commands;
   private readonly scanner: Scanner;
+  private readonly fastPath: FastPath;
   private replies = '';
-  private writtenSinceTrim = 0;
-  private hasTab = false;
+  private isAlternateTooTall = false;
 
   constructor(
     size: Size,
     private options: ScreenOptions,
     private readonly listener: ScreenListener,
   ) {
+    const currentOptions = (): ScreenOptions => this.options;
     const links = new Links();
     const emulator = (this.emulator = new Emulator(size, links));
     const { terminal } = emulator;
-    const marks = new Marks(terminal, (event) => listener.handleCommand(event));
+    this.commands = new Commands((event) => listener.handleCommand(event));
+    const marks = new Marks(terminal, this.commands, (row) => this.history.lineOfRow(row));
     this.state = { emulator, links, marks, colours: new Colours(), modes: new ExtraModes(terminal) };
-    this.history = new History(emulator);
-
-    const currentOptions = (): ScreenOptions => this.options;
+    this.history = new History(this.state, currentOptions);
+    this.fastPath = new FastPath(emulator, this.history, (output) => this.parse(output));
     this.scanner = new Scanner({
       get cols(): number {
         return terminal.cols;
@@ -71,14 +78,10 @@ export class Screen {
     for (const command of [9, 99, 777] as const) {
       terminal.parser.registerOscHandler(command, (data) => {
         if (!isNotification(command, data)) return false;
-        reply(listener.handleNotification?.(command, data) ?? '');
+        reply(listener.handleNotification(command, data) ?? '');
         return true;
       });
     }
-    terminal.parser.registerEscHandler({ final: 'c' }, () => {
-      marks.clear();
-      return false;
-    });
     this.configure(options);
   }
 
@@ -97,81 +100,77 @@ export class Screen {
     return this.emulator.terminal.modes.sendFocusMode;
   }
 
+  get takesBracketedPaste(): boolean {
+    return this.emulator.terminal.modes.bracketedPasteMode;
+  }
+
   /** The program wants mouse reports in the old byte encoding. */
   get wantsLegacyMouse(): boolean {
     return this.emulator.mouseEncoding === 'DEFAULT' && this.emulator.terminal.modes.mouseTrackingMode !== 'none';
   }
 
-  /** Parses the first few milliseconds' worth of `data`. The slice says how much that was. */
+  /** Takes the first few milliseconds' worth of `data`. The slice says how much that was. */
   write(data: string): Slice {
     const slice = this.scanner.scan(data);
-    try {
-      this.emulator.parse(slice.forScreen);
-    } catch (error) {
-      this.listener.handleError(`xterm.js failed on some output: ${describeError(error)}`);
-    }
+    if (this.isAlternateTooTall) this.renewAlternateBuffer(slice);
+    this.fastPath.write(slice.forScreen);
     if (this.replies) this.listener.handleReply(this.replies);
     this.replies = '';
-
-    this.writtenSinceTrim += slice.consumed + slice.cost;
-    if (!this.hasTab && this.writtenSinceTrim > Math.max(this.options.scrollbackMaxBytes, MIN_TRIM_INTERVAL)) {
-      this.trim();
-    }
     return slice;
   }
 
   resize(size: Size): void {
-    this.emulator.terminal.resize(size.columns, size.rows);
+    this.fastPath.flush();
+    const { normal, active } = this.emulator.buffers;
+    this.isAlternateTooTall ||= size.rows < this.size.rows && active === normal;
+    this.needsRepaintAfterResize = this.history.resize(size) || usesConpty(this.options);
   }
 
   configure(options: ScreenOptions): void {
+    this.fastPath.flush();
     this.options = options;
     this.state.colours.theme = options.theme;
     this.emulator.configure(options);
   }
 
-  /**
-   * A tab knows only the limit in lines. While there is one, the screen keeps all that the tab does,
-   * so that a repaint can stand in for any output.
-   */
+  /** A tab's history is bounded in rows, not bytes. While there is a tab, the screen keeps at least what it does. */
   setHasTab(hasTab: boolean): void {
-    this.hasTab = hasTab;
-    this.trim();
+    this.fastPath.flush();
+    this.history.setHasTab(hasTab);
   }
 
-  /** All that the screen holds, for a tab in any state that will be sent later slices. */
+  /** The screen and as much history as a tab holds, for a tab in any state that will be sent later slices. */
   repaint(): Repaint {
-    const { body, tail } = repaint(this.state, 0);
+    this.fastPath.flush();
+    const { body, tail } = repaint(this.state, this.history.forTab());
     // The editor splits a write at each shell mark, and would otherwise draw the frames in between.
-    const release = this.emulator.terminal.modes.synchronizedOutputMode ? '' : `${CSI}?2026l`;
-    return { body: `${blank(this.emulator)}${CSI}?2026h${this.state.colours.restore()}${body}${release}`, tail };
+    const hold = setMode(Mode.SynchronizedOutput);
+    const release = this.emulator.terminal.modes.synchronizedOutputMode ? '' : resetMode(Mode.SynchronizedOutput);
+    return { body: blank(this.emulator) + hold + this.state.colours.restore() + body + release, tail };
   }
 
-  /** The bounded history and the screen, for a terminal that will be sent later raw output. */
+  /** The bounded history and the screen, for a blank terminal that will be sent later raw output. */
   replay(): string {
-    const { body, tail } = repaint(this.state, this.firstRow());
+    this.fastPath.flush();
+    const { body, tail } = repaint(this.state, this.history.forReplay());
     return body + tail + this.scanner.pending;
-  }
-
-  text(): string {
-    return this.history.text(this.firstRow());
   }
 
   /** The last lines with text on the screen that is showing. */
   lastLines(count: number): string[] {
-    const { buffer, rows } = this.emulator.terminal;
-    const lines: string[] = [];
-    for (let y = 0; y < rows; y++) {
-      const row = buffer.active.getLine(buffer.active.baseY + y);
-      lines.push((row?.isWrapped ? (lines.pop() ?? '') : '') + (row?.translateToString(true) ?? ''));
-    }
+    this.fastPath.flush();
+    const { active } = this.emulator.buffers;
+    const lines = this.history.textOf(active, active.ybase).split('\n');
     const withText = lines.map((line) => line.trimEnd()).filter(Boolean);
     return withText.slice(Math.max(withText.length - count, 0));
   }
 
   transcript(fromLine = 0): Promise<Transcript> {
-    const text = this.text().split('\n').slice(fromLine).join('\n');
-    return Promise.resolve({ firstLine: fromLine, oldestLine: 0, screenLine: 0, text, commands: [] });
+    return readInTurns((pause) => transcriptOf(this.snapshot(), fromLine, pause));
+  }
+
+  async text(): Promise<string> {
+    return (await this.transcript()).text;
   }
 
   async search(query: string, limit: number): Promise<SearchResult> {
@@ -179,19 +178,41 @@ export class Screen {
   }
 
   clear(): void {
-    this.history.clear(this.state.marks.prompt);
+    this.fastPath.flush();
+    this.history.clear();
   }
 
   dispose(): void {
     this.emulator.terminal.dispose();
   }
 
-  private firstRow(): number {
-    return this.history.firstRowWithin(this.options.scrollbackMaxBytes);
+  private parse(output: string): void {
+    try {
+      this.emulator.parse(output);
+    } catch (error) {
+      this.listener.handleError(`xterm.js failed on some output: ${describeError(error)}`);
+    }
   }
 
-  private trim(): void {
-    this.writtenSinceTrim = 0;
-    this.history.dropRowsBefore(this.firstRow());
+  /**
+   * xterm.js 6.0 does not shrink an alternate buffer that is not showing, which then scrolls into rows that
+   * nobody sees. Leaving the buffer renews it, so the screen and the tab enter and leave it before its next use.
+   */
+  private renewAlternateBuffer(slice: Slice): void {
+    if (!ENTERS_ALTERNATE.test(slice.forScreen)) return;
+    this.isAlternateTooTall = false;
+    const renewed = `${ENTER_ALTERNATE}${LEAVE_ALTERNATE}$&`;
+    slice.forScreen = slice.forScreen.replace(ENTERS_ALTERNATE, renewed);
+    slice.forTab = slice.forTab.replace(ENTERS_ALTERNATE, renewed);
+  }
+
+  private snapshot(): Snapshot {
+    this.fastPath.flush();
+    const blocks = this.history.blocks();
+    const { firstLine, lineEnds } = blocks[blocks.length - 1];
+    const lineOfRow = (row: number): number => this.history.lineOfRow(row);
+    const commands = this.commands.within(blocks[0].firstLine, firstLine + lineEnds - 1, lineOfRow);
+    // A resize can pull any of the emulator's rows back onto the screen, and the last block has them all.
+    return { blocks, screenLine: firstLine, commands };
   }
 }

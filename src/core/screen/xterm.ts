@@ -1,53 +1,25 @@
-// The one module that reaches into xterm.js. Its public API cannot show most of what a repaint must
-// restore. test/core/screen/xterm.test.ts fails when an upgrade moves any of this.
+// Wraps headless xterm.js, whose public API cannot show most of what a repaint must restore. The private parts
+// that we use are declared here and in cells.ts. test/core/screen/xterm.test.ts fails when an upgrade moves them.
 
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/headless';
 import type { Size } from '../base/size';
+import type { Extended, Row } from './cells';
+import { designateCharset } from './controls';
 import type { Link, Links } from './links';
-import type { Rgb, ScreenOptions } from './options';
+import { type Rgb, type ScreenOptions, usesConpty } from './options';
 
-// A cell is three 32-bit words: content, foreground and background.
-export const CELL_WORDS = 3;
-export const Content = { CodePoint: 0x1fffff, Combined: 0x200000, Any: 0x3fffff, WidthShift: 22 } as const;
-export const Colour = { Mode: 0x3000000, P16: 0x1000000, P256: 0x2000000, Any: 0x3ffffff } as const;
-export const Fg = {
-  Inverse: 0x4000000,
-  Bold: 0x8000000,
-  Underline: 0x10000000,
-  Blink: 0x20000000,
-  Invisible: 0x40000000,
-  Strikethrough: 0x80000000,
-} as const;
-export const Bg = {
-  Italic: 0x4000000,
-  Dim: 0x8000000,
-  Extended: 0x10000000,
-  Protected: 0x20000000,
-  Overline: 0x40000000,
-} as const;
-
-export interface Extended {
-  /** The underline's colour, and its style in bits 26 to 28. */
-  _ext: number;
-  urlId: number;
-}
-
-export interface Line {
-  length: number;
-  isWrapped: boolean;
-  _data: Uint32Array;
-  _extendedAttrs: Record<number, Extended | undefined>;
-  getString(x: number): string;
-  translateToString(trimRight?: boolean, start?: number, end?: number): string;
-}
+/** The rows of history that the emulator holds as cells. Older ones are archived. A resize can bring these back. */
+export const RECENT_ROWS = 256;
 
 export type Charset = Record<string, string | undefined> | undefined;
 
-export interface Buffer {
+export interface RowBuffer {
   x: number;
   y: number;
+  /** How many rows of history are above the screen. */
   ybase: number;
+  /** The top row of the viewport, which here is always the screen's. */
   ydisp: number;
   scrollTop: number;
   scrollBottom: number;
@@ -57,15 +29,16 @@ export interface Buffer {
   savedY: number;
   savedCurAttrData: { fg: number; bg: number };
   savedCharset: Charset;
+  /** A ring of the history's rows and then the screen's. */
   lines: {
     length: number;
     isFull: boolean;
-    get(index: number): Line | undefined;
-    set(index: number, line: Line | undefined): void;
-    push(line: Line): void;
+    get(index: number): Row | undefined;
+    set(index: number, row: Row | undefined): void;
+    push(row: Row): void;
     trimStart(count: number): void;
   };
-  getBlankLine(): Line;
+  getBlankLine(): Row;
 }
 
 export interface Charsets {
@@ -79,9 +52,10 @@ export interface SavedModes extends Charsets {
   wraparound: boolean;
 }
 
+export const ColourAction = { Report: 0, Set: 1, Restore: 2 } as const;
+
 export interface ColourRequest {
-  /** 0 asks, 1 sets, 2 restores. */
-  type: 0 | 1 | 2;
+  type: (typeof ColourAction)[keyof typeof ColourAction];
   index?: number;
   color?: Rgb;
 }
@@ -95,13 +69,14 @@ interface CharsetService {
 }
 
 interface Core {
-  buffers: { normal: Buffer; alt: Buffer; active: Buffer };
+  buffers: { normal: RowBuffer; alt: RowBuffer; active: RowBuffer };
   coreService: {
     isCursorHidden: boolean;
     decPrivateModes: { origin: boolean; wraparound: boolean; cursorStyle?: string; cursorBlink?: boolean };
   };
   coreMouseService: { activeEncoding: 'DEFAULT' | 'SGR' | 'SGR_PIXELS' };
   unicodeService: { wcwidth(codePoint: number): number };
+  _bufferService: { scroll(eraseAttributes: unknown, isWrapped?: boolean): void };
   _charsetService: CharsetService;
   _oscLinkService: { registerLink(link: Link): number };
   _inputHandler: {
@@ -116,6 +91,9 @@ interface Core {
   };
 }
 
+/** What the parser remembers of the last character that it printed. */
+const JoinState = { Width: 0b110, WidthShift: 1 } as const;
+
 let designators: Map<Charset, string> | undefined;
 
 /** The letter that selects a character set, learnt by trying each on a scratch terminal. */
@@ -126,7 +104,7 @@ export function designatorOf(charset: Charset): string {
     const core = coreOf(scratch);
     designators = new Map();
     for (const letter of '0A4CRQKYEZH=') {
-      core._inputHandler.parse(`\x1b(${letter}`);
+      core._inputHandler.parse(designateCharset(0, letter));
       designators.set(core._charsetService.charset, letter);
     }
     scratch.dispose();
@@ -138,29 +116,11 @@ function coreOf(terminal: Terminal): Core {
   return (terminal as unknown as { _core: Core })._core;
 }
 
-export function textOf(line: Line, x: number): string {
-  const content = line._data[x * CELL_WORDS];
-  return content & Content.Combined ? line.getString(x) : String.fromCodePoint(content & Content.CodePoint);
-}
-
-export function cellsOf(line: Line): Uint32Array {
-  return line._data;
-}
-
-/** A cell's underline and link, if it has either. */
-export function extendedOf(line: Line, x: number): Extended | undefined {
-  return line._data[x * CELL_WORDS + 2] & Bg.Extended ? line._extendedAttrs[x] : undefined;
-}
-
-export function underlineOf(extended: Extended | undefined): number {
-  return (extended?._ext ?? 0) & 0x1fffffff;
-}
-
 /** Headless xterm.js, set up to behave like the editor's, with its hidden state in view. */
 export class Emulator {
   readonly terminal: Terminal;
   private readonly core: Core;
-  private readonly savedModes = new WeakMap<Buffer, SavedModes>();
+  private readonly savedModes = new WeakMap<RowBuffer, SavedModes>();
   private savesModes = false;
 
   constructor(size: Size, links: Links) {
@@ -168,13 +128,14 @@ export class Emulator {
       cols: size.columns,
       rows: size.rows,
       allowProposedApi: true,
-      // Its messages quote the output.
+      scrollback: RECENT_ROWS,
+      // xterm.js's log messages quote the output.
       logLevel: 'off',
       windowOptions: { getWinSizePixels: true, getCellSizePixels: true, getWinSizeChars: true },
     });
     this.terminal.loadAddon(new Unicode11Addon());
     this.core = coreOf(this.terminal);
-    // Its own link table adds a scroll listener per link and frees none that stay on one row.
+    // xterm.js's own link table adds a scroll listener per link and frees none that stay on one row.
     this.core._oscLinkService.registerLink = (link): number => links.register(link);
     this.saveModesWithCursor();
     this.guardEraseAbove();
@@ -184,9 +145,12 @@ export class Emulator {
     this.savesModes = options.savesModes;
     this.terminal.unicode.activeVersion = options.unicodeVersion;
     this.terminal.options = {
-      scrollback: options.scrollbackLines,
       tabStopWidth: options.tabStopWidth,
       scrollOnEraseInDisplay: options.scrollsOnErase,
+      // ConPTY reprints its screen after a resize, over any history that a taller screen had pulled back.
+      windowsPty: usesConpty(options) ? { backend: 'conpty' } : {},
+      // On Windows no shell redraws its line after a resize, as readline does.
+      reflowCursorLine: usesConpty(options),
     };
   }
 
@@ -226,18 +190,64 @@ export class Emulator {
     return { window: this.core._inputHandler._windowTitle, icon: this.core._inputHandler._iconName };
   }
 
-  /** The width of the character that a combining mark or a repeat would act on, or 0. */
+  /** The width of the character that a combining character or a repeat would act on, or 0. */
   get joinableWidth(): number {
-    return (this.core._inputHandler._parser.precedingJoinState >> 1) & 3;
+    return (this.core._inputHandler._parser.precedingJoinState & JoinState.Width) >> JoinState.WidthShift;
   }
 
-  savedModesOf(buffer: Buffer): SavedModes {
+  savedModesOf(buffer: RowBuffer): SavedModes {
     const sets = buffer.savedCharset ? [buffer.savedCharset] : [];
     return this.savedModes.get(buffer) ?? { sets, level: 0, origin: false, wraparound: true };
   }
 
   widthOf(codePoint: number): number {
     return this.core.unicodeService.wcwidth(codePoint);
+  }
+
+  hasScrollRegion(buffer: RowBuffer): boolean {
+    return buffer.scrollTop > 0 || buffer.scrollBottom < this.terminal.rows - 1;
+  }
+
+  /** Calls `listener` just before the screen's top row scrolls into history, while a full ring still has its oldest. */
+  onWillScrollIntoHistory(listener: () => void): void {
+    const service = this.core._bufferService;
+    const scroll = service.scroll.bind(service);
+    service.scroll = (eraseAttributes, isWrapped): void => {
+      const { normal, active } = this.buffers;
+      if (active === normal && normal.scrollTop === 0) listener();
+      scroll(eraseAttributes, isWrapped);
+    };
+  }
+
+  /** Removes the normal buffer's oldest rows. The saved cursor keeps its place on the screen. */
+  dropRows(count: number): void {
+    if (count === 0) return;
+    const buffer = this.buffers.normal;
+    // The ring would hold on to the rows until it came round again.
+    for (let index = 0; index < count; index++) buffer.lines.set(index, undefined);
+    buffer.lines.trimStart(count);
+    const fromHistory = Math.min(count, buffer.ybase);
+    buffer.ydisp = buffer.ybase -= fromHistory;
+    buffer.savedY -= fromHistory;
+  }
+
+  /** Leaves only these rows of the normal buffer, at the top of the screen. The cursor is on one of them. */
+  keepRows(first: number, last: number): void {
+    const buffer = this.buffers.normal;
+    buffer.y += buffer.ybase - first;
+    buffer.lines.length = last + 1;
+    this.dropRows(first);
+    while (buffer.lines.length < this.terminal.rows) buffer.lines.push(buffer.getBlankLine());
+  }
+
+  /** Resizes without losing a row, where xterm.js would drop those that overflow. `makeRoom` must drop them. */
+  resize({ columns, rows }: Size, makeRoom: () => void): void {
+    // A wide character can leave the last column of each row empty.
+    const rowsPerOldRow = Math.ceil(this.terminal.cols / Math.max(columns - 1, 1));
+    this.terminal.options.scrollback = Math.max(this.buffers.normal.lines.length * rowsPerOldRow, RECENT_ROWS);
+    this.terminal.resize(columns, rows);
+    makeRoom();
+    this.terminal.options.scrollback = RECENT_ROWS;
   }
 
   onColourRequest(listener: (requests: ColourRequest[]) => void): void {

@@ -61,16 +61,16 @@ describe('history', () => {
     assert.deepEqual(new Tab(20, 4).write(screen.replay()).lines, ['~/work', '$ ls -l']);
   });
 
-  it('is cleared of what a background job printed after the prompt', () => {
+  it('is cleared of what a background job printed after the prompt', async () => {
     const { screen, write } = makeScreen(20, 4);
     write(`\x1b]633;A\x07$ \x1b]633;B\x07${numbered(9).join('\r\n')}`);
     screen.clear();
-    assert.equal(screen.text(), '0008\n');
+    assert.equal(await screen.text(), '0008\n');
   });
 
-  it('reads as text, with wrapped rows joined and a full-screen program last', () => {
+  it('reads as text, with wrapped rows joined and a full-screen program last', async () => {
     const { screen, write } = makeScreen(10, 3);
     write(`\x1b[1m${'ab '.repeat(8)}c\r\n$ less\r\n\x1b[?1049h\x1b[Hpage`);
-    assert.equal(screen.text(), `${'ab '.repeat(8)}c\n$ less\npage\n`);
+    assert.equal(await screen.text(), `${'ab '.repeat(8)}c\n$ less\npage\n`);
   });
 });

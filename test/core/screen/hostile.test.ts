@@ -26,9 +26,10 @@ const OUTPUTS = {
   'an OSC that never ends': () => repeated('\x1b]2;', () => 'x'.repeat(MB / 16), 500),
   'a DCS that never ends': () => repeated('\x1bP$q', () => 'x'.repeat(MB / 16), 500),
   'a control sequence that never ends': () => repeated('\x1b[', () => '1;'.repeat(MB / 32), 50),
-  'a million combining marks': () => repeated('e', () => '\u0301'.repeat(10_000), 100),
-  'a million marks between ignored bytes': () => repeated('e', () => '\u0301\x7f\u0302\x9c'.repeat(5000), 100),
-  'a million marks between strings that are dropped': () =>
+  'a million combining characters': () => repeated('e', () => '\u0301'.repeat(10_000), 100),
+  'a million combining characters between ignored bytes': () =>
+    repeated('e', () => '\u0301\x7f\u0302\x9c'.repeat(5000), 100),
+  'a million combining characters between strings that are dropped': () =>
     repeated('e', () => `${'\u0301'.repeat(16)}\x1b_\x1bé`.repeat(600), 100),
   'a million links on one row': () =>
     repeated(
@@ -52,7 +53,7 @@ const OUTPUTS = {
 
 describe('a screen under hostile output', () => {
   for (const [name, output] of Object.entries(OUTPUTS)) {
-    it(`still works, within its bounds, after ${name}`, () => {
+    it(`still works, within its bounds, after ${name}`, async () => {
       const before = retained();
       const { screen, write, heard } = makeScreen(80, 24);
       for (const chunk of output()) {
@@ -62,18 +63,18 @@ describe('a screen under hostile output', () => {
       }
       assert.ok(retained() - before < 8 * MB, `${(retained() - before) / MB} MB`);
       assert.ok(screen.replay().length < 5 * MB);
-      assert.doesNotMatch(screen.text(), /\u0301{17}/);
+      assert.doesNotMatch(await screen.text(), /\u0301{17}/);
       const tab = new Tab(80, 24).write(screen.replay());
       write('\x18\x1bcstill here');
-      assert.equal(screen.text(), 'still here\n');
+      assert.equal(await screen.text(), 'still here\n');
       assert.equal(tab.write('\x18\x1bcstill here').text, 'still here');
     });
   }
 
-  it('keeps 16 marks on a character', () => {
+  it('keeps 16 combining characters on a character', async () => {
     const { screen, write } = makeScreen();
     write(`e${'\u0301'.repeat(100)}x`);
-    assert.equal(screen.text(), `e${'\u0301'.repeat(16)}x\n`);
+    assert.equal(await screen.text(), `e${'\u0301'.repeat(16)}x\n`);
   });
 
   it('takes costly sequences a few at a time, so that others get a turn', () => {
@@ -81,9 +82,9 @@ describe('a screen under hostile output', () => {
     assert.equal(screen.write('\x1b#8'.repeat(1000)).consumed, 3);
   });
 
-  it('survives erasing upwards from the bottom right corner', () => {
+  it('survives erasing upwards from the bottom right corner', async () => {
     const { screen, write } = makeScreen();
     write('gone\x1b[99;99H\x1b[1J\x1b[Hhere');
-    assert.equal(screen.text(), 'here\n');
+    assert.equal(await screen.text(), 'here\n');
   });
 });

@@ -26,7 +26,7 @@ const CASES = {
   'tab stops': ['\x1b[3g\x1b[4G\x1bH\r', '\ta\tb'],
   'insert mode': ['abc\r\x1b[4hx', 'y'],
   'protected cells': ['\x1b[1"qkeep\x1b[0"qgo', '\x1b[?2K'],
-  'a character that a mark will join': ['e', '\u0301'],
+  'a character that a combining one will join': ['e', '\u0301'],
   'a character that will be repeated': ['\x1b(0q', '\x1b[5b'],
   'input modes': ['\x1b[?1h\x1b=\x1b[?1003h\x1b[?1016h\x1b[?1004h\x1b[?2004h\x1b[?45h\x1b[20h', ''],
   'the cursor’s look': ['\x1b[?25l\x1b[4 q\x1b[?12h', ''],
@@ -69,6 +69,42 @@ describe('a repainted tab', () => {
     });
   }
 
+  it('agrees with the session after resizes, as does a tab that stayed open', () => {
+    const step = fc.oneof(streamOf(piece), size);
+    const property = fc.property(size, fc.array(step, { maxLength: 4 }), streamOf(piece), (first, steps, after) => {
+      const { screen, write } = makeScreen(...first);
+      const stayed = new Tab(...first);
+      const print = (data, tabs) => write(data).forEach(({ forTab }) => tabs.forEach((tab) => tab.write(forTab)));
+      for (const next of steps) {
+        if (typeof next === 'string') print(next, [stayed]);
+        else (stayed.terminal.resize(...next), screen.resize({ columns: next[0], rows: next[1] }));
+      }
+      const reopen = () => {
+        const { body, tail } = screen.repaint();
+        return new Tab(screen.size.columns, screen.size.rows).write(body + tail);
+      };
+      if (leftOut(stayed)) return;
+      const reopened = reopen();
+      print(after, [stayed, reopened]);
+      if (leftOut(stayed)) return;
+      const shown = ({ state }) => ({ ...state, normal: state.normal.rows, alternate: state.alternate.rows });
+      const session = shown(reopen());
+      assert.deepEqual(shown(reopened), session);
+      assert.deepEqual(shown(stayed), session);
+    });
+    fc.assert(property, fuzzing(400));
+  });
+
+  it('agrees with a session that shrank before a program entered the alternate screen', () => {
+    const { screen, write } = makeScreen(20, 10);
+    screen.resize({ columns: 20, rows: 4 });
+    const tab = new Tab(20, 4).write(screen.repaint().body);
+    const output = '\x1b[?1049h\x1b[H1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\x1b[3;3H\x1b7\x1b[4H\n\n\x1b8X';
+    for (const { forTab } of write(output)) tab.write(forTab);
+    assert.deepEqual(tab.lines, ['6', '7', '  X']);
+    assert.deepEqual(screen.lastLines(4), tab.lines);
+  });
+
   it('owes nothing to what the tab held before', () => {
     const property = fc.property(streamOf(piece), streamOf(piece), size, (earlier, output, [columns, rows]) => {
       const { screen, write } = makeScreen(columns, rows);
@@ -95,12 +131,12 @@ describe('a repainted tab', () => {
     assert.equal(copy.heard.replies, [10, 0, 5, 1, 0].map((flags) => `\x1b[?${flags}u`).join(''));
   });
 
-  it('has the modes that newer editors save with the cursor', () => {
+  it('has the modes that newer editors save with the cursor', async () => {
     const { screen, write } = makeScreen(4, 3, { savesModes: true });
     write('\x1b[?7l\x1b)0\x0e\x1b7\x1b[?7h\x1b)B\x0f');
     const copy = makeScreen(4, 3, { savesModes: true });
     copy.write(`${screen.replay()}\x1b8qqqqqqx`);
-    assert.equal(copy.screen.text(), '───│\n');
+    assert.equal(await copy.screen.text(), '───│\n');
   });
 
   it('has the shell’s marks where they were, and its directory', () => {

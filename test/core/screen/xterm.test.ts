@@ -3,16 +3,17 @@ import { Links } from '../../../src/core/screen/links';
 import { DEFAULT_SCREEN_OPTIONS } from '../../../src/core/screen/options';
 import {
   Bg,
-  cellsOf,
+  bgAt,
   Colour,
   Content,
-  designatorOf,
-  Emulator,
-  extendedOf,
+  contentAt,
+  extendedAt,
   Fg,
-  textOf,
+  fgAt,
+  textAt,
   underlineOf,
-} from '../../../src/core/screen/xterm';
+} from '../../../src/core/screen/cells';
+import { designatorOf, Emulator, RECENT_ROWS } from '../../../src/core/screen/xterm';
 
 function after(output) {
   const links = new Links();
@@ -26,21 +27,21 @@ describe('the private parts of xterm.js that we read', () => {
   it('still lay a cell out in three words', () => {
     const { line } = after('\x1b[1;5;7;8;9;31;2;3;53;48;5;200m\x1b[1"q漢');
     assert.deepEqual(
-      [...cellsOf(line).subarray(0, 4)],
+      [contentAt(line, 0), fgAt(line, 0), bgAt(line, 0), contentAt(line, 1)],
       [
         0x6f22 | (2 << Content.WidthShift),
-        (Fg.Bold | Fg.Blink | Fg.Inverse | Fg.Invisible | Fg.Strikethrough | Colour.P16 | 1) >>> 0,
-        Bg.Dim | Bg.Italic | Bg.Overline | Bg.Protected | Colour.P256 | 200,
+        (Fg.Bold | Fg.Blink | Fg.Inverse | Fg.Invisible | Fg.Strikethrough | Colour.Palette16 | 1) >>> 0,
+        Bg.Dim | Bg.Italic | Bg.Overline | Bg.Protected | Colour.Palette256 | 200,
         0,
       ],
     );
   });
 
-  it('still hold marks, underlines and links beside the cell', () => {
+  it('still hold combining characters, underlines and links beside the cell', () => {
     const { line, links, emulator } = after('\x1b[4:3;58;5;9m\x1b]8;id=a;b\x07e\u0301');
-    assert.equal(textOf(line, 0), 'e\u0301');
-    assert.equal(underlineOf(extendedOf(line, 0)), (3 << 26) | Colour.P256 | 9);
-    assert.equal(links.targetOf(extendedOf(line, 0).urlId), 'id=a;b');
+    assert.equal(textAt(line, 0), 'e\u0301');
+    assert.equal(underlineOf(extendedAt(line, 0)), (3 << 26) | Colour.Palette256 | 9);
+    assert.equal(links.targetOf(extendedAt(line, 0).urlId), 'id=a;b');
     assert.equal(emulator.joinableWidth, 1);
   });
 
@@ -51,5 +52,13 @@ describe('the private parts of xterm.js that we read', () => {
     assert.deepEqual(emulator.cursor, { hidden: true, style: 'underline', blinks: true });
     assert.deepEqual([emulator.mouseEncoding, emulator.charsets.level], ['SGR', 1]);
     assert.deepEqual(emulator.titles, { window: 't', icon: 't' });
+  });
+
+  it('still scroll through one method, before a full ring drops its oldest row', () => {
+    const { emulator } = after(`oldest${'\r\n'.repeat(RECENT_ROWS + 3)}`);
+    const seen = [];
+    emulator.onWillScrollIntoHistory(() => seen.push(emulator.buffers.normal.lines.get(0).translateToString(true)));
+    emulator.parse('\n\n');
+    assert.deepEqual(seen, ['oldest', '']);
   });
 });

@@ -1,0 +1,132 @@
+import { Code } from '../screen/sequences';
+import { LINE_END, plainTextOf, sliceWithStyle } from './compact';
+
+/** A block takes a fraction of a millisecond to read, and is the step by which the archive shrinks. */
+const BLOCK_LENGTH = 32 * 1024;
+
+/** Some history in the compact form. It never changes, and starts and ends in the default style. */
+export interface Block {
+  readonly data: Buffer;
+  /** The number of the line that it starts with, or in. */
+  readonly firstLine: number;
+  readonly startsLine: boolean;
+  readonly lineEnds: number;
+  /** The length of its plain text, which is what the bound on history counts. */
+  readonly textBytes: number;
+}
+
+/** The archive keeps at least `textBytes` of text, and beyond that at least `lines`, as far as `textBytesOfLines`. */
+export interface Retention {
+  textBytes: number;
+  lines: number;
+  textBytesOfLines: number;
+  /** The room for styles, links and marks. Past it, the oldest blocks keep only their text. */
+  styleBytes: number;
+}
+
+/** The lines that have left the emulator, as blocks of compact text. */
+export class Archive {
+  /** The number of the line that comes after the archive, or that it ends in. */
+  nextLine = 0;
+  /** What comes after the archive is the start of a line, and not the rest of one. */
+  endsLine = true;
+  private sealed: Block[] = [];
+  private open = { text: '', firstLine: 0, startsLine: true };
+
+  constructor(private readonly retention: () => Retention) {}
+
+  /** Oldest first. */
+  get blocks(): Block[] {
+    return this.open.text ? [...this.sealed, this.openBlock()] : [...this.sealed];
+  }
+
+  get isEmpty(): boolean {
+    return this.sealed.length === 0 && !this.open.text;
+  }
+
+  append(compact: string, lineEnds: number): void {
+    this.open.text += compact;
+    this.nextLine += lineEnds;
+    this.endsLine = lineEnds > 0;
+    if (this.open.text.length < BLOCK_LENGTH) return;
+    this.sealed.push(this.openBlock());
+    this.keepOnly(this.sealed);
+  }
+
+  /** `blocks` are the newest of the archive's own, up to its end. */
+  keepOnly(blocks: Block[]): void {
+    this.sealed = retain(blocks, this.retention());
+    this.open = { text: '', firstLine: this.nextLine, startsLine: this.endsLine };
+  }
+
+  /** Forgets everything, and counts the lines after it as gone too, up to line `nextLine`. */
+  eraseUpTo(nextLine: number, endsLine: boolean): void {
+    this.nextLine = nextLine;
+    this.endsLine = endsLine;
+    this.keepOnly([]);
+  }
+
+  private openBlock(): Block {
+    const { text, firstLine, startsLine } = this.open;
+    return makeBlock(text, firstLine, this.nextLine - firstLine, startsLine);
+  }
+}
+
+export function makeBlock(compact: string, firstLine: number, lineEnds: number, startsLine: boolean): Block {
+  const data = Buffer.from(compact);
+  return { data, firstLine, startsLine, lineEnds, textBytes: plainTextOf(data).length };
+}
+
+/**
+ * The newest whole lines that fit `maxBytes`. If the only line that reaches into that much began earlier,
+ * these are its newest blocks, and the first of them does not start a line.
+ */
+export function newestWithin(blocks: Block[], maxBytes: number): Block[] {
+  let first = blocks.length;
+  let room = maxBytes;
+  while (first > 0 && blocks[first - 1].textBytes <= room) room -= blocks[--first].textBytes;
+  for (let index = Math.max(first - 1, 0); index < blocks.length; index++) {
+    const block = blocks[index];
+    if (index >= first && block.startsLine) return blocks.slice(index);
+    const rest = linesFrom(block, index < first ? block.textBytes - room : 1);
+    if (rest) return [rest, ...blocks.slice(index + 1)];
+  }
+  return blocks.slice(first);
+}
+
+/** The block from the first line that starts at or after `offset` in its plain text, if one does. */
+function linesFrom(block: Block, offset: number): Block | undefined {
+  const text = plainTextOf(block.data);
+  const compact = block.data.toString();
+  let lines = 0;
+  let start = 0;
+  for (let textStart = 0; textStart < offset; lines++) {
+    textStart = text.indexOf(Code.LineFeed, textStart) + 1;
+    if (textStart === 0) return undefined;
+    start = compact.indexOf('\n', start) + 1;
+  }
+  const rest = start < compact.length ? sliceWithStyle(compact, start) : '';
+  return makeBlock(rest, block.firstLine + lines, block.lineEnds - lines, true);
+}
+
+function retain(blocks: Block[], retention: Retention): Block[] {
+  const kept: Block[] = [];
+  let textBytes = 0;
+  let lines = 0;
+  let styleBytes = 0;
+  for (let index = blocks.length - 1; index >= 0; index--) {
+    const needsLines = lines <= retention.lines && textBytes < retention.textBytesOfLines;
+    if (textBytes > retention.textBytes && !needsLines) break;
+    const block = blocks[index];
+    const hasStyle = block.data.length > block.textBytes + block.lineEnds;
+    styleBytes += block.data.length - block.textBytes;
+    kept.push(hasStyle && styleBytes > retention.styleBytes ? withoutStyle(block) : block);
+    textBytes += block.textBytes;
+    lines += block.lineEnds;
+  }
+  return kept.reverse();
+}
+
+function withoutStyle(block: Block): Block {
+  return { ...block, data: Buffer.from(plainTextOf(block.data).toString().replaceAll('\n', LINE_END)) };
+}

@@ -1,0 +1,98 @@
+// The compact form of lines that have left the emulator: the output that prints them again at any width. That is
+// their text with SGR sequences, links and shell marks, each line ending in CR LF, and two control characters of ours.
+
+import { cursorForward, RESET_STYLE } from '../screen/controls';
+import { Code } from '../screen/sequences';
+
+export const LINE_END = '\r\n';
+/** Stands for an empty cell, such as a tab leaves, in a line that took one row. */
+export const EMPTY = '\x02';
+/**
+ * Ends a line that the compact form only approximates. After it come a width, a semicolon, and the output that
+ * paints the line exactly at that width.
+ */
+export const EXACT = '\x01';
+
+const EMPTY_CODE = EMPTY.charCodeAt(0);
+const EXACT_CODE = EXACT.charCodeAt(0);
+const EMPTY_RUN = new RegExp(`${EMPTY}+`, 'g');
+// eslint-disable-next-line no-control-regex
+const SGR = /\x1b\[[\d:;]*m/g;
+
+export interface Layout {
+  columns: number;
+  widthOf(codePoint: number): number;
+}
+
+/** Only the text, with a line feed after each line. Both are UTF-8. */
+export function plainTextOf(compact: Buffer): Buffer {
+  const text = Buffer.allocUnsafe(compact.length);
+  let length = 0;
+  for (let index = 0; index < compact.length; index++) {
+    const byte = compact[index];
+    if (byte >= Code.Space || byte === Code.LineFeed) {
+      text[length++] = byte;
+    } else if (byte === Code.Escape) {
+      const isControl = compact[++index] === Code.ControlIntroducer;
+      do index++;
+      while (index < compact.length && !endsSequence(isControl, compact[index], compact[index - 1]));
+    } else if (byte === EMPTY_CODE) {
+      text[length++] = Code.Space;
+    } else if (byte === EXACT_CODE) {
+      while (index + 1 < compact.length && compact[index + 1] !== Code.LineFeed) index++;
+    }
+  }
+  return text.subarray(0, length);
+}
+
+/** How many rows the line in `compact` from `start` to `end` takes, and the column where it ends. */
+export function measure(compact: string, start: number, end: number, layout: Layout): { rows: number; x: number } {
+  let rows = 1;
+  let x = 0;
+  for (let index = start; index < end; index++) {
+    const code = compact.codePointAt(index) ?? 0;
+    if (code === EXACT_CODE) break;
+    if (code === Code.Escape) {
+      const isControl = compact.charCodeAt(++index) === Code.ControlIntroducer;
+      do index++;
+      while (index < end && !endsSequence(isControl, compact.charCodeAt(index), compact.charCodeAt(index - 1)));
+    } else if (code >= Code.Space || code === EMPTY_CODE) {
+      const width = code < Code.Delete ? 1 : layout.widthOf(code);
+      if (code > 0xffff) index++;
+      if (x + width > layout.columns) {
+        rows++;
+        x = 0;
+      }
+      x += width;
+    }
+  }
+  return { rows, x };
+}
+
+/** The output that prints `compact` on a terminal of the layout's width. */
+export function toOutput(compact: string, layout: Layout): string {
+  if (!compact.includes(EXACT) && !compact.includes(EMPTY)) return compact;
+  const lineToOutput = (line: string): string => {
+    const [flowing, exact] = line.split(EXACT) as [string, string?];
+    const width = `${layout.columns};`;
+    if (exact?.startsWith(width)) return exact.slice(width.length);
+    if (!flowing.includes(EMPTY)) return flowing;
+    // The cursor cannot be moved across the right edge, so spaces stand in where the line now wraps.
+    const fits = measure(flowing, 0, flowing.length, layout).rows === 1;
+    return flowing.replace(EMPTY_RUN, (run) => (fits ? cursorForward(run.length) : ' '.repeat(run.length)));
+  };
+  return compact.split(LINE_END).map(lineToOutput).join(LINE_END);
+}
+
+/** The rest of `compact` from the line at `start` on, with the style that earlier lines leave in force. */
+export function sliceWithStyle(compact: string, start: number): string {
+  const before = compact.slice(0, start);
+  const lastReset = before.lastIndexOf(RESET_STYLE);
+  const styles = before.slice(lastReset < 0 ? 0 : lastReset + RESET_STYLE.length).match(SGR) ?? [];
+  return styles.join('') + compact.slice(start);
+}
+
+/** The only sequences here are control sequences, and OSC strings that end in BEL or ST. */
+function endsSequence(isControl: boolean, code: number, previous: number): boolean {
+  return isControl ? code >= Code.FirstFinal : code === Code.Bell || previous === Code.Escape;
+}

@@ -1,0 +1,113 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { makeScreen, Tab } from '../../support/emulator';
+import { leftOut } from '../../support/left-out';
+import { flood, fuzzing, piece, reads, size, streamOf } from '../../support/streams';
+
+/** Counts the characters that reach a screen's emulator. */
+function countParsed(screen) {
+  const parse = screen.emulator.parse.bind(screen.emulator);
+  const count = { parsed: 0 };
+  screen.emulator.parse = (data) => ((count.parsed += data.length), parse(data));
+  return count;
+}
+
+/** The top row's wrap flag says nothing, as no row is above it. A cursor saved in history restores to the top row. */
+function stateOf(tab) {
+  const { state } = tab;
+  state.normal.rows[0] = state.normal.rows[0].replace('↩', '');
+  state.normal.saved[1] = Math.max(state.normal.saved[1], -1);
+  return state;
+}
+
+const numbered = (count, make = (n) => `line ${n}`) =>
+  Array.from({ length: count }, (_, n) => `${make(n)}\r\n`).join('');
+
+describe('a flood', () => {
+  it('leaves a repainted tab, a replay and the text as if every byte had been parsed', async () => {
+    // xterm.js lets `CSI 1 J` in the last column unwrap a row counted from the top of its history, which differs here.
+    const other = streamOf(piece).map((stream) => stream.replace(/\x1b\[\??1J/g, ''));
+    const steps = fc.array(fc.oneof(flood, flood, other, piece, fc.constant('look')), { minLength: 2, maxLength: 5 });
+    const counts = { compared: 0, skipped: 0 };
+    const inputs = [steps, other, size, fc.integer({ min: 40, max: 900 }), fc.constantFrom(5, 300, 5000)];
+    const property = fc.asyncProperty(...inputs, async (steps, after, [columns, rows], readLength, scrollback) => {
+      const { screen, write } = makeScreen(columns, rows, { scrollbackLines: scrollback });
+      const makeTab = () => new Tab(columns, rows, { scrollback });
+      const [witness, unbounded] = [makeTab(), new Tab(columns, rows, { scrollback: 100_000 })];
+      const count = countParsed(screen);
+      let written = 0;
+      for (const step of steps.filter((step) => !/^\x1b\[\??1J$/.test(step))) {
+        if (step === 'look') screen.lastLines(1);
+        else for (const read of reads(step, readLength)) (write(read), witness.write(read), unbounded.write(read));
+        written += step.length;
+      }
+      if (leftOut(witness)) return;
+      counts.compared++;
+
+      const replayed = makeTab().write(screen.replay());
+      if (count.parsed < written - 100) counts.skipped++;
+      const { body, tail } = screen.repaint();
+      const tab = makeTab().write(body + tail);
+      const expected = stateOf(witness);
+      assert.deepEqual(stateOf(tab), expected);
+      // A replay leaves out a line whose start does not fit.
+      const replayedRows = stateOf(replayed).normal.rows.slice(1);
+      assert.deepEqual(replayedRows, expected.normal.rows.slice(expected.normal.rows.length - replayedRows.length));
+      assert.ok(replayedRows.length > expected.normal.rows.length - 64);
+      if (expected.active === 'normal' && !steps.some((step) => /\x1b(8|\[u|\[\?104[89]l)/.test(step))) {
+        const visible = (text) => text.replace(/\u0301|\ufe0f|\u200d/g, '').trimEnd();
+        assert.equal(visible(await screen.text()), visible(unbounded.transcript));
+      }
+
+      write(after);
+      assert.deepEqual(stateOf(tab.write(after)), stateOf(witness.write(after)));
+      if (!leftOut(witness)) assert.deepEqual(stateOf(makeTab().write(screen.repaint().body)), stateOf(witness));
+    });
+    await fc.assert(property, fuzzing(40));
+    assert.ok(counts.skipped > counts.compared / 5, `${counts.skipped} of ${counts.compared} took the fast path`);
+  });
+
+  it('pushes any rows into the archive, and they come back exactly', () => {
+    const toBottom = '\x1b[?1047l\x1b[!p\x1b[99H\r\n';
+    const property = fc.property(streamOf(piece), size, (stream, [columns, rows]) => {
+      const output = stream + toBottom + '\r\n'.repeat(270);
+      const witness = new Tab(columns, rows).write(output);
+      if (leftOut(witness)) return;
+      const { screen, write } = makeScreen(columns, rows);
+      write(output);
+      assert.deepEqual(stateOf(new Tab(columns, rows).write(screen.replay())), stateOf(witness));
+    });
+    fc.assert(property, fuzzing(200));
+  });
+
+  const PLAIN = {
+    numbers: (n) => n,
+    'colours that are reset': (n) => `\x1b[3${n % 8}mINFO\x1b[0m module \x1b[1;38;5;200m${n}\x1b[22;39m`,
+    'colours that stay on': (n) => (n % 1000 ? n : `\x1b[3${(n / 1000) % 8}m`),
+    'badges with a background': (n) => `\x1b[42m PASS \x1b[49m ${n}`,
+    'Chinese and emoji that wrap': (n) => `${n} 编译完成，没有发现错误 🎉 编译完成，没有发现错误 👨\u200d👩`,
+  };
+  for (const [name, make] of Object.entries(PLAIN)) {
+    it(`of ${name} is mostly not parsed`, () => {
+      const { screen, write } = makeScreen(40, 6);
+      const count = countParsed(screen);
+      const output = numbered(20_500, make);
+      for (const read of reads(output, 4095)) write(read);
+      const { body, tail } = screen.repaint();
+      assert.ok(count.parsed < output.length / 5, `${count.parsed} of ${output.length}`);
+      assert.deepEqual(stateOf(new Tab(40, 6).write(body + tail)), stateOf(new Tab(40, 6).write(output)));
+    });
+  }
+
+  it('holds back no answer, title, mark or notification', () => {
+    const { write, heard } = makeScreen(20, 6);
+    write(`${numbered(3000)}abc\x1b[6n${numbered(3000)}\x1b]2;built\x07${numbered(3000)}\x1b]9;needs a yes\x07`);
+    write(`${numbered(3000)}\x1b]633;A\x07`);
+    assert.deepEqual(heard, {
+      replies: '\x1b[6;4R',
+      titles: ['built'],
+      commands: [{ kind: 'prompt' }],
+      notifications: ['9;needs a yes'],
+    });
+  });
+});
