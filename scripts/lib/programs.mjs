@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { run, which } from './commands.mjs';
 import { condaPrefix } from './conda.mjs';
@@ -64,19 +65,24 @@ export async function ensureCondaProgram(name, packageName = name) {
 export async function ensureChromium() {
   const named = process.env.OPERATOR_TERMINAL_CHROMIUM;
   if (named && !which(named)) throw new Error(`OPERATOR_TERMINAL_CHROMIUM is not an executable: ${named}`);
-  if (named) return named;
-  if (!findChromium()) await install(['chromium']);
-  const found = findChromium();
-  if (!found) throw new Error('Chromium was not found. Name it in OPERATOR_TERMINAL_CHROMIUM.');
-  return found;
-}
+  if (named) return which(named);
 
-function findChromium() {
+  // The headless shell has no browser interface to start, which saves seconds for every editor. Debian packages it.
+  const wanted = isDebian() && !process.env.OPERATOR_TERMINAL_HEADED ? 'chromium-headless-shell' : 'chromium';
   const applications = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
-  return ['chromium', 'google-chrome', 'chromium-browser', ...applications].map(which).find(Boolean);
+  const names = isDebian() ? [wanted] : ['google-chrome', 'chromium', 'chromium-browser', ...applications];
+  const find = () => names.map(which).find(Boolean);
+  if (!find()) await install([wanted]);
+  if (!find()) throw new Error('Chromium was not found. Name it in OPERATOR_TERMINAL_CHROMIUM.');
+  return find();
 }
 
-async function install(programs) {
+function isDebian() {
+  return existsSync('/etc/os-release') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
+}
+
+/** Installs programs with the system's package manager, or says which command would. */
+export async function install(programs) {
   if (programs.length === 0) return;
   const missing = `The tests need ${programs.join(', ')}.`;
   const manager = PACKAGE_MANAGERS.find(({ program }) => which(program));

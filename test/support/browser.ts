@@ -23,7 +23,15 @@ export async function openBrowser(
   });
   try {
     const permissions = ['clipboard-read', 'clipboard-write'];
-    const context = await browser.newContext({ viewport, deviceScaleFactor, permissions, locale: 'en-US' });
+    // code-server would spend seconds compressing the workbench for a trip over loopback.
+    const extraHTTPHeaders = { 'Accept-Encoding': 'identity' };
+    const context = await browser.newContext({
+      viewport,
+      deviceScaleFactor,
+      permissions,
+      extraHTTPHeaders,
+      locale: 'en-US',
+    });
     context.setDefaultTimeout(20_000);
     context.setDefaultNavigationTimeout(60_000);
     // A language pack would set this, but one can only be had from a marketplace.

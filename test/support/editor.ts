@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import { renameSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { type BrowserOptions, openBrowser } from './browser';
 import { hideDriver, installDriver } from './driver';
@@ -13,7 +16,7 @@ export type { EditorWindow };
 export const EXTENSION_ID = 'operator-terminal.operator-terminal';
 
 export interface EditorOptions extends SandboxOptions, BrowserOptions {
-  /** What to install: by default the VSIX packed for this run; `false` for nothing. */
+  /** A VSIX for the editor's own installer, or `false` for none. By default this run's VSIX is unpacked in place. */
   vsix?: string | false;
   /** `false` leaves out the extension behind inHost() and updateSettings(). */
   driver?: boolean;
@@ -23,13 +26,14 @@ export interface EditorOptions extends SandboxOptions, BrowserOptions {
 
 /** Starts a web editor in fresh directories with the extension installed, and opens a window on it in Chromium. */
 export async function launchEditor(options: EditorOptions = {}): Promise<Editor> {
-  const { vsix = setup().vsix, driver: hasDriver = true } = options;
+  const { vsix, driver: hasDriver = true } = options;
   const sandbox = new Sandbox(options);
   const server = new Server(setup().editor, sandbox);
   let context: BrowserContext | undefined;
   try {
     if (hasDriver) installDriver(sandbox);
-    if (vsix) await server.cli('--install-extension', vsix);
+    if (vsix === undefined) unpackExtension(sandbox);
+    else if (vsix) await server.cli('--install-extension', vsix);
     await options.beforeStart?.(sandbox);
     await server.start();
     context = await openBrowser(server, sandbox.userSettings, options);
@@ -41,6 +45,13 @@ export async function launchEditor(options: EditorOptions = {}): Promise<Editor>
     await shutDown(sandbox, context);
     throw error;
   }
+}
+
+/** Takes seconds less than the editor's installer. On its first start, an editor adopts the folders that it finds. */
+function unpackExtension({ root, extensionsDir }: Sandbox): void {
+  const { vsix } = setup();
+  execFileSync('unzip', ['-q', vsix, 'extension/*', '-d', root]);
+  renameSync(join(root, 'extension'), join(extensionsDir, `operator-terminal.${basename(vsix, '.vsix')}`));
 }
 
 /** A running editor, which is also its own first window. */

@@ -53,7 +53,8 @@ export async function searchPalette(page: Page, text: string): Promise<void> {
   if (await page.locator(`${INPUT}:focus`).count()) await page.keyboard.press('Escape');
   await page.keyboard.press('F1');
   await waitFor(isReady, 'the palette to open', { timeoutMs: 5000 });
-  await page.keyboard.type(text);
+  // In one piece, because the palette filters every command again at each key.
+  await page.keyboard.insertText(text);
 }
 
 /** `title` is the whole label, or the part after its category. */

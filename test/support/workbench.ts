@@ -96,7 +96,8 @@ export async function paste(editor, text) {
 
 /** Clicks a cell of the tab on show, counting from 0. */
 export async function clickCell(editor, column, row, modifier = undefined) {
-  const box = await editor.page.locator('.terminal-wrapper.active .xterm-screen').last().boundingBox();
+  // Through the xterm.js instance, because sticky scroll adds a second screen element to the tab.
+  const box = await editor.terminal.evaluate((xterm) => xterm._core.screenElement.getBoundingClientRect().toJSON());
   const { columns, rows } = await editor.terminal.size();
   await editor.page.mouse.move(
     box.x + ((column + 0.5) * box.width) / columns,

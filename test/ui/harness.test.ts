@@ -6,7 +6,7 @@ import { type Editor, EXTENSION_ID, launchEditor } from '../support/editor';
 import { findProcesses } from '../support/process-table';
 import { waitFor } from '../support/until';
 
-describe('the UI harness [all editors]', () => {
+describe('the UI harness', () => {
   let editor: Editor;
   const setting = (key: string) =>
     editor.inHost((vscode, _api, key) => {
@@ -25,7 +25,7 @@ describe('the UI harness [all editors]', () => {
   });
   after(() => editor?.dispose());
 
-  it('starts with the folders, settings and language it was given, and no notification', async () => {
+  it('starts with the folders, settings and language it was given, and no notification [all editors]', async () => {
     const found = await editor.inHost((vscode, api) => ({
       folders: vscode.workspace.workspaceFolders?.map(({ name }) => name),
       language: vscode.env.language,
@@ -37,7 +37,7 @@ describe('the UI harness [all editors]', () => {
     assert.deepEqual(await editor.notifications(), []);
   });
 
-  it('uses the palette, a picker and a terminal by keyboard', async () => {
+  it('uses the palette, a picker and a terminal by keyboard [all editors]', async () => {
     await editor.palette('Terminal: Create New Terminal');
     await editor.pick('beta');
     await editor.waitForText('ready> ');
