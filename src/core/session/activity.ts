@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { Job, Processes } from '../pty/pty';
-import type { CommandEvent } from '../screen/marks';
+import type { CommandEvent } from '../screen/commands';
 import { AddressFinder } from './address';
 import { isTypable, type SessionSpec } from './spec';
 import { Titles } from './titles';
@@ -84,7 +84,9 @@ export class Activity {
   private suspended: Rerun | undefined;
   private directory: string;
   private lastCommand: CommandResult | undefined;
-  private interruptedAt = -Infinity;
+  private wasLastSuspended = false;
+  /** When the user last tried to stop or suspend the running command. */
+  private interrupt: { at: number; suspends: boolean } | undefined;
   /** Until a line is entered, whatever runs belongs to the start-up files, and has no result. */
   private hasEnteredLine = false;
 
@@ -116,13 +118,13 @@ export class Activity {
 
   /** The job that the last command left suspended or in the background. */
   get leftJob(): Job | undefined {
-    const { line = '', status = 0 } = this.lastCommand ?? {};
-    const hasLeftOne = SUSPENDED.includes(status) || /&\s*$/.test(line) || RESUMES_JOB.test(line);
+    const line = this.lastCommand?.line ?? '';
+    const hasLeftOne = this.wasLastSuspended || /&\s*$/.test(line) || RESUMES_JOB.test(line);
     return hasLeftOne && this.state.isAtPrompt ? this.processes?.otherJobs.at(-1) : undefined;
   }
 
   get wasJustInterrupted(): boolean {
-    return Date.now() - this.interruptedAt < INTERRUPT_MS;
+    return this.interrupt !== undefined && Date.now() - this.interrupt.at < INTERRUPT_MS;
   }
 
   handleTitle(title: string): void {
@@ -139,8 +141,8 @@ export class Activity {
   }
 
   /** The user pressed Ctrl-C or the like, or sent a signal. */
-  handleInterrupt(): void {
-    this.interruptedAt = Date.now();
+  handleInterrupt(suspends: boolean): void {
+    this.interrupt = { at: Date.now(), suspends };
   }
 
   handleMark(event: CommandEvent): void {
@@ -211,7 +213,7 @@ export class Activity {
     const isResumed = rerun && RESUMES_JOB.test(rerun.line);
     this.vouched = isResumed ? this.suspended : rerun;
     // An interrupt at the prompt only threw a line away.
-    this.interruptedAt = -Infinity;
+    this.interrupt = undefined;
     this.address.reset();
     this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image: this.processes?.image };
   }
@@ -224,11 +226,14 @@ export class Activity {
   }
 
   private finish({ line, startedAt }: Run, status: number | undefined): void {
-    const isSuspended = SUSPENDED.includes(status ?? 0);
+    // fish reports 0 for a job that was suspended.
+    const isSuspended =
+      SUSPENDED.includes(status ?? 0) || (this.wasJustInterrupted && this.interrupt?.suspends === true);
+    this.wasLastSuspended = isSuspended;
     if (isSuspended) this.suspended = this.vouched;
-    const wasSignalled = (status ?? 0) > SIGNALLED && this.interruptedAt >= startedAt;
+    const wasSignalled = (status ?? 0) > SIGNALLED && this.interrupt !== undefined;
     const wasInterrupted = isSuspended || wasSignalled || this.wasJustInterrupted;
-    this.interruptedAt = -Infinity;
+    this.interrupt = undefined;
     this.lastCommand = { line: shorten(line), status, durationMs: Math.max(Date.now() - startedAt, 0), wasInterrupted };
     this.handleResult(this.lastCommand);
   }

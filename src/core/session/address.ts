@@ -2,8 +2,8 @@
 const CARRIED_LENGTH = 1024;
 /** A quick test that spares nearly all output the search. */
 const MAYBE_LOCAL = /localhost|127\.|0\.0\.0\.0|\[::1?\]/;
-/** OSC strings, which hold titles and command lines, and CSI sequences: servers print the port in bold. */
-const SEQUENCES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\|$)|\x1b\[[\d;:?]*[@-~]?/g;
+/** OSC strings, which hold titles and command lines, and changes of style: servers print the port in bold. */
+const SEQUENCES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\|$)|\x1b\[[\d;:?]*[@-~]?|\x1b(?:\(B?|$)/g;
 const URLS = /https?:\/\/[^\s"'<>`\p{Cc}]{1,1000}(?=[\s"'<>`\p{Cc}])/gu;
 const CLOSING_PUNCTUATION = /[.,;:!?)，。）]+$/;
 const LOOPBACK_HOST = /^(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\])$/;

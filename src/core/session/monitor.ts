@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Processes, Pty } from '../pty/pty';
-import type { CommandEvent } from '../screen/marks';
+import type { CommandEvent } from '../screen/commands';
 import { Activity, type CommandResult } from './activity';
 import { Poller } from './poller';
 import type { SessionSpec } from './spec';
@@ -59,8 +59,8 @@ export class Monitor {
     this.poller.pollSoon();
   }
 
-  handleInterrupt(): void {
-    this.activity.handleInterrupt();
+  handleInterrupt(suspends: boolean): void {
+    this.activity.handleInterrupt(suspends);
     this.poller.pollSoon();
   }
 

@@ -24,6 +24,7 @@ import { type Notice, Notices } from './notices';
 import { type RestartOutcome, Runner } from './runner';
 import type { SessionSpec } from './spec';
 
+const CTRL_Z = 0x1a;
 /** A program that asks and never reads the answers gets no more of them than this. */
 const MAX_UNREAD_REPLIES = 256 * 1024;
 /** Output this soon after a tab closes is the program's answer to losing focus, and no news. */
@@ -109,7 +110,7 @@ export class Session {
 
   write(data: Buffer): void {
     this.requireLive();
-    if (isInterrupt(data)) this.monitor.handleInterrupt();
+    if (isInterrupt(data)) this.monitor.handleInterrupt(data[0] === CTRL_Z);
     else if (this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
     if (data.includes('\r') || data.includes('\n')) this.monitor.handleEnter();
     this.pty.write(data);
@@ -121,7 +122,7 @@ export class Session {
 
   async signal(signal: Signal): Promise<void> {
     this.requireLive();
-    this.monitor.handleInterrupt();
+    this.monitor.handleInterrupt(signal === 'SIGTSTP');
     await this.pty.signal(signal);
   }
 

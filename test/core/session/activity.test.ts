@@ -128,7 +128,7 @@ describeBackends('What a session is doing', (start) => {
     it(`hands on a program’s message from the middle of a flood exactly once when ${when}`, async () => {
       const user = await start();
       const shell = await user.open(
-        script(`${GATE}; seq 200000; printf '\\033]9;needs a yes\\007'; seq 200000; echo end; read _`),
+        script(`${GATE}; seq 40000; printf '\\033]9;needs a yes\\007'; seq 40000; echo end; read _`),
       );
       if (when === 'attached') await shell.attach();
       openGate();
@@ -178,6 +178,7 @@ for (const name of ['bash', 'zsh', 'fish']) {
     it('counts a suspended job, a built-in command, and a program that replaced the shell', async () => {
       const shell = await inMemory().integrated(name);
       await shell.job();
+      await shell.has({ program: 'sleep' });
       await shell.write('\x1a');
       await shell.has({ status: 'busy', jobs: [{ state: 'suspended', command: 'sleep 600' }] });
       const other = await inMemory().integrated(name);

@@ -200,6 +200,8 @@ describeBackends("A session's life", (start) => {
     const statuses = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGKILL: 137, SIGTERM: 143 };
     for (const [signal, status] of Object.entries(statuses)) {
       const last = await shell.job(':', { prefix: 'sleep 600 |' });
+      // Until the first program has started, it is a copy of the shell, and ignores what the shell ignores.
+      await until(async () => (await user.backend.inspect(shell.id)).program === 'sleep', 'the pipeline');
       const from = shell.output.length;
       await user.backend.signal(shell.id, signal as 'SIGINT');
       await shell.sees('ready> ', from);
