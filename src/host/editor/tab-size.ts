@@ -61,11 +61,11 @@ export class TabSize {
 
   private askForSize(round: number, attempt: number): void {
     this.ask(CELL_QUERY + SIZE_QUERY, (replies) => {
-      if (round !== this.round) return;
+      if (this.real) return;
       const size = this.believe(replies);
       if (size) return this.learn(size, this.guess !== undefined && sameSize(size, this.guess));
       this.guess = undefined;
-      if (attempt === RETRIES_MS.length) return;
+      if (round !== this.round || attempt === RETRIES_MS.length) return;
       this.timer = setTimeout(() => this.askForSize(round, attempt + 1), RETRIES_MS[attempt]);
     });
   }

@@ -1,12 +1,27 @@
 import { PASTE_START } from '../../core/feed/tab-input';
 import { isIdle, type SessionState } from '../../core/session/backend';
 
-/** Some extensions wait up to five seconds for shell integration before they type into a new terminal. */
-const GUARD_MS = 6000;
+/** An extension may wait some seconds for shell integration, and the editor then five more for a prompt. */
+const GUARD_MS = 10_000;
 /** A session that is younger than this when it gets its first tab was started for that tab. */
 const NEW_SESSION_MS = 2000;
 /** Text and then Enter in one chunk, which no key sends. ESC and Enter is Alt+Enter. */
 const WHOLE_LINE = /[^\x1b]\r/;
+const CTRL_C = '\x03';
+/** For `shellIntegration.executeCommand`, the editor sends Ctrl-C and then the line 100 ms later. */
+const LINE_AFTER_CTRL_C_MS = 250;
+
+export interface LineGuardListener {
+  send(input: string): void;
+  /** The user should decide whether this is typed. */
+  hold(line: string): void;
+}
+
+type GuardState =
+  | { kind: 'guarding' }
+  /** A Ctrl-C waits. If a whole line follows it was no key, and is dropped. */
+  | { kind: 'afterCtrlC'; timer: NodeJS.Timeout }
+  | { kind: 'off' };
 
 /**
  * A reopened tab is a new terminal to other extensions, and some type a line into each new terminal, such as one that
@@ -14,25 +29,56 @@ const WHOLE_LINE = /[^\x1b]\r/;
  */
 export class LineGuard {
   private readonly isNewSession: boolean;
+  /** Only then is a Ctrl-C delayed. */
+  private readonly wasBusy: boolean;
+  private state: GuardState = { kind: 'off' };
   private guardsUntil = 0;
 
   /** `session` is as it was before this tab was attached. */
-  constructor(session: SessionState) {
+  constructor(
+    session: SessionState,
+    private readonly listener: LineGuardListener,
+  ) {
     const wasAttached = session.tab !== undefined || session.detachedAt !== session.startedAt;
     this.isNewSession = !wasAttached && Date.now() - session.startedAt < NEW_SESSION_MS;
+    this.wasBusy = !isIdle(session);
   }
 
   handleOpen(): void {
+    this.enter({ kind: 'guarding' });
     this.guardsUntil = performance.now() + GUARD_MS;
   }
 
-  /** Whether the user should be asked before this is typed. Once any input has passed, all does. */
-  holds(input: string, session: SessionState): boolean {
+  handleInput(input: string, session: SessionState): void {
+    const { kind } = this.state;
+    const isGuarding = kind === 'afterCtrlC' || (kind === 'guarding' && this.protects(session));
+    if (isGuarding && isWholeLine(input)) {
+      this.enter({ kind: 'guarding' });
+      this.listener.hold(input);
+    } else if (isGuarding && kind === 'guarding' && input === CTRL_C && this.wasBusy) {
+      this.enter({ kind: 'afterCtrlC', timer: setTimeout(() => this.releaseCtrlC(), LINE_AFTER_CTRL_C_MS) });
+    } else {
+      if (kind === 'afterCtrlC') this.releaseCtrlC();
+      this.enter({ kind: 'off' });
+      this.listener.send(input);
+    }
+  }
+
+  private protects(session: SessionState): boolean {
     // Until it has a command, a new shell is busy only with its start-up files, and reads the line after them.
     const isStarting = this.isNewSession && session.restartLine === undefined;
-    const isHeld = performance.now() < this.guardsUntil && isWholeLine(input) && !isStarting && !isIdle(session);
-    if (!isHeld) this.guardsUntil = 0;
-    return isHeld;
+    return performance.now() < this.guardsUntil && !isStarting && !isIdle(session);
+  }
+
+  /** The guard stays, in case the line is only late. */
+  private releaseCtrlC(): void {
+    this.enter({ kind: 'guarding' });
+    this.listener.send(CTRL_C);
+  }
+
+  private enter(state: GuardState): void {
+    if (this.state.kind === 'afterCtrlC') clearTimeout(this.state.timer);
+    this.state = state;
   }
 }
 

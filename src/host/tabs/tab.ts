@@ -52,7 +52,10 @@ export class Tab implements vscode.Pseudoterminal {
     this.onDidChangeName = this.name.onDidChange;
     this.machine = new TabMachine(this.sessionPort(), this.editorPort());
     this.ready = this.machine.ready;
-    this.guard = new LineGuard(sessions.get(sessionId));
+    this.guard = new LineGuard(sessions.get(sessionId), {
+      send: (input) => this.machine.sendKeys(input),
+      hold: (line) => void this.askAboutLine(line).catch((error) => this.showError(error)),
+    });
   }
 
   get isAttached(): boolean {
@@ -166,8 +169,7 @@ export class Tab implements vscode.Pseudoterminal {
         mayBePaste: session.command !== undefined && !this.modes.has(BRACKETED_PASTE),
         openFiles: () => vscode.workspace.textDocuments.map((document) => document.uri.fsPath),
       });
-      if (this.guard.holds(typed, session)) this.askAboutLine(typed).catch((error) => this.showError(error));
-      else this.machine.sendKeys(typed);
+      this.guard.handleInput(typed, session);
     } catch (error) {
       this.showError(error);
     }

@@ -1,15 +1,20 @@
 import assert from 'node:assert/strict';
 import { LineGuard } from '../../../src/host/tabs/line-guard';
+import { waitFor } from '../../support/until';
 
 const LINE = 'source .venv/bin/activate\r';
 const BUSY = { startedAt: 1, detachedAt: 2, status: 'busy', restartLine: 'nvim' };
 
-/** Which of the inputs are held, from the opening of a tab on the session. */
-function held(inputs, session = BUSY) {
-  const guard = new LineGuard(session);
+/** Opens a tab on the session and gives it the inputs. */
+function open(inputs, session = BUSY) {
+  const [sent, held] = [[], []];
+  const guard = new LineGuard(session, { send: (input) => sent.push(input), hold: (line) => held.push(line) });
   guard.handleOpen();
-  return inputs.filter((input) => guard.holds(input, session));
+  for (const input of inputs) guard.handleInput(input, session);
+  return { guard, sent, held };
 }
+
+const held = (inputs, session = BUSY) => open(inputs, session).held;
 
 describe('the guard on a reopened tab', () => {
   it('holds every whole line that is sent to a busy session', () => {
@@ -19,15 +24,26 @@ describe('the guard on a reopened tab', () => {
   });
 
   it('passes a key or a paste, and everything after it', () => {
-    for (const key of ['i', '\r', '\x1b\r', '\x03', '漢字', '\x1b[200~one\rtwo\r\x1b[201~']) {
-      assert.deepEqual(held([key, LINE]), [], JSON.stringify(key));
+    for (const key of ['i', '\r', '\x1b\r', '漢字', '\x1b[200~one\rtwo\r\x1b[201~']) {
+      assert.deepEqual(open([key, LINE]).sent, [key, LINE]);
     }
   });
 
   it('passes lines to an idle session, though the first makes it busy', () => {
-    const guard = new LineGuard(BUSY);
-    guard.handleOpen();
-    assert.deepEqual([guard.holds(LINE, { ...BUSY, status: 'idle' }), guard.holds(LINE, BUSY)], [false, false]);
+    const { guard, sent } = open([LINE], { ...BUSY, status: 'idle' });
+    guard.handleInput(LINE, BUSY);
+    assert.deepEqual(sent, [LINE, LINE]);
+  });
+
+  it('drops the Ctrl-C that the editor sends before an extension’s command', () => {
+    const { sent, held } = open(['\x03', LINE, 'i']);
+    assert.deepEqual([sent, held], [['i'], [LINE]]);
+  });
+
+  it('passes the user’s own Ctrl-C, alone or before another key', async () => {
+    assert.deepEqual(open(['\x03', '\x03', 'q']).sent, ['\x03', '\x03', 'q']);
+    const { sent } = open(['\x03']);
+    await waitFor(() => sent.join() === '\x03', 'the Ctrl-C');
   });
 
   it('passes a line to a new shell that is busy starting, but not to one that runs a command', () => {
