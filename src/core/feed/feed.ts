@@ -6,6 +6,11 @@ import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
 import { RepaintPacer } from './repaint-pacer';
 import { decodeTabInput, SIZE_QUERY } from './tab-input';
 
+/** Only a repaint asks the tab for its size, in 0.1.0 too. */
+export function isRepaint(paint: string): boolean {
+  return paint.includes(SIZE_QUERY);
+}
+
 export interface FeedListener {
   /** Output for the tab. */
   handlePaint(data: string): void;
@@ -57,7 +62,8 @@ export class Feed {
   handleResize(): void {
     this.pacer.handleResize();
     // What the tab has yet to parse was laid out for the old size.
-    if (!this.backlog.isEmpty || !this.flow.isAllAnswered) this.invalidate();
+    const isBehind = !this.backlog.isEmpty || !this.flow.isAllAnswered;
+    if (isBehind || this.screen.needsRepaintAfterResize) this.invalidate();
   }
 
   /** Sends all that is owed without waiting, for a session that will say no more. */

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { clampSize, sameSize, type Size } from '../../core/base/size';
+import { isRepaint } from '../../core/feed/feed';
 import { PROBE_MODE } from '../../core/feed/flow-control';
+import { OpenPrompt } from '../../core/feed/open-prompt';
 import { decodeTabInput } from '../../core/feed/tab-input';
 import type { Exit } from '../../core/pty/pty';
 import { CSI, ESC } from '../../core/screen/sequences';
@@ -93,6 +95,7 @@ export class TabMachine {
   private state: TabState = { kind: 'created', held: [] };
   /** The present state's timeout. */
   private timer: NodeJS.Timeout | undefined;
+  private readonly prompt = new OpenPrompt();
   private readonly size = new TabSize(this.questions.ask, {
     handleSize: (size, wasGuessed) => this.handleSize(size, wasGuessed),
     isActive: () => this.editor.isActive(),
@@ -246,7 +249,7 @@ export class TabMachine {
     this.enter({ kind: 'showing', attachment, isSized: size !== undefined });
     this.editor.handleWillPaint();
     this.questions.ask('', () => (attachment.ownsReplies = true));
-    this.editor.write(held.join(''));
+    for (const data of held) this.paint(data);
     this.timer = setTimeout(() => void attachment.done.then(this.resolveReady), PAINT_MS);
     this.showExit();
     if (size) this.editor.handleSize(size);
@@ -254,9 +257,12 @@ export class TabMachine {
 
   private paint(data: string): void {
     const { state } = this;
-    if ('held' in state) state.held.push(data);
+    if ('held' in state) return void state.held.push(data);
+    const before = isRepaint(data) ? this.prompt.close() : '';
     // After an exit only repaints come, and each erases the last line.
-    else this.editor.write(state.kind === 'exited' ? data + state.lastLine : data);
+    const after = state.kind === 'exited' ? state.lastLine : '';
+    this.prompt.handleSent(before + data);
+    this.editor.write(before + data + after);
   }
 
   private handleKeys(keys: string): void {

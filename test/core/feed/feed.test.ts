@@ -38,7 +38,7 @@ function connect({ scrollback = 100, options = {}, before = '', tabColumns = 20,
     assert.deepEqual(tab.state, witness.state);
   };
   feed.start();
-  return { feed, tab, link, parse, print, untilInStep };
+  return { feed, screen, tab, link, parse, print, untilInStep };
 }
 
 const lines = (count) => Array.from({ length: count }, (_, n) => `\x1b[3${n % 8}m${n} some text\r\n`).join('');
@@ -108,6 +108,17 @@ describe('a feed', () => {
     parse();
     tab.terminal.resize(20, 6);
     await untilInStep(`${' '.repeat(18)}ab`);
+  });
+
+  it('paints again after a resize under ConPTY, which the tab cannot be told of', async () => {
+    const { feed, screen, parse, tab } = connect({ before: lines(20), options: { conpty: true } });
+    parse();
+    tab.terminal.resize(20, 12);
+    screen.resize({ columns: 20, rows: 12 });
+    feed.handleResize();
+    // Left to itself, the tab pulls history back on screen, where ConPTY would then print over it.
+    await waitFor(() => (parse(), tab.terminal.buffer.active.cursorY === 5), 'the cursor to keep its row');
+    assert.equal(tab.lines.length, 20);
   });
 
   it('keeps from the program the focus report that a repaint provokes', () => {

@@ -119,6 +119,23 @@ describeSessions('a tab’s states', () => {
     assert.deepEqual([shell.events('paint').length, seen.sizes], [1, [SESSION]]);
   });
 
+  it('close an open prompt before a later attachment’s repaint', async () => {
+    const program = 'printf "\\033]633;A\\007x\\033]633;B\\007"; exec cat';
+    const { machine, open, layOut, xterm, shell } = await start({ program });
+    let marks = '';
+    xterm.terminal.parser.registerOscHandler(633, ([letter]) => Boolean((marks += letter.replace('P', ''))));
+    await open(SESSION);
+    await machine.ready;
+    layOut(SESSION);
+    machine.measure();
+    await until(
+      () => marks === 'ABCEDAB',
+      'an empty command between the prompts',
+      () => marks,
+    );
+    assert.equal(new Set(shell.events('paint').map(({ tab }) => tab)).size, 2);
+  });
+
   it('believe 80x30 of the active tab on show', async () => {
     const { open, layOut, shell } = await start();
     layOut(FALLBACK);
