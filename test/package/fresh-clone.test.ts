@@ -12,14 +12,15 @@ const run = promisify(execFile);
 // It also leaves its count in a file, which is how the test sees it go on while there is no tab.
 const COUNTER = 'i=0; while :; do i=$((i+1)); echo "tick $i of $$"; echo $i > ~/count; sleep 0.2; done';
 
-describe('a VSIX built from a fresh clone of the last commit', () => {
+describe('a VSIX built from a fresh clone of the last commit, made with core.autocrlf', () => {
   let clone: string;
   let editor: Editor;
   const packages = () => readdirSync(clone).filter((file) => file.endsWith('.vsix'));
 
   before(async () => {
     clone = mkdtempSync(join(tmpdir(), 'ot-clone-'));
-    await run('git', ['clone', '--quiet', '.', clone]);
+    // As Git for Windows does by default. Without .gitattributes, every text file would get CRLF.
+    await run('git', ['clone', '--quiet', '--config', 'core.autocrlf=true', '.', clone]);
     // The outer npm's variables describe this checkout. Its configuration, a registry for one, still applies.
     const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package_|config_local_prefix)/.test(name));
     const env = { ...Object.fromEntries(inherited), npm_config_prefer_offline: 'true' };
@@ -33,6 +34,11 @@ describe('a VSIX built from a fresh clone of the last commit', () => {
 
   it('is the only one that `npm run package` leaves', () => {
     assert.equal(packages().length, 1);
+  });
+
+  it('has no carriage return in its shell scripts', async () => {
+    const { stdout } = await run('unzip', ['-p', join(clone, packages()[0]), 'extension/shell/*']);
+    assert.ok(stdout.includes('\n') && !stdout.includes('\r'));
   });
 
   it('keeps a counter going while its tab is closed, in a clean editor and with the clone deleted', async () => {
