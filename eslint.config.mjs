@@ -19,11 +19,14 @@ function layer(files, forbidden) {
   const message = `${files} may not import this. docs/architecture.md gives the layers.`;
   // A selector cannot hold a slash, even an escaped one.
   const regex = `(^|\\u002F)(${forbidden.join('|')})(\\u002F|$)`;
+  // no-restricted-imports sees only declarations. These are import(), its form in a type, and require().
+  const otherImports = ['ImportExpression', 'TSImportType', 'CallExpression[callee.name="require"]'];
+  const selector = `:matches(${otherImports.join(', ')}) Literal[value=/${regex}/]`;
   return {
     files: [files],
     rules: {
       'no-restricted-imports': ['error', { patterns: [{ regex, message }] }],
-      'no-restricted-syntax': ['error', { selector: `ImportExpression > Literal[value=/${regex}/]`, message }],
+      'no-restricted-syntax': ['error', { selector, message }],
     },
   };
 }
