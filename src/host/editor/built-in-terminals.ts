@@ -1,7 +1,10 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { inBackground } from '../log';
 
 const KEY = 'builtInTerminals';
+/** The longest wait for a terminal's process id. */
+const PID_MS = 5000;
 
 interface StoredRecord {
   /** The process ids of the window's built-in terminals. */
@@ -16,6 +19,11 @@ export function builtInTerminals(): vscode.Terminal[] {
     const { hideFromUser, isTransient } = creationOptions as vscode.TerminalOptions;
     return !('pty' in creationOptions) && !hideFromUser && !isTransient;
   });
+}
+
+/** The terminal's process id, or -1 if it has none. */
+export async function pidOf(terminal: vscode.Terminal): Promise<number> {
+  return (await Promise.race([terminal.processId, delay(PID_MS)])) ?? -1;
 }
 
 /** Remembers the built-in terminals from one load of the window to the next, so that the user's own can be told. */

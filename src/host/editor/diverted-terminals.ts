@@ -8,15 +8,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { inBackground } from '../log';
 import { PLATFORM_KEY } from '../sessions/settings';
-import { type BuiltInTerminals, builtInTerminals } from './built-in-terminals';
+import { type BuiltInTerminals, builtInTerminals, pidOf } from './built-in-terminals';
 
 const SETTING = `terminal.integrated.defaultProfile.${PLATFORM_KEY}`;
 /** Holds a `SavedSetting` while the setting is unset, so that a killed extension host cannot lose the value. */
 const SAVED_KEY = 'defaultProfileToRestore';
 /** The list of "Attach to Session" is answered for this long. If it comes later, the user chooses. */
 const ANSWERING = { forMs: 2000, everyMs: 25 };
-/** The longest wait for a terminal's process id. */
-const PID_MS = 3000;
 /** The editor asks for a split terminal once the request for its neighbour has been answered, within this long. */
 const FOLLOWING_MS = 1000;
 
@@ -89,7 +87,7 @@ export class DivertedTerminals {
   }
 }
 
-/** Attaches the editor's unattached processes in turn until it has found the lost ones. Returns whether it found any. */
+/** Attaches the editor's unattached processes in turn until it has the lost ones. Returns whether it found any. */
 async function reattach(lost: Set<number>): Promise<boolean> {
   const count = lost.size;
   /** The list also has other workspaces' processes, which are let go again. */
@@ -124,10 +122,6 @@ async function attachToSession(index: number): Promise<vscode.Terminal | undefin
   }
   await finished;
   return opened();
-}
-
-async function pidOf(terminal: vscode.Terminal): Promise<number> {
-  return (await Promise.race([terminal.processId, delay(PID_MS)])) ?? -1;
 }
 
 function isRunning(pid: number): boolean {

@@ -3,23 +3,32 @@
 
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { type BuiltInTerminals, builtInTerminals } from './built-in-terminals';
+import type * as vscode from 'vscode';
+import { type BuiltInTerminals, builtInTerminals, pidOf } from './built-in-terminals';
 
 /** The editor may start the placeholder this long before the extension host. */
 const HEAD_START_SECONDS = 10;
 
 /** Closes the placeholder. In any doubt that a terminal is the placeholder, it stays. */
 export async function closePlaceholder({ previous }: BuiltInTerminals): Promise<void> {
-  const [terminal, ...others] = builtInTerminals();
-  if (!terminal || others.length > 0 || previous?.pids.length !== 0) return;
-  // A task's terminal and an extension's have a name of their own.
-  const { name, shellPath } = terminal.creationOptions as { name?: string; shellPath?: string };
-  if (name && !shellPath) return;
-  const pid = (await terminal.processId) ?? -1;
-  if (pid > 1 && (await startedWithWindow(pid)) && !terminal.state.isInteractedWith) terminal.dispose();
+  if (!previous) return;
+  const present = await Promise.all(
+    builtInTerminals().map(async (terminal) => ({ terminal, pid: await pidOf(terminal) })),
+  );
+  // After a restart of the editor, the user's terminals come back with new processes and cannot be told from it.
+  if (!previous.pids.every((pid) => present.some((other) => other.pid === pid))) return;
+  const fresh = present.filter(({ terminal, pid }) => pid > 1 && !previous.pids.includes(pid) && isPlain(terminal));
+  if (fresh.length !== 1) return;
+  const [{ terminal, pid }] = fresh;
+  if ((await startedWithWindow(pid)) && !terminal.state.isInteractedWith) terminal.dispose();
 }
 
-/** The record of built-in terminals misses those opened while this extension was disabled. Their age gives them away. */
+/** A task's terminal has a name, and the options of one that the editor made itself have every key. */
+function isPlain({ creationOptions }: vscode.Terminal): boolean {
+  return !creationOptions.name && ['cwd', 'env', 'hideFromUser'].every((key) => key in creationOptions);
+}
+
+/** The record of built-in terminals misses those opened while this extension was disabled, but they are older. */
 async function startedWithWindow(pid: number): Promise<boolean> {
   if (process.platform === 'win32') return true;
   const { stdout } = await promisify(execFile)('ps', ['-o', 'etime=', '-p', String(pid)]);
