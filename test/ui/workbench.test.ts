@@ -73,6 +73,20 @@ describe('as the default terminal [all editors]', function () {
   };
   const splitButton = () => editor.page.locator('.part.panel .title-actions [aria-label^="Split Terminal"]').click();
 
+  /** The panel's list, which draws a split with box characters, and the editors. A star is on those in front. */
+  const layout = () =>
+    editor.page.evaluate(() =>
+      ['.tabs-list .monaco-list-row', '.tabs-container .tab'].map((selector) =>
+        [...document.querySelectorAll(selector)]
+          .filter((element) => element.checkVisibility())
+          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .map((element) => {
+            const isInFront = element.matches('.tab.active') || element.querySelector('.is-active');
+            return element.querySelector('.label-name').textContent.replace(/\s/g, '') + (isInFront ? '*' : '');
+          }),
+      ),
+    );
+
   it('starts where the built-in terminal does', async () => {
     const tryEveryWay = async () => {
       const places = {};
@@ -137,6 +151,15 @@ describe('as the default terminal [all editors]', function () {
     assert.equal(await editor.inHost((vscode) => vscode.window.activeTerminal.creationOptions.hideFromUser), true);
   });
 
+  it('splits the active tab, also when that is not the last', async () => {
+    const { id } = await newSession(editor, 'alpha');
+    await opened(newTerminal);
+    await editor.inHost((_, api, id) => api.show(id), id);
+    await until(async () => (await layout())[0], ['bash*', 'bash']);
+    await opened(splitButton);
+    await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
+  });
+
   describe('after a reload', () => {
     const open = (name) =>
       editor.inHost(
@@ -151,19 +174,6 @@ describe('as the default terminal [all editors]', function () {
           void (await vscode.window.showTextDocument(vscode.Uri.file(path), { preview: false })),
         join(editor.folder('alpha'), name),
       );
-    /** The panel's list, which draws a split with box characters, and the editors. A star is on those in front. */
-    const layout = () =>
-      editor.page.evaluate(() =>
-        ['.tabs-list .monaco-list-row', '.tabs-container .tab'].map((selector) =>
-          [...document.querySelectorAll(selector)]
-            .filter((element) => element.checkVisibility())
-            .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
-            .map((element) => {
-              const isInFront = element.matches('.tab.active') || element.querySelector('.is-active');
-              return element.querySelector('.label-name').textContent.replace(/\s/g, '') + (isInFront ? '*' : '');
-            }),
-        ),
-      );
 
     it('gives back the order, the splits and what was in front, and no more', async () => {
       await change({ ...AS_BUILT_IN, 'operatorTerminal.keepAliveMinutes': 5 });
@@ -174,6 +184,7 @@ describe('as the default terminal [all editors]', function () {
       await openFile('b.txt');
       for (const name of ['first', 'second', 'third']) await open(name);
       await show('first');
+      await until(async () => (await layout())[0], ['first*', 'second', 'third']);
       await opened(() => editor.palette('Split Session'));
       await show('second');
       const expected = [

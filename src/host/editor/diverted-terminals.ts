@@ -38,7 +38,7 @@ export class DivertedTerminals {
     private readonly builtIns: BuiltInTerminals,
     private readonly storage: vscode.Memento,
   ) {
-    inBackground(this.restoreSetting());
+    inBackground(this.restoreSetting(storage.get(SAVED_KEY)));
   }
 
   /** Whether a request to the profile was meant for a built-in terminal, which is then brought back instead. */
@@ -72,17 +72,17 @@ export class DivertedTerminals {
       await vscode.workspace.getConfiguration().update(SETTING, null, saved.target);
       return await work();
     } finally {
-      await this.restoreSetting();
+      await this.restoreSetting(saved);
     }
   }
 
-  private async restoreSetting(): Promise<void> {
-    const saved = this.storage.get<SavedSetting>(SAVED_KEY);
+  private async restoreSetting(saved: SavedSetting | undefined): Promise<void> {
     if (!saved) return;
     const settings = vscode.workspace.getConfiguration();
     const { globalValue, workspaceValue } = settings.inspect(SETTING) ?? {};
     const value = saved.target === vscode.ConfigurationTarget.Workspace ? workspaceValue : globalValue;
-    if (value === null) await settings.update(SETTING, saved.value, saved.target);
+    // The user may have chosen another profile meanwhile.
+    if (!value) await settings.update(SETTING, saved.value, saved.target);
     await this.storage.update(SAVED_KEY, undefined);
   }
 }

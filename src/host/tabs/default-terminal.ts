@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { BuiltInTerminals } from '../editor/built-in-terminals';
 import { DivertedTerminals } from '../editor/diverted-terminals';
+import { overrideRunCommands } from '../editor/run-commands';
 import { overrideTerminalCommands } from '../editor/terminal-commands';
 import type { Services } from '../services';
 import { OpeningCommands } from '../ui/commands/opening';
@@ -25,6 +26,7 @@ export function registerDefaultTerminal(services: Services): vscode.Disposable {
     builtIns,
     registerProfile(services, isNeedless),
     overrideTerminalCommands(services),
+    overrideRunCommands(services),
     registerCommands(tabs, {
       open: (argument) => commands.open(argument),
       new: (argument) => commands.new(argument),

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
 import type { BuiltInTerminals } from '../editor/built-in-terminals';
+import { closeDeadTabs, deadTabs } from '../editor/dead-tabs';
 import { closePlaceholder } from '../editor/placeholder-terminal';
 import { nextEvent } from '../editor/next-event';
 import { inBackground } from '../log';
@@ -13,6 +14,8 @@ import { Restorer } from './restorer';
 const HANDOVER_MS = 10_000;
 /** A tab that is closed in another window detaches first, and gives up its placement within this long. */
 const CLOSING_MS = 300;
+/** The longest wait for a dead tab to close. */
+const DEAD_TAB_MS = 5000;
 /** How long the editor itself waits to find its shells. */
 const FINDING_SHELLS_MS = 20_000;
 
@@ -32,7 +35,7 @@ export function restoreTabs({ sessions, tabs }: Services, builtIns: BuiltInTermi
       await restorePanel(tabs, inPanel);
       if (isStarting && inPanel.length > 0) inBackground(shellsFound.then(() => closePlaceholder(builtIns)));
       // Not before now: the panel closes with its last tab.
-      await closeDeadTabs(states);
+      await removeDeadTabs();
       await restoreEditors(tabs, inEditors);
     });
     tabs.review();
@@ -58,13 +61,15 @@ export function restoreTabs({ sessions, tabs }: Services, builtIns: BuiltInTermi
     else if (!event.state.tab) setTimeout(() => restorer.restore(), CLOSING_MS);
   });
   inBackground(restorer.run().finally(() => listening.dispose()));
+  if (!sessions.list().some(({ id }) => tabs.has(id))) closeDeadTabs();
   return restorer;
 }
 
-async function closeDeadTabs(states: SessionState[]): Promise<void> {
-  for (const terminal of vscode.window.terminals) {
-    if ('pty' in terminal.creationOptions || !states.some(({ placement }) => placement?.label === terminal.name))
-      continue;
-    if ((await terminal.processId) === -1) terminal.dispose();
-  }
+/** Resolves once the dead tabs are gone, so that they no longer count among a group's editors. */
+async function removeDeadTabs(): Promise<void> {
+  const closed = deadTabs().map((dead) => nextEvent(vscode.window.onDidCloseTerminal, DEAD_TAB_MS, (t) => t === dead));
+  closeDeadTabs();
+  await Promise.all(closed);
+  // The list of editors changes just after a terminal closes. A round trip lets that change arrive.
+  if (closed.length > 0) await vscode.commands.executeCommand('noop');
 }

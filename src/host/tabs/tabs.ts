@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Size } from '../../core/base/size';
 import type { SessionEvent, SessionState } from '../../core/session/backend';
 import type { Capabilities } from '../editor/capabilities';
+import { keepingSplitParent } from '../editor/split-race';
 import { PROFILE_ID, PROFILE_TITLE, TAB_ACTIVE_CONTEXT } from '../ids';
 import { inBackground } from '../log';
 import type { Folder } from '../sessions/folders';
@@ -75,13 +76,18 @@ export class Tabs implements vscode.Disposable {
     return this.all().find((tab) => tab.terminal && tab.terminal === vscode.window.activeTerminal)?.sessionId;
   }
 
-  /** The session in the active terminal, if that is known to be on show and not behind a closed panel. */
-  async visibleId(): Promise<string | undefined> {
-    const editor = vscode.window.tabGroups.activeTabGroup.activeTab;
+  /**
+   * The session in the active terminal, if that is known to be on show and not behind a closed panel. No API says
+   * whether the panel is open, but only a tab on show can have the focus. With `mayFocus`, the tab is offered it first.
+   */
+  async visibleId({ mayFocus = false } = {}): Promise<string | undefined> {
     const tab = this.bySession.get(this.activeId ?? '');
-    return editor?.input instanceof vscode.TabInputTerminal && tab?.name.mayShow(editor.label)
-      ? tab.sessionId
-      : undefined;
+    if (!tab) return undefined;
+    const editor = vscode.window.tabGroups.activeTabGroup.activeTab;
+    if (editor?.input instanceof vscode.TabInputTerminal && tab.name.mayShow(editor.label)) return tab.sessionId;
+    // Unlike the commands that are meant to focus the active terminal, this one does so without opening the panel.
+    if (mayFocus) await vscode.commands.executeCommand('workbench.action.terminal.hideFind');
+    return (await tab.hasFocus()) ? tab.sessionId : undefined;
   }
 
   has(id: string): boolean {
@@ -147,16 +153,16 @@ export class Tabs implements vscode.Disposable {
     const active = this.sessions.find(this.activeId ?? '');
     const tab = this.create(id);
     this.offers.set(tab, { parent: active && { id: active.id, cells: cellsOf(active) }, time: performance.now() });
-    return new vscode.TerminalProfile(this.optionsOf(tab));
+    return new vscode.TerminalProfile(keepingSplitParent(this.optionsOf(tab)));
   }
 
   noticeRenames(): void {
     for (const tab of this.all()) tab.name.noticeRename();
   }
 
-  /** Picks up what the editor changes without an event: a tab's name, and where it is. */
+  /** Picks up what the editor changes without an event: a tab's name, its size, and where it is. */
   review(): void {
-    for (const tab of this.all()) tab.relabel();
+    for (const tab of this.all()) tab.review();
     this.placements.record(this.all());
   }
 
@@ -181,7 +187,7 @@ export class Tabs implements vscode.Disposable {
   private optionsOf(tab: Tab): TabOptions {
     const { nonce, icon, color } = this.sessions.get(tab.sessionId);
     return {
-      name: tab.name.label,
+      name: tab.name.atCreation,
       pty: tab,
       iconPath: new vscode.ThemeIcon(icon ?? 'terminal'),
       color: color ? new vscode.ThemeColor(color) : undefined,
@@ -207,8 +213,9 @@ export class Tabs implements vscode.Disposable {
     const { parent, time = 0 } = this.offers.get(tab) ?? {};
     if (parent && performance.now() - time < SPLIT.withinMs && cellsOf(size) <= SPLIT.share * parent.cells) {
       this.placements.panel.add(tab.sessionId, parent.id);
-      this.placements.record(this.all());
     }
+    // A split that is revealed beside this tab may get no size from the editor.
+    this.review();
     this.laidOut.fire(tab.sessionId);
   }
 
