@@ -2,6 +2,8 @@
 
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readdirSync } from 'node:fs';
+import { system } from '../../src/core/pty/shell-process';
+import { PsSource } from '../../src/core/pty/source-ps';
 import { Registry } from '../../src/core/session/registry';
 
 const registry = new Registry(console);
@@ -9,6 +11,7 @@ const requests: WeakRef<object>[] = [];
 const hoard: number[] = [];
 
 const calls = {
+  usePs: (program: string) => void (system.source = new PsSource(program)),
   open(request) {
     requests.push(new WeakRef(request.screen));
     return registry.open(request);

@@ -1,19 +1,23 @@
 // A shell on a bare PTY, with no session around it, and each way of reading its processes.
 
+import { resolve } from 'node:path';
 import type { Exit } from '../../src/core/pty/pty';
 import { system } from '../../src/core/pty/shell-process';
 import { PsSource } from '../../src/core/pty/source-ps';
 import { spawnPty } from '../../src/core/pty/spawn';
 import { describeSessions, onCleanUp, type Options, requestFor, until } from './sessions';
 
-export type SourceName = 'proc' | 'ps';
+export type SourceName = '/proc' | 'ps' | "a stand-in for Apple's ps";
+
+const PS_PROGRAMS = { ps: 'ps', "a stand-in for Apple's ps": resolve('test/support/apple-ps.sh') };
 
 /** Runs the tests with processes read as this system does, and on Linux also as macOS does, with /proc left out. */
 export function describeSources(title: string, body: (source: SourceName) => void): void {
-  for (const name of process.platform === 'linux' ? (['proc', 'ps'] as const) : (['ps'] as const)) {
+  const names: SourceName[] = process.platform === 'linux' ? ['/proc', 'ps', "a stand-in for Apple's ps"] : ['ps'];
+  for (const name of names) {
     describeSessions(`${title}, read from ${name},`, () => {
       const original = system.source;
-      beforeEach(() => void (system.source = name === 'proc' ? original : new PsSource()));
+      beforeEach(() => void (system.source = name === '/proc' ? original : new PsSource(PS_PROGRAMS[name])));
       afterEach(() => void (system.source = original));
       body(name);
     });
@@ -27,9 +31,8 @@ const DA1 = { query: /\x1b\[0?c/, answer: '\x1b[?1;2c' };
 
 export function startTerminal(options?: Options) {
   const heard = { output: '', exit: undefined as Exit | undefined };
-  const request: any = requestFor(options);
   const pty = spawnPty(
-    (request.spec ?? request).launch,
+    requestFor(options).spec.launch,
     { columns: 80, rows: 24 },
     {
       handleData(data) {

@@ -7,8 +7,9 @@ import type { Job, Processes } from './pty';
 import { requireNotHidden, type Sighting } from './shell-process';
 
 const MAX_COMMAND_LINE = 1024;
-/** A login shell has a `-` before its name, and some are installed with a version after it. */
-const SHELL_NAME = /^-?((a|ba|da|k|mk|ok|ya|z|c|tc|fi|xon|pw|elvi)?sh|nu)(-?[\d.]+|-static)?$/;
+/** Shells with job control. A login shell has a `-` before its name, and some have a version after it. */
+const SHELL_NAME = /^-?(sh|ash|bash|csh|dash|elvish|fish|ksh|mksh|nu|oksh|tcsh|xonsh|yash|zsh)(-?[\d.]+|-static)?$/;
+const POWERSHELL_NAME = /^-?pwsh(-preview)?$/;
 const OPTION_WITH_VALUE = /^([-+][a-z]*[oO]|-C|--rcfile|--init-file|--init-command|--features)$/;
 const COMMAND_OPTION = /^(-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?)$/;
 const STDIN = 0;
@@ -21,39 +22,38 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
   const words = shell.readArguments();
   // A script shows with its interpreter in front.
   const isAsLaunched = shell.isFork || ` ${words.join(' ')}`.endsWith(` ${launched.filter(Boolean).join(' ')}`);
-  const isInteractive = isInteractiveShell(words);
-  const isHelper = helperTest(shell, source);
-  // A child on another terminal or on none is a worker of the prompt, or a daemon.
+  const replacement = isAsLaunched || isInteractiveShell(words) ? undefined : jobOf(shell);
+
+  // A child on another terminal, or on none, is a worker of the prompt or a daemon.
   const children = table.childrenOf(shell.pid).filter((child) => child.terminal === shell.terminal);
   children.sort((a, b) => a.started - b.started || a.pid - b.pid);
 
   let foreground: ProcessInfo | undefined;
-  if (sighting.foreground === shell.pid) {
-    // Without job control, as in a script or a start-up file, a command stays in the shell's own group.
-    const isCommand = (child: ProcessInfo): boolean =>
-      !isInteractive || (readsTerminal(child, source) && !isHelper(child));
-    foreground = children.find((child) => child.group === shell.pid && isCommand(child));
-  } else {
+  if (sighting.foreground !== shell.pid) {
     // The first program of a pipeline leads the group, and may have finished.
     const group = sighting.foreground;
     foreground = table.get(group) ?? table.membersOf(group)[0] ?? requireNotHidden({ group });
+  } else if (!replacement) {
+    // Without job control, as in a script, every command runs in the shell's own group.
+    const hasJobControl = SHELL_NAME.test(basename(words[0])) && isInteractiveShell(words);
+    const inOwnGroup = children.filter((child) => child.group === shell.pid);
+    foreground = inOwnGroup.find((child) => !hasJobControl || isCommand(child, shell, source));
   }
 
   // A nested shell is not in the background just because its own job has the terminal.
-  const taken = new Set([shell.group]);
-  for (let info = foreground; info && info !== shell; info = table.get(info.parent)) taken.add(info.group);
+  const groupsSeen = new Set([shell.group]);
+  for (let info = foreground; info && info !== shell; info = table.get(info.parent)) groupsSeen.add(info.group);
   const otherJobs: Processes['otherJobs'] = [];
-  for (const group of new Set(children.map((child) => child.group))) {
-    const members = children.filter((child) => child.group === group);
-    if (taken.has(group) || members.every(isHelper)) continue;
-    const state = members.some((member) => member.isStopped) ? 'suspended' : 'background';
-    otherJobs.push({ ...jobOf(members.find(({ pid }) => pid === group) ?? members[0]), state });
+  for (const first of children) {
+    if (groupsSeen.has(first.group)) continue;
+    groupsSeen.add(first.group);
+    const members = children.filter((child) => child.group === first.group);
+    if (members.every((member) => isPipedToShell(member, shell, source))) continue;
+    otherJobs.push({ ...jobOf(first), state: members.some(({ isStopped }) => isStopped) ? 'suspended' : 'background' });
   }
 
-  const replacement = isAsLaunched || isInteractive ? undefined : jobOf(shell);
   return {
-    // The children of a replacement are part of it.
-    foreground: foreground && !(replacement && foreground.group === shell.pid) ? jobOf(foreground) : undefined,
+    foreground: foreground && jobOf(foreground),
     otherJobs,
     replacement,
     image: `${shell.image} ${words.join(' ').slice(0, MAX_COMMAND_LINE)}`,
@@ -63,6 +63,9 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
 
 /** Whether these arguments start a shell that prompts, and not one that runs a script or a `-c` command. */
 export function isInteractiveShell([program, ...args]: string[]): boolean {
+  if (POWERSHELL_NAME.test(basename(program))) {
+    return args.some((arg) => /^-noe/i.test(arg)) || args.every((arg) => arg.startsWith('-'));
+  }
   if (!SHELL_NAME.test(basename(program))) return false;
   return args.every((arg, index) => {
     if (index > 0 && OPTION_WITH_VALUE.test(args[index - 1])) return true;
@@ -71,22 +74,28 @@ export function isInteractiveShell([program, ...args]: string[]): boolean {
 }
 
 /**
- * Tells the children that serve the shell itself, as a prompt's workers do: their input or output is a pipe whose
- * other end the shell holds. A pipe that a job merely inherited as the same stream is no such sign.
+ * Whether an interactive shell is waiting for a child in its own group. That group holds `$(command)` and fish's
+ * `builtin | command`, but also a start-up file's `helper &`, which reads /dev/null, and `exec 3< <(helper)`. Only
+ * their open files tell these apart, so where those cannot be seen, none counts.
  */
-function helperTest(shell: ProcessInfo, source: ProcessSource): (child: ProcessInfo) => boolean {
-  let shellFiles: Map<number, string> | undefined;
-  return (child) =>
-    [...source.openFiles(child.pid, [STDIN, STDOUT])].some(([fd, file]) => {
-      if (!file.startsWith('pipe:')) return false;
-      const files = (shellFiles ??= source.openFiles(shell.pid));
-      const isInherited = (fd === STDIN ? [STDIN] : [STDOUT, STDERR]).some((own) => files.get(own) === file);
-      return !isInherited && [...files.values()].includes(file);
-    });
+function isCommand(child: ProcessInfo, shell: ProcessInfo, source: ProcessSource): boolean {
+  const input = source.openFiles(child.pid, [STDIN]).get(STDIN);
+  if (!input || input === '/dev/null') return false;
+  return !isPipedToShell(child, shell, source) || source.isWaitingOnPipe(shell.pid);
 }
 
-function readsTerminal({ pid }: ProcessInfo, source: ProcessSource): boolean {
-  return /^\/dev\/(pts|tty)/.test(source.openFiles(pid, [STDIN]).get(STDIN) ?? '');
+/**
+ * Whether a child's input or output is a pipe whose other end the shell holds, as with a prompt's workers. A pipe that
+ * the child merely inherited, as the same stream that it is to the shell, does not count.
+ */
+function isPipedToShell(child: ProcessInfo, shell: ProcessInfo, source: ProcessSource): boolean {
+  const pipes = [...source.openFiles(child.pid, [STDIN, STDOUT])].filter(([, file]) => file.startsWith('pipe:'));
+  if (pipes.length === 0) return false;
+  const shellFiles = source.openFiles(shell.pid);
+  return pipes.some(([fd, pipe]) => {
+    const isInherited = (fd === STDIN ? [STDIN] : [STDOUT, STDERR]).some((own) => shellFiles.get(own) === pipe);
+    return !isInherited && [...shellFiles.values()].includes(pipe);
+  });
 }
 
 function jobOf(info: ProcessInfo): Job {

@@ -29,6 +29,8 @@ export interface ProcessSource {
   readAround(shell: number): Promise<ProcessTable>;
   /** What each open descriptor of a process refers to, such as `pipe:[81]`. Empty where that cannot be seen. */
   openFiles(pid: number, descriptors?: number[]): Map<number, string>;
+  /** Whether a process is blocked on a pipe. False where that cannot be seen. */
+  isWaitingOnPipe(pid: number): boolean;
   /** The working directory, where it can be read at next to no cost. */
   peekDirectory(pid: number): string | undefined;
   readDirectory(pid: number): Promise<string | undefined>;

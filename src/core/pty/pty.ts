@@ -56,7 +56,6 @@ export interface Pty {
   resume(): void;
   /** The screen was cleared from our side. */
   clear(): void;
-  job(): Promise<Job | undefined>;
   /** Rejects when it cannot tell, which on Windows is always. Cheap enough to call every second. */
   inspect(): Promise<Processes>;
   /** The shell's working directory, if it can be found. This may start a program, so call it only on demand. */

@@ -33,6 +33,11 @@ export class ProcSource implements ProcessSource {
     return files;
   }
 
+  isWaitingOnPipe(pid: number): boolean {
+    // This file names the kernel function that the process sleeps in, such as `pipe_read`.
+    return readFile(`/proc/${pid}/wchan`)?.includes('pipe') ?? false;
+  }
+
   peekDirectory(pid: number): string | undefined {
     const path = unlessGone(() => readlinkSync(`/proc/${pid}/cwd`));
     return path?.endsWith(' (deleted)') ? undefined : path;

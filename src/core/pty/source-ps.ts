@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { type ProcessInfo, type ProcessSource, ProcessTable, shareReads } from './process-table';
 import { outputOf } from './tools';
 
-/** Each has its own `-o`, because BSD's `ps` takes all that follows a `=` as the heading. */
+/** Each has its own `-o`, because FreeBSD's `ps` takes all that follows a `=` as the heading. */
 const COLUMNS = ['pid', 'ppid', 'pgid', 'tpgid', 'stat', 'lstart', 'args'].flatMap((name) => ['-o', `${name}=`]);
 /** In the C locale `lstart` is five words, as in `Mon Jan  5 09:41:00 2026`. */
 const ROW = /^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +((?:\S+ +){4}\d+) *(.*)$/;
@@ -24,6 +24,10 @@ export class PsSource implements ProcessSource {
 
   openFiles(): Map<number, string> {
     return new Map();
+  }
+
+  isWaitingOnPipe(): boolean {
+    return false;
   }
 
   peekDirectory(): undefined {

@@ -15,13 +15,3 @@ export async function outputOf(tool: string, args: string[]): Promise<string> {
 export function toolEnvironment(): Record<string, string> {
   return { PATH: `/usr/bin:/bin:/usr/sbin:${process.env.PATH ?? ''}`, LC_CTYPE: 'en_US.UTF-8', TZ: 'UTC0' };
 }
-
-/** Whether the terminal at `path` turns `key` into a signal. In doubt it does, so that Ctrl-C is never held up. */
-export async function raisesSignal(path: string, key: Buffer): Promise<boolean> {
-  if (key.length > 1) return false;
-  // Node has no call that reads a terminal's modes.
-  const modes = await outputOf('stty', [process.platform === 'linux' ? '-F' : '-f', path, '-a']).catch(() => '');
-  const caret = `^${String.fromCharCode(key[0] + 64)}`;
-  const isBound = ['intr', 'quit', 'susp'].some((name) => modes.includes(`${name} = ${caret};`));
-  return !modes || (isBound && !modes.includes('-isig'));
-}

@@ -8,11 +8,11 @@ import type { Size } from '../base/size';
 import { Ending } from './ending';
 import { InputQueue } from './input';
 import type { Native } from './load';
+import { readModes } from './modes';
 import { findJobs } from './jobs';
-import type { Exit, Job, Launch, Processes, Pty, PtyListener } from './pty';
+import type { Exit, Launch, Processes, Pty, PtyListener } from './pty';
 import { lookUpFailed, ShellProcess } from './shell-process';
 import { sendSignal } from './signals';
-import { raisesSignal } from './tools';
 import { watchdog } from './watchdog';
 
 /** More than a kernel buffers. It bounds the last read when a background job goes on writing. */
@@ -27,7 +27,7 @@ export class UnixPty implements Pty {
   private readonly launched: string[];
   private readonly master: number;
   /** Held open so that the kernel keeps the last output when the shell closes its own side. */
-  private readonly slave: number;
+  private slave: number | undefined;
   private readonly stream: ReadStream;
   private readonly decoder = new StringDecoder('utf8');
   private readonly input: InputQueue;
@@ -45,7 +45,7 @@ export class UnixPty implements Pty {
     let onExit = (code: number, signal: number): void =>
       this.handleExit(signal ? { exitCode: 128 + signal, signal } : { exitCode: code });
 
-    watchdog.prepare();
+    watchdog.start();
     let child: ReturnType<Native['fork']> | undefined;
     try {
       child = native.fork(shell, args, env, directory, size.columns, size.rows, -1, -1, true, helperPath, (...exit) =>
@@ -56,7 +56,7 @@ export class UnixPty implements Pty {
       onExit = (): void => undefined;
       if (child) sendSignal({ pid: child.pid }, 'SIGKILL');
       if (child) closeSync(child.fd);
-      watchdog.update();
+      watchdog.stopIfIdle();
       throw error;
     }
     this.pid = child.pid;
@@ -70,8 +70,8 @@ export class UnixPty implements Pty {
     const slavePath = child.pty;
     this.input = new InputQueue({
       write: (data) => this.writeNow(data),
-      takeUnread: () => drain(this.slave),
-      raisesSignal: (key) => raisesSignal(slavePath, key),
+      takeUnread: () => this.takeUnreadInput(),
+      readModes: () => readModes(slavePath),
     });
     // With `onread` the stream buffers nothing, so whatever is unread at the exit is still in the kernel.
     const onread = { buffer: readBuffer, callback: (length: number) => this.deliver(readBuffer.subarray(0, length)) };
@@ -115,11 +115,6 @@ export class UnixPty implements Pty {
     // A Unix terminal keeps no screen of its own.
   }
 
-  async job(): Promise<Job | undefined> {
-    const job = (await this.inspect().catch(() => undefined))?.foreground;
-    return job?.group === this.pid ? undefined : job;
-  }
-
   async inspect(): Promise<Processes> {
     try {
       const sighting = await this.shell.look();
@@ -152,6 +147,8 @@ export class UnixPty implements Pty {
   async end(graceMs: number): Promise<void> {
     if (this.shell.hasExited && !this.ending) return;
     this.input.clear();
+    // This leaves a descriptor to look up the job with, even if the process has run out of them.
+    this.closeSlave();
     this.ending ??= new Ending(this.shell);
     this.ending.killAfter(graceMs);
     await this.ending.done;
@@ -169,9 +166,26 @@ export class UnixPty implements Pty {
     }
   }
 
+  /**
+   * Taking input back needs several reads. A shell that read in between would get pieces of different lines, and run
+   * them as one, so it is stopped meanwhile. A job cannot be, because its shell would take that for Ctrl-Z.
+   */
+  private takeUnreadInput(): Buffer {
+    if (this.slave === undefined) return Buffer.alloc(0);
+    sendSignal({ pid: this.pid }, 'SIGSTOP');
+    const unread = drain(this.slave);
+    sendSignal({ pid: this.pid }, 'SIGCONT');
+    return unread;
+  }
+
+  private closeSlave(): void {
+    if (this.slave !== undefined) closeSync(this.slave);
+    this.slave = undefined;
+  }
+
   private deliver(bytes: Buffer): void {
     const data = this.decoder.write(bytes);
-    this.input.nudge();
+    this.input.retryNow();
     if (data) this.listener.handleData(data);
   }
 
@@ -180,9 +194,9 @@ export class UnixPty implements Pty {
     this.input.clear();
     const rest = this.decoder.end(this.isOpen ? drain(this.master) : undefined);
     this.stream.destroy();
-    closeSync(this.slave);
+    this.closeSlave();
     // A job that outlasts the shell stays watched until its grace is over.
-    if (this.ending) watchdog.update();
+    if (this.ending) watchdog.report(this.shell);
     else watchdog.release(this.shell);
     this.ending?.handleShellExit();
     if (rest) this.listener.handleData(rest);

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Ending } from '../../../src/core/pty/ending';
-import { ShellProcess } from '../../../src/core/pty/shell-process';
+import { ShellProcess, system } from '../../../src/core/pty/shell-process';
 import { sendSignal } from '../../../src/core/pty/signals';
 import { MAX_SHUTDOWN_GRACE_MS } from '../../../src/core/session/registry';
 import { Owner } from '../../support/owner';
-import { signalProcess } from '../../support/process-table';
+import { findProcesses, signalProcess } from '../../support/process-table';
 import {
   describeSessions,
   FOR_EVER,
@@ -17,6 +17,7 @@ import {
   until,
   untilGone,
 } from '../../support/sessions';
+import { describeSources } from '../../support/terminals';
 
 const GRACE_MS = 400;
 const DEAF = 'trap "" HUP';
@@ -24,12 +25,15 @@ const DEAF = 'trap "" HUP';
 /** Timers may fire a little early. */
 async function expectKilledAfter(graceMs: number, end: () => Promise<unknown>, ...pids: number[]): Promise<void> {
   const started = performance.now();
-  const lifetimes = pids.map((pid) => untilGone(pid).then(() => performance.now() - started));
-  await end();
-  for (const lifetime of await Promise.all(lifetimes)) assert.ok(lifetime > graceMs - 20, `Gone at ${lifetime} ms`);
+  const ending = end();
+  await until(() => !pids.every(isRunning), 'the first process to end');
+  const lifetime = performance.now() - started;
+  assert.ok(lifetime > graceMs - 20, `Gone at ${lifetime} ms`);
+  await ending;
+  await untilGone(...pids);
 }
 
-describeSessions('Ending a session', () => {
+describeSources('Ending a session', (source) => {
   it('hangs up on the shell and its jobs, stopped ones too, and does not sit out the grace', async () => {
     const user = inMemory();
     const shell = await user.prompt();
@@ -91,7 +95,7 @@ describeSessions('Ending a session', () => {
     assert.deepEqual(spared.map(isRunning), [true, true]);
   });
 
-  it('spares a job that a start-up file put under nohup, on Linux', async () => {
+  it('spares a job that a start-up file put under nohup, where /proc shows it', async () => {
     const user = inMemory();
     writeFileSync(inHome('rc'), 'PS1="ready> "; nohup sh -c "echo \\$$ > pid; exec sleep 600" > /dev/null 2>&1 &');
     const shell = await user.prompt({ args: ['--rcfile', inHome('rc')] });
@@ -99,7 +103,7 @@ describeSessions('Ending a session', () => {
     await user.backend.close(shell.id, 100);
     await user.backend.settle();
     await untilGone(shell.pid);
-    assert.equal(isRunning(pid), process.platform === 'linux');
+    assert.equal(isRunning(pid), source === '/proc');
   });
 
   it('never signals a process that has been given the pid of its shell', async () => {
@@ -109,7 +113,9 @@ describeSessions('Ending a session', () => {
     await ending.done;
     await heir.run('echo $((6 * 7))', '42');
   });
+});
 
+describeSessions('Ending', () => {
   it('never signals our own group, init or every process', () => {
     // Signal 0 sends nothing, and would succeed for these.
     for (const id of [0, 1, -1, NaN]) {
@@ -127,17 +133,18 @@ describeSessions('Ending a session', () => {
   });
 });
 
-describeSessions('An owner that is killed outright', () => {
+describeSources('An owner that is killed outright', () => {
   for (const hasChild of [true, false]) {
     const circumstance = hasChild ? 'while another child of it holds their terminals' : 'as their terminals close';
     it(`takes its shells and their foreground jobs along ${circumstance}`, async () => {
       const owner = new Owner();
+      if (system.source.psProgram) await owner.call('usePs', system.source.psProgram);
       const deaf = `sh -c '${DEAF}; echo "job $$." >/dev/tty; exec sleep 600'`;
       const start = async (line: string) => {
         const { id, pid } = await owner.open();
         await owner.call('write', id, `${line}\r`);
         const job = Number(await owner.sees(id, /job (\d+)\./));
-        await owner.call('runningCommand', id);
+        await owner.call('inspect', id);
         return { id, pid, job };
       };
       const doomed = [await start(deaf), await start(`${DEAF}; ${deaf}`), await start(`sleep 600 | ${deaf}`)];
@@ -145,7 +152,7 @@ describeSessions('An owner that is killed outright', () => {
       const spared = await start(`nohup ${deaf} &`);
       await owner.call('close', ending.id, FOR_EVER);
       await untilGone(ending.pid);
-      const child = hasChild && (await owner.call('spawnChild', requestFor().launch.env));
+      const child = hasChild && (await owner.call('spawnChild', requestFor().spec.launch.env));
 
       signalProcess(owner.child.pid!, 'SIGKILL');
       await untilGone(...doomed.flatMap(({ pid, job }) => [pid, job]), ending.job, spared.pid);
@@ -153,4 +160,21 @@ describeSessions('An owner that is killed outright', () => {
       if (child) assert.ok(isRunning(child));
     });
   }
+});
+
+describeSessions('The watchdog', () => {
+  const watchdogOf = (owner: Owner) =>
+    findProcesses([owner.child.pid!], []).find(({ command }) => command.includes('-watchdog'))!.pid;
+
+  it('is replaced if it is killed, and its successor takes over the shells', async () => {
+    const owner = new Owner();
+    const first = await owner.open(script(`${DEAF}; echo set; exec sleep 600`));
+    await owner.sees(first.id, /set/);
+    const killed = watchdogOf(owner);
+    signalProcess(killed, 'SIGKILL');
+    await until(() => sendSignal({ pid: killed }, 0) === 'gone', 'the owner to reap the watchdog');
+    const second = await owner.open();
+    signalProcess(owner.child.pid!, 'SIGKILL');
+    await untilGone(first.pid, second.pid);
+  });
 });

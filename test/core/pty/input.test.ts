@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync } from 'node:fs';
-import { spawnPty } from '../../../src/core/pty/spawn';
 import { describeBackends } from '../../support/backends';
-import { describeSessions, GATE, inHome, onCleanUp, openGate, requestFor, script, until } from '../../support/sessions';
+import { describeSessions, GATE, inHome, openGate, script, until } from '../../support/sessions';
+import { startTerminal } from '../../support/terminals';
 
 /** Lines that differ, so that a piece out of place shows. */
 function paste(bytes: number): string {
@@ -11,21 +11,9 @@ function paste(bytes: number): string {
 
 /** Runs `program` on a terminal with the given modes, once they are set. */
 async function terminal(modes: string, program: string) {
-  const heard = { output: '', exit: undefined as { signal?: number } | undefined };
-  const pty = spawnPty(
-    requestFor(script(`stty ${modes}; echo set; ${program}`)).launch,
-    { columns: 80, rows: 24 },
-    { handleData: (data) => (heard.output += data), handleExit: (exit) => (heard.exit = exit) },
-  );
-  onCleanUp(() => pty.end(0));
-  await until(() => heard.output.includes('set'), 'the modes to be set');
-  return {
-    pty,
-    type: (...texts: string[]) => texts.forEach((text) => pty.write(Buffer.from(text))),
-    sent: () => until(() => pty.waiting === 0, 'the terminal to take all input'),
-    exit: () => until(() => heard.exit, 'the exit'),
-    heard,
-  };
+  const started = startTerminal(script(`stty ${modes}; echo set; ${program}`));
+  await started.sees('set');
+  return started;
 }
 
 async function expectReceived(expected: string): Promise<void> {
@@ -83,6 +71,61 @@ describeSessions('An interrupt', () => {
       await expectReceived(`\x1b[201~${key}`);
     });
   }
+
+  // These never pause for long enough to look stuck. The signal must come long before the paste is through.
+  for (const [modes, reader] of [
+    ['icanon', 'while read line; do echo "$line"; done'],
+    ['raw isig', 'dd bs=1'],
+  ]) {
+    it(`overtakes a paste that is being read slowly (${modes})`, async () => {
+      const { type, exit } = await terminal(`${modes} -echo`, `trap 'exit 9' INT; ${reader} >>received`);
+      const text = `${'x'.repeat(49)}\n`.repeat(400_000);
+      type(text);
+      await until(() => statSync(inHome('received')).size > 0, 'the paste to begin');
+      type('\x03');
+      assert.equal((await exit()).exitCode, 9);
+      assert.ok(statSync(inHome('received')).size < text.length / 2);
+    });
+  }
+
+  it('gives a program the end of its bracketed paste, which the signal would discard', async () => {
+    const { type } = await terminal('raw isig -echo', `trap '' INT; exec dd bs=1 of=received`);
+    type(`\x1b[200~${'x'.repeat(20_000_000)}\x1b[201~`);
+    await until(() => statSync(inHome('received')).size > 6, 'the paste to begin');
+    type('\x03');
+    await until(() => readFileSync(inHome('received'), 'utf8').endsWith('x\x1b[201~'), 'the end of the paste');
+  });
+
+  it("overtakes a paste to a shell's line editor, which runs no line that is spliced from its pieces", async () => {
+    const lines = Array.from({ length: 200_000 }, (_, index) => `echo ${index} >>ran\r`).join('');
+    for (let round = 0; round < 10; round++) {
+      const bash = startTerminal();
+      await bash.run(': >ran');
+      bash.type(lines);
+      await until(() => statSync(inHome('ran')).size > 0, 'the first line to run');
+      bash.type('\x03');
+      await bash.sent();
+      await bash.pty.end(0);
+      const ran = readFileSync(inHome('ran'), 'utf8').trimEnd().split('\n');
+      assert.deepEqual(
+        ran.filter((line, index) => line !== String(index)),
+        [],
+      );
+    }
+  });
+
+  it('takes nothing from a busy program to which it is an ordinary key, as in Emacs', async () => {
+    const { type } = await terminal("-icanon -echo intr '^G'", 'sleep 2.5; exec cat >received');
+    const text = paste(120_000);
+    type(text, '\x03');
+    await expectReceived(`${text}\x03`);
+  });
+
+  it('overtakes an earlier key that raises no signal', async () => {
+    const { type, exit } = await terminal('susp undef', 'exec sleep 600');
+    type(paste(120_000), '\x1a', '\x03');
+    assert.equal((await exit()).signal, 2);
+  });
 
   it('takes nothing from a raw program that reads slowly', async () => {
     const slowly = 'for i in 1 2 3 4 5 6 7 8; do dd bs=2000 count=4 2>/dev/null; sleep 0.1; done';

@@ -29,8 +29,8 @@ async function startShell(name: string, rc = '', integration = false): Promise<T
 }
 
 describeSources('The jobs of a shell', (source) => {
-  for (const name of ['bash', 'zsh', 'fish', 'sh']) {
-    for (const integration of name === 'sh' || source !== 'proc' ? [false] : [false, true]) {
+  for (const name of source.includes('Apple') ? ['zsh'] : ['bash', 'zsh', 'fish', 'sh']) {
+    for (const integration of name === 'sh' || source !== '/proc' ? [false] : [false, true]) {
       it(`are seen in ${name}${integration ? ' with integration' : ''}, wherever they run`, async () => {
         const terminal = await startShell(name, '', integration);
         await expectJobs(terminal);
@@ -43,7 +43,7 @@ describeSources('The jobs of a shell', (source) => {
         terminal.type('\x1a');
         await expectJobs(terminal, 'background: sleep 601', 'suspended: vim -u NONE -n notes');
 
-        terminal.type('true | sleep 602\r');
+        terminal.type('env true | sleep 602\r');
         await expectJobs(terminal, 'foreground: sleep 602', 'background: sleep 601', 'suspended: vim -u NONE -n notes');
         await terminal.pty.signal('SIGTSTP');
         await expectJobs(terminal, 'background: sleep 601', 'suspended: vim -u NONE -n notes', 'suspended: sleep 602');
@@ -105,12 +105,12 @@ describeSources('The jobs of a shell', (source) => {
     assert.equal(await terminal.pty.currentDirectory(), homeDirectory());
     await terminal.run('cd "a b"');
     assert.equal(await terminal.pty.currentDirectory(), inHome('a b'));
-    assert.equal((await terminal.pty.inspect()).directory, source === 'proc' ? inHome('a b') : undefined);
+    assert.equal((await terminal.pty.inspect()).directory, source === '/proc' ? inHome('a b') : undefined);
     await terminal.run('rmdir "$PWD"');
     assert.equal(await terminal.pty.currentDirectory(), undefined);
   });
 
-  if (source !== 'proc') return;
+  if (source !== '/proc') return;
 
   for (const name of ['bash', 'zsh']) {
     it(`leave out what ${name} talks to through a pipe, but not a job that inherits one`, async () => {
@@ -122,10 +122,23 @@ describeSources('The jobs of a shell', (source) => {
     });
   }
 
-  it('include a command that runs without job control', async () => {
-    const terminal = await startShell('bash');
-    terminal.type('set +m; sleep 600\r');
-    await expectJobs(terminal, 'foreground: sleep 600');
+  for (const [name, line] of [
+    ['bash', 'set +m; sleep 600'],
+    ['bash', 'x=$(exec sleep 600)'],
+    ['bash', 'while read line; do :; done < <(exec sleep 600)'],
+    ['fish', 'echo hello | sleep 600'],
+    ['fish', 'sleep 600 | while read line; end'],
+  ]) {
+    it(`include what ${name} runs in its own group: ${line}`, async () => {
+      const terminal = startTerminal({ shell: findTool(name), args: [] });
+      terminal.type(`${line}\r`);
+      const job = async () => (await terminal.pty.inspect()).foreground;
+      await until(async () => (await job())?.commandLine.endsWith('sleep 600'), 'the job', job);
+    });
+  }
+
+  it("leave out what bash's start-up file put in the background", async () => {
+    await expectJobs(await startShell('bash', 'sleep 600 &'));
   });
 
   it('show a new image when the shell replaces itself with the same arguments', async () => {
@@ -142,7 +155,17 @@ describeSources('The jobs of a shell', (source) => {
 describe('An interactive shell', () => {
   it('is told from a script by its arguments', () => {
     const yes = ['-zsh', '/bin/bash -il', 'bash --rcfile rc', 'bash -o vi', 'fish -C cd', 'zsh-5.9 --no-rcs', 'nu'];
-    const no = ['bash build.sh', 'sh -c true', 'zsh -ic true', 'fish --command=ls', 'ssh', 'node', 'bash -o vi x'];
+    yes.push('pwsh -NoLogo', 'pwsh -NoExit -Command setup');
+    const no = [
+      'bash build.sh',
+      'sh -c true',
+      'zsh -ic true',
+      'fish --command=ls',
+      'ssh',
+      'node',
+      'bash -o vi x',
+      'pwsh x.ps1',
+    ];
     const isInteractive = (line: string) => isInteractiveShell(line.split(' '));
     assert.deepEqual([...yes, ...no].filter(isInteractive), yes);
   });

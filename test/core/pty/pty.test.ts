@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { Owner } from '../../support/owner';
-import { describeSessions, inHome, inMemory, script, untilGone } from '../../support/sessions';
+import { describeSessions, inHome, inMemory, isRunning, script, untilGone } from '../../support/sessions';
 
 describeSessions('A PTY', () => {
   for (const isHeld of [false, true]) {
@@ -74,5 +74,21 @@ describeSessions('A PTY', () => {
     await owner.call('useUpDescriptors', 0);
     await owner.call('close', id, 50);
     await untilGone(pid);
+  });
+
+  it('signals nothing when no descriptor is left and says why, and ending it still reaches its job', async () => {
+    const owner = new Owner(64);
+    const { id, pid } = await owner.open();
+    await owner.call('write', id, `sh -c 'trap "" HUP; echo "job $$."; exec sleep 600'\r`);
+    const job = Number(await owner.sees(id, /job (\d+)\./));
+    await owner.call('useUpDescriptors', 0);
+    await assert.rejects(owner.call('signal', id, 'SIGKILL'), {
+      code: 'NO_SHELL',
+      message: /raise the limits.*EMFILE/,
+    });
+    assert.deepEqual([pid, job].map(isRunning), [true, true]);
+    await owner.call('close', id, 50);
+    // Starting `ps` takes more descriptors than ending frees.
+    await untilGone(...(process.platform === 'linux' ? [pid, job] : [pid]));
   });
 });
