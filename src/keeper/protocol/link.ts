@@ -42,9 +42,13 @@ export function createLink(socket: Socket, maxMessageBytes = Infinity): MessageC
   };
 
   const writer = new SocketMessageWriter(socket);
-  const write = writer.write.bind(writer);
-  // A failed write is reported by the close that follows. `sendRequest` would leave it unhandled.
-  writer.write = (message): Promise<void> => write(message).catch(drop);
+  // The library's own `write` takes a turn of the event loop and two system calls for each message. In a flood a turn
+  // is several milliseconds of parsing. This one never rejects: the close that follows a failure reports it.
+  writer.write = (message): Promise<void> => {
+    const body = JSON.stringify(message);
+    const framed = `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
+    return new Promise((resolve) => socket.write(framed, (error) => resolve(error ? drop() : undefined)));
+  };
 
   const link = createMessageConnection(reader, writer);
   link.onError(drop);

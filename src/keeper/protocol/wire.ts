@@ -196,7 +196,7 @@ export interface Transcript {
 
 export interface SearchResult {
   total: number;
-  matches: { line: number; column: number; length: number; text: string; command?: string }[];
+  matches: { line: number; column: number; length: number; text: string; command?: string; time?: number }[];
 }
 
 /** The `data` of an error that a user can act on. */

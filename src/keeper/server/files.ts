@@ -6,6 +6,6 @@ export function ifWritable(change: () => void): void {
   try {
     change();
   } catch {
-    // See above.
+    // The file stays as it is.
   }
 }

@@ -17,6 +17,9 @@ const NEXT_SESSION_MS = 500;
 /** How long a keeper that is stopping waits for a busy window to learn that its sessions were ended, not lost. */
 const GOODBYE_MS = 10_000;
 
+/** This stops compiling if the internal state drops or renames a field that the wire has, even an optional one. */
+const toWire = (state: Pick<SessionState, keyof wire.State>): wire.State => state;
+
 /** Serves a registry to windows, and ends the sessions that none of them comes back for. */
 export class Keeper implements PeerHost {
   readonly registry = new Registry(this);
@@ -43,14 +46,14 @@ export class Keeper implements PeerHost {
 
   /** The keeper has no log of its own, so its errors go to each window's. */
   error(message: string): void {
-    for (const peer of this.peers) peer.notify('error', { message });
+    for (const peer of this.peers) peer.sendError(message);
   }
 
   watchersOf(id: string): Peer[] {
     return this.windows().filter((peer) => peer.known.has(id));
   }
 
-  async open(peer: Peer, request: wire.OpenRequest): Promise<SessionState> {
+  async open(peer: Peer, request: wire.OpenRequest): Promise<wire.State> {
     const { limit, liveElsewhere, size, screen, adopt, ...spec } = request;
     const redirects = new Redirects(this.claim.address.directory, spec.launch.env, peer.info.sockets);
     const launch = { ...spec.launch, env: { ...spec.launch.env, ...redirects.env } };
@@ -64,7 +67,7 @@ export class Keeper implements PeerHost {
     if (wasAdopted) redirects.dispose();
     else this.kept.set(state.id, new KeptSession(spec.folder, peer, redirects, () => void this.end(state.id)));
     this.updateSession(state.id);
-    return state;
+    return toWire(state);
   }
 
   async callSession(peer: Peer, name: SessionCallName, args: SessionArguments): Promise<unknown> {
@@ -132,7 +135,7 @@ export class Keeper implements PeerHost {
     const id = event.type === 'changed' ? event.state.id : event.id;
     const watchers = this.watchersOf(id);
     for (const peer of watchers) {
-      if (event.type !== 'paint' || peer.tabs.get(id) === event.tab) peer.notify('event', event);
+      if (event.type !== 'paint' || peer.tabs.get(id) === event.tab) peer.sendEvent(event);
     }
     if (event.type === 'changed') void forwardNotices(event.state, watchers, this.registry);
     if (event.type !== 'removed') return;
@@ -150,7 +153,7 @@ export class Keeper implements PeerHost {
     const watchers = kept.update(this.windows());
     for (const peer of watchers.filter(({ known }) => !known.has(id))) {
       peer.known.add(id);
-      peer.notify('event', { type: 'changed', state });
+      peer.sendEvent({ type: 'changed', state: toWire(state) });
     }
     try {
       const window = kept.owner.isJoined ? kept.owner : watchers.at(-1);

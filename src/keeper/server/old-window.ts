@@ -15,7 +15,7 @@ export async function forwardNotices(state: SessionState, watchers: Peer[], regi
   if (!state.hasNotices || watchers.length === 0 || watchers.some(({ info }) => info.revision)) return;
   const { id } = state;
   for (const notice of (await registry.takeNotices(id)).flatMap(toRevision1)) {
-    for (const peer of watchers) peer.notify('event', { type: 'notice', id, notice });
+    for (const peer of watchers) peer.sendEvent({ type: 'notice', id, notice });
   }
 }
 

@@ -17,6 +17,7 @@ import {
 import { createLink } from '../protocol/link';
 import { isProof, prove } from '../protocol/proof';
 import * as wire from '../protocol/wire';
+import { Batcher } from './batcher';
 import { runningCommand } from './old-window';
 import { OutputSender } from './output-sender';
 
@@ -60,6 +61,7 @@ export class Peer {
   private parts = '';
   private wantsOutput = false;
   private readonly senders = new Map<string, OutputSender>();
+  private readonly batcher = new Batcher();
   private eventsInFlight = 0;
 
   private readonly handlers: Methods<WindowCallName> = {
@@ -127,26 +129,24 @@ export class Peer {
     return this.ask('present');
   }
 
-  notify(method: 'event' | 'error', payload: wire.Event | wire.Revision1Event | { message: string }): void {
-    if (!this.isJoined || this.socket.destroyed) return;
-    if (++this.eventsInFlight > MAX_EVENTS_IN_FLIGHT) return this.drop();
-    void this.link.sendNotification(method, payload).then(() => this.eventsInFlight--);
+  sendEvent(event: wire.Event | wire.Revision1Event): void {
+    if (event.type === 'paint') {
+      return this.batcher.add(`paint ${event.id} ${event.tab}`, event.data, (data) =>
+        this.notify('event', { ...event, data }),
+      );
+    }
+    this.batcher.flush();
+    this.notify('event', event);
   }
 
-  sendOutput(output: wire.Output): void {
-    const { id } = output;
-    if (!this.wantsOutput || !this.known.has(id) || this.socket.destroyed) return;
-    const sender =
-      this.senders.get(id) ??
-      new OutputSender({
-        send: (next) => this.link.sendRequest('output', next),
-        hold: () => this.host.registry.hold(id),
-        isShared: () => this.host.watchersOf(id).length > 1,
-        handleSkip: () =>
-          this.notify('error', { message: `This window fell behind, and missed output of session ${id}` }),
-      });
-    this.senders.set(id, sender);
-    sender.send(output);
+  /** For the window's log. */
+  sendError(message: string): void {
+    this.notify('error', { message });
+  }
+
+  sendOutput({ id, data }: wire.Output): void {
+    if (!this.wantsOutput || !this.known.has(id)) return;
+    this.batcher.add(`output ${id}`, data, (data) => this.socket.destroyed || this.senderFor(id).send({ id, data }));
   }
 
   /** The session is gone. */
@@ -155,6 +155,27 @@ export class Peer {
     this.tabs.delete(id);
     this.senders.get(id)?.dispose();
     this.senders.delete(id);
+  }
+
+  private notify(method: 'event' | 'error', payload: object): void {
+    if (!this.isJoined || this.socket.destroyed) return;
+    if (++this.eventsInFlight > MAX_EVENTS_IN_FLIGHT) return this.drop();
+    void this.link.sendNotification(method, payload).then(() => this.eventsInFlight--);
+  }
+
+  private senderFor(id: string): OutputSender {
+    const { registry } = this.host;
+    const sender =
+      this.senders.get(id) ??
+      new OutputSender({
+        send: (output) => this.link.sendRequest('output', output),
+        // A session's last output may be sent just after its removal.
+        hold: () => (registry.stateOf(id) ? registry.hold(id) : () => undefined),
+        isShared: () => this.host.watchersOf(id).length > 1,
+        handleSkip: () => this.sendError(`This window fell behind, and missed output of session ${id}`),
+      });
+    this.senders.set(id, sender);
+    return sender;
   }
 
   private drop(): void {
@@ -174,7 +195,10 @@ export class Peer {
       if (!Object.hasOwn(CALLS, method)) throw new ResponseError(ErrorCodes.MethodNotFound, method);
       const name = method as CallName;
       const [args] = parse(Params, parameters ?? []);
-      return (await this.dispatch(name, parse<unknown[]>(CALLS[name].schema, args))) ?? null;
+      const result = await this.dispatch(name, parse<unknown[]>(CALLS[name].schema, args));
+      // Keys and acknowledgements arrive all through a flood, and nobody waits for their answer.
+      if (name !== 'input') this.batcher.flush();
+      return result ?? null;
     } catch (error) {
       if (error instanceof TerminalError) {
         const { code, template, args } = error;
