@@ -1,5 +1,5 @@
 import { Code } from '../screen/sequences';
-import { LINE_END, plainTextOf, sliceWithStyle } from './compact';
+import { LINE_END, plainLengthOf, plainTextOf, sliceWithStyle } from './compact';
 
 /** A block takes a fraction of a millisecond to read, and is the step by which the archive shrinks. */
 const BLOCK_LENGTH = 32 * 1024;
@@ -74,7 +74,7 @@ export class Archive {
 
 export function makeBlock(compact: string, firstLine: number, lineEnds: number, startsLine: boolean): Block {
   const data = Buffer.from(compact);
-  return { data, firstLine, startsLine, lineEnds, textBytes: plainTextOf(data).length };
+  return { data, firstLine, startsLine, lineEnds, textBytes: plainLengthOf(data, lineEnds) };
 }
 
 /**

@@ -2,7 +2,7 @@
 // their text with SGR sequences, links and shell marks, each line ending in CR LF, and two control characters of ours.
 
 import { cursorForward, RESET_STYLE } from '../screen/controls';
-import { Code } from '../screen/sequences';
+import { Code, CSI, ESC } from '../screen/sequences';
 
 export const LINE_END = '\r\n';
 /** Stands for an empty cell, such as a tab leaves, in a line that took one row. */
@@ -13,6 +13,7 @@ export const EMPTY = '\x02';
  */
 export const EXACT = '\x01';
 
+const SHORT_RESET_STYLE = `${CSI}m`;
 const EMPTY_CODE = EMPTY.charCodeAt(0);
 const EXACT_CODE = EXACT.charCodeAt(0);
 const EMPTY_RUN = new RegExp(`${EMPTY}+`, 'g');
@@ -26,23 +27,31 @@ export interface Layout {
 
 /** Only the text, with a line feed after each line. Both are UTF-8. */
 export function plainTextOf(compact: Buffer): Buffer {
-  const text = Buffer.allocUnsafe(compact.length);
+  // Every byte of a flood comes through this loop, where looking the codes up each time would double the cost.
+  const { Space, Escape, LineFeed, ControlIntroducer, FirstFinal } = Code;
+  const end = compact.length;
+  const text = Buffer.allocUnsafe(end);
   let length = 0;
-  for (let index = 0; index < compact.length; index++) {
+  for (let index = 0; index < end; index++) {
     const byte = compact[index];
-    if (byte >= Code.Space || byte === Code.LineFeed) {
+    if (byte >= Space || byte === LineFeed) {
       text[length++] = byte;
-    } else if (byte === Code.Escape) {
-      const isControl = compact[++index] === Code.ControlIntroducer;
-      do index++;
-      while (index < compact.length && !endsSequence(isControl, compact[index], compact[index - 1]));
+    } else if (byte === Escape) {
+      if (compact[++index] === ControlIntroducer) while (++index < end && compact[index] < FirstFinal);
+      else while (++index < end && !endsString(compact[index], compact[index - 1]));
     } else if (byte === EMPTY_CODE) {
-      text[length++] = Code.Space;
+      text[length++] = Space;
     } else if (byte === EXACT_CODE) {
-      while (index + 1 < compact.length && compact[index + 1] !== Code.LineFeed) index++;
+      while (index + 1 < end && compact[index + 1] !== LineFeed) index++;
     }
   }
   return text.subarray(0, length);
+}
+
+/** The length of the plain text. Without sequences, that is all but the carriage returns. */
+export function plainLengthOf(compact: Buffer, lineEnds: number): number {
+  const isPlain = !compact.includes(Code.Escape) && !compact.includes(EXACT_CODE);
+  return isPlain ? compact.length - lineEnds : plainTextOf(compact).length;
 }
 
 /** How many rows the line in `compact` from `start` to `end` takes, and the column where it ends. */
@@ -54,8 +63,8 @@ export function measure(compact: string, start: number, end: number, layout: Lay
     if (code === EXACT_CODE) break;
     if (code === Code.Escape) {
       const isControl = compact.charCodeAt(++index) === Code.ControlIntroducer;
-      do index++;
-      while (index < end && !endsSequence(isControl, compact.charCodeAt(index), compact.charCodeAt(index - 1)));
+      if (isControl) while (++index < end && compact.charCodeAt(index) < Code.FirstFinal);
+      else while (++index < end && !endsString(compact.charCodeAt(index), compact.charCodeAt(index - 1)));
     } else if (code >= Code.Space || code === EMPTY_CODE) {
       const width = code < Code.Delete ? 1 : layout.widthOf(code);
       if (code > 0xffff) index++;
@@ -86,13 +95,17 @@ export function toOutput(compact: string, layout: Layout): string {
 
 /** The rest of `compact` from the line at `start` on, with the style that earlier lines leave in force. */
 export function sliceWithStyle(compact: string, start: number): string {
-  const before = compact.slice(0, start);
-  const lastReset = before.lastIndexOf(RESET_STYLE);
-  const styles = before.slice(lastReset < 0 ? 0 : lastReset + RESET_STYLE.length).match(SGR) ?? [];
-  return styles.join('') + compact.slice(start);
+  return stylesInForceAfter(compact.slice(0, start)) + compact.slice(start);
 }
 
-/** The only sequences here are control sequences, and OSC strings that end in BEL or ST. */
-function endsSequence(isControl: boolean, code: number, previous: number): boolean {
-  return isControl ? code >= Code.FirstFinal : code === Code.Bell || previous === Code.Escape;
+/** The SGR sequences of `output` from its last reset on, which change the style as all of it would. */
+export function stylesInForceAfter(output: string): string {
+  if (!output.includes(ESC)) return '';
+  const lastReset = output.lastIndexOf(RESET_STYLE);
+  return (output.slice(Math.max(lastReset < 0 ? output.lastIndexOf(SHORT_RESET_STYLE) : lastReset, 0)).match(SGR) ?? []).join('');
+}
+
+/** The only sequences here are control sequences, and OSC strings. Those end in BEL, or in ESC and a backslash. */
+function endsString(code: number, previous: number): boolean {
+  return code === Code.Bell || previous === Code.Escape;
 }

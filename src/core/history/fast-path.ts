@@ -1,10 +1,25 @@
-import { Bg, Fg, underlineOf } from '../screen/cells';
+import { Bg, Colour, underlineOf } from '../screen/cells';
 import { RESET_STYLE } from '../screen/controls';
 import { graphicRendition } from '../screen/pen';
+import { countLineFeeds } from '../screen/sequences';
 import { type Emulator, RECENT_ROWS } from '../screen/xterm';
-import { LINE_END } from './compact';
+import { LINE_END, stylesInForceAfter } from './compact';
 import type { History } from './history';
-import { type PlainLines, readPlainLines, type Style } from './plain-lines';
+
+/** The SGR parameters of plain text. A background is not one: scrolling and wrapping would fill a row with it. */
+const STYLE = String.raw`(?:3[0-79]|0?\d|38;5;\d+|38;2;\d+;\d+;\d+|2[1-9]|49|5[35]|9[0-7])?`;
+const TEXT = String.raw`[^\0-\x1f]*`;
+const PLAIN = String.raw`${TEXT}(?:\x1b\[${STYLE}(?:;${STYLE})*m${TEXT})*`;
+/** Whole plain lines, and after them the start of another. The scanner has left only whole sequences. */
+const PLAIN_OUTPUT = new RegExp(String.raw`(?:${PLAIN}\r\n)*${PLAIN}(?:\r$)?`, 'y');
+/** What is held may have to be parsed at once, which must not take long. */
+const MAX_HELD_LENGTH = 256 * 1024;
+const MAX_UNFINISHED_LENGTH = 4096;
+
+interface Lines {
+  text: string;
+  count: number;
+}
 
 /**
  * Spares the emulator the lines of a flood that would only scroll through it. Plain lines are held back, and once
@@ -12,11 +27,10 @@ import { type PlainLines, readPlainLines, type Style } from './plain-lines';
  * Whoever reads the emulator or the history calls `flush` first, and then cannot tell that it happened.
  */
 export class FastPath {
-  private held: PlainLines[] = [];
+  private held: Lines[] = [];
   private heldCount = 0;
+  private heldLength = 0;
   private unfinishedLine = '';
-  /** The style after the held lines. There is none while nothing is held. */
-  private style: Style | undefined;
   /** A flood's first screenful is parsed, since it may print over text that is there. */
   private parsedCount = 0;
 
@@ -27,63 +41,66 @@ export class FastPath {
   ) {}
 
   write(output: string): void {
-    this.style ??= this.styleIfPlain();
-    if (!this.style) return this.parse(output);
+    if (this.held.length === 0 && !this.unfinishedLine && !this.isInPlainState()) return this.parse(output);
     const text = this.unfinishedLine + output;
-    const lines = readPlainLines(text, this.style, this.emulator.terminal.cols);
-    this.unfinishedLine = text.slice(lines.text.length);
-    this.style = lines.styleAfter;
-    if (lines.count > 0) this.held.push(lines);
-    this.heldCount += lines.count;
-    this.releaseOldest();
-    if (!lines.mayGoOn) this.flush();
+    PLAIN_OUTPUT.lastIndex = 0;
+    PLAIN_OUTPUT.test(text);
+    const plainLength = PLAIN_OUTPUT.lastIndex;
+    const linesLength = plainLength && text.lastIndexOf('\n', plainLength - 1) + 1;
+    this.unfinishedLine = text.slice(linesLength);
+    if (linesLength > 0) this.hold(text.slice(0, linesLength));
+    const isTooLong = this.heldLength > MAX_HELD_LENGTH || this.unfinishedLine.length > MAX_UNFINISHED_LENGTH;
+    if (plainLength < text.length || isTooLong) this.flush();
   }
 
   /** Brings the emulator up to date. */
   flush(): void {
     const pieces = [...this.held.map(({ text }) => text), this.unfinishedLine];
     this.held = [];
-    this.heldCount = this.parsedCount = 0;
+    this.heldCount = this.heldLength = this.parsedCount = 0;
     this.unfinishedLine = '';
-    this.style = undefined;
     for (const piece of pieces) if (piece) this.parse(piece);
   }
 
-  /** The emulator's style, if it is in a state where plain lines do nothing but print, wrap and scroll. */
-  private styleIfPlain(): Style | undefined {
+  /** Whether plain lines would do nothing but print, wrap and scroll. No plain line changes the answer. */
+  private isInPlainState(): boolean {
     const { terminal, buffers, pen, charsets } = this.emulator;
     const { wraparoundMode, insertMode } = terminal.modes;
-    if (buffers.active !== buffers.normal || this.emulator.hasScrollRegion(buffers.normal)) return undefined;
-    if (!wraparoundMode || insertMode || charsets.current) return undefined;
-    if (pen.fg & Fg.Underline || pen.bg & (Bg.Extended | Bg.Protected)) return undefined;
-    return underlineOf(pen.extended) || pen.extended.urlId ? undefined : { fg: pen.fg, bg: pen.bg };
+    if (buffers.active !== buffers.normal || this.emulator.hasScrollRegion(buffers.normal)) return false;
+    if (!wraparoundMode || insertMode || charsets.current) return false;
+    return !(pen.bg & (Colour.Mode | Bg.Protected)) && !pen.extended.urlId;
   }
 
-  private releaseOldest(): void {
+  private hold(text: string): void {
+    const count = countLineFeeds(text);
+    this.held.push({ text, count });
+    this.heldCount += count;
+    this.heldLength += text.length;
     const { rows } = this.emulator.terminal;
-    while (this.held.length > 0 && this.heldCount - this.held[0].count >= rows + RECENT_ROWS) {
-      const [lines] = this.held.splice(0, 1);
-      this.heldCount -= lines.count;
+    while (this.heldCount - this.held[0].count >= rows + RECENT_ROWS) {
+      const [oldest] = this.held.splice(0, 1);
+      this.heldCount -= oldest.count;
+      this.heldLength -= oldest.text.length;
       if (this.parsedCount >= rows) {
-        this.skip(lines);
+        this.skip(oldest);
       } else {
-        this.parse(lines.text);
-        this.parsedCount += lines.count;
+        this.parse(oldest.text);
+        this.parsedCount += oldest.count;
       }
     }
   }
 
-  private skip({ text, count, styleBefore, styleAfter }: PlainLines): void {
-    const before = renditionOf(styleBefore);
-    const after = renditionOf(styleAfter);
-    this.history.archiveAboveCursor();
+  private skip({ text, count }: Lines): void {
+    const styleBefore = this.currentStyle();
+    this.parse(stylesInForceAfter(text));
     // What the archive is given must start and end in the default style.
-    const closed = after ? text.slice(0, -LINE_END.length) + RESET_STYLE + LINE_END : text;
-    this.history.archiveLines(before + closed, count);
-    if (after !== before) this.parse(after || RESET_STYLE);
+    const closed = this.currentStyle() ? text.slice(0, -LINE_END.length) + RESET_STYLE + LINE_END : text;
+    this.history.archiveUnparsed(styleBefore + closed, count);
   }
-}
 
-function renditionOf({ fg, bg }: Style): string {
-  return fg || bg ? graphicRendition(fg, bg) : '';
+  private currentStyle(): string {
+    const { fg, bg, extended } = this.emulator.pen;
+    const underline = underlineOf(extended);
+    return fg || bg || underline ? graphicRendition(fg, bg, underline) : '';
+  }
 }

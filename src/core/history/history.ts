@@ -3,6 +3,7 @@ import type { Row } from '../screen/cells';
 import { numberAt } from '../screen/keyboard';
 import type { ScreenOptions } from '../screen/options';
 import type { PaintedHistory, ScreenState } from '../screen/repaint';
+import { countLineFeeds } from '../screen/sequences';
 import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
 import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
 import { type Layout, LINE_END, measure } from './compact';
@@ -99,21 +100,9 @@ export class History {
     this.tabRows = 0;
   }
 
-  /** Archives every row above the cursor, which is at the start of a blank line, and moves it to the top. */
-  archiveAboveCursor(): void {
-    const { buffer } = this;
-    // A tab scrolls as often as the cursor will now move down.
-    this.addTabRows(buffer.y);
-    while (buffer.ybase + buffer.y > 0) {
-      const count = this.archiveOldestLine();
-      buffer.y -= Math.max(count - buffer.ybase, 0);
-      this.emulator.dropRows(count);
-    }
-    this.emulator.keepRows(0, 0);
-  }
-
-  /** Adds whole lines that were never parsed, while the emulator has nothing above its cursor. */
-  archiveLines(compact: string, count: number): void {
+  /** Adds whole lines as if they had been printed. The cursor is at the start of a blank last line. */
+  archiveUnparsed(compact: string, count: number): void {
+    if (this.buffer.ybase + this.buffer.y > 0) this.archiveAboveCursor();
     this.archive.append(compact, count);
     const { layout } = this;
     for (let start = 0; start < compact.length && this.tabRows < this.options().scrollbackLines;) {
@@ -142,7 +131,7 @@ export class History {
     const { normal, alt, active } = this.emulator.buffers;
     let text = `${this.textOf(normal, firstRow).trimEnd()}\n`;
     if (active === alt) text = `${(text + this.textOf(alt, 0)).trimEnd()}\n`;
-    return [...blocks, makeBlock(text, this.lineOfRow(firstRow), text.split('\n').length - 1, true)];
+    return [...blocks, makeBlock(text.replaceAll('\n', LINE_END), this.lineOfRow(firstRow), countLineFeeds(text), true)];
   }
 
   /** The rows from `firstRow` on, with wrapped ones joined. */
@@ -195,6 +184,19 @@ export class History {
     const added = Math.min(count, this.options().scrollbackLines - this.tabRows);
     this.tabRows += added;
     this.buffer.savedY -= Math.max(added, 0);
+  }
+
+  /** Leaves the emulator blank, with its cursor at the top. */
+  private archiveAboveCursor(): void {
+    const { buffer } = this;
+    // A tab scrolls as often as the cursor will now move down.
+    this.addTabRows(buffer.y);
+    while (buffer.ybase + buffer.y > 0) {
+      const count = this.archiveOldestLine();
+      buffer.y -= Math.max(count - buffer.ybase, 0);
+      this.emulator.dropRows(count);
+    }
+    this.emulator.keepRows(0, 0);
   }
 
   /** Returns how many rows it took. The caller drops them from the emulator. */

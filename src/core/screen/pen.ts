@@ -7,22 +7,22 @@ import { CSI } from './sequences';
 const MAX_LINK_OUTPUT = 4 * 1024 * 1024;
 const MAX_CACHED_RENDITIONS = 512;
 
-/** Each flag, with the SGR parameter that turns it on and the one that turns it off. Underline has styles instead. */
-export const FG_FLAGS = [
-  [Fg.Bold, 1, 22],
-  [Fg.Blink, 5, 25],
-  [Fg.Inverse, 7, 27],
-  [Fg.Invisible, 8, 28],
-  [Fg.Strikethrough, 9, 29],
+/** Each flag, with the SGR parameter that turns it on. Underline has styles instead. */
+const FG_FLAGS = [
+  [Fg.Bold, 1],
+  [Fg.Blink, 5],
+  [Fg.Inverse, 7],
+  [Fg.Invisible, 8],
+  [Fg.Strikethrough, 9],
 ];
-export const BG_FLAGS = [
-  [Bg.Dim, 2, 22],
-  [Bg.Italic, 3, 23],
-  [Bg.Overline, 53, 55],
+const BG_FLAGS = [
+  [Bg.Dim, 2],
+  [Bg.Italic, 3],
+  [Bg.Overline, 53],
 ];
 
 /** The SGR parameters for colours: the first of each kind, and the others by their distance from it. */
-export const Sgr = { Foreground: 30, Background: 40, UnderlineColour: 50, Other: 8, Default: 9, Bright: 60 } as const;
+const Sgr = { Foreground: 30, Background: 40, UnderlineColour: 50, Other: 8, Default: 9, Bright: 60 } as const;
 
 /** Most output has a handful of styles, which differ only in the foreground word. */
 const renditions = new Map<number, string>();

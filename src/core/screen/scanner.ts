@@ -1,6 +1,7 @@
 import {
   BEL,
   Code,
+  countLineFeeds,
   CSI,
   ESC,
   type Geometry,
@@ -18,6 +19,17 @@ export const MAX_COMBINING_CHARACTERS = 16;
 /** One slice takes a few milliseconds to parse. Larger ones would hold up the event loop. */
 const SLICE_LENGTH = 16 * 1024;
 const SLICE_COST = 200_000;
+
+/**
+ * Characters that need no looking up: the C0 controls but BEL, CAN, SUB and ESC, and blocks without combining
+ * characters (ASCII, Latin, Greek and Cyrillic, symbols, Japanese, Chinese, Korean, full-width forms).
+ */
+const SIMPLE = String.raw`[\0-\x06\b-\x17\x19\x1c-\x7e\xae-\u02ff\u0370-\u0482\u2100-\u2bff\u3000-\u3029\u3041-\u3096\u30a0-\u9fff\uac00-\ud7a3\uff01-\uffee]`;
+const EMOJI = String.raw`[\ud83c-\ud83e][\udc00-\udfff]`;
+/** SGR, CUP and EL, which cost little whatever their parameters. */
+const CHEAP_CONTROL = String.raw`\x1b\[[\d:;]{0,64}[mHK]`;
+/** A regular expression reads a flood several times as fast as a loop. */
+export const ORDINARY = new RegExp(`(?:${SIMPLE}+|${CHEAP_CONTROL}|${EMOJI})+`, 'y');
 
 /** A piece of output that begins and ends between sequences. */
 export interface Slice {
@@ -87,15 +99,15 @@ export class Scanner {
     return this.state === State.Ground ? '' : (this.held ?? DISCARDED[this.state] ?? '');
   }
 
-  scan(input: string): Slice {
+  scan(output: string): Slice {
     const slice = (this.slice = emptySlice());
-    let end = Math.min(input.length, SLICE_LENGTH);
     // A slice does not end inside a surrogate pair.
-    if (end < input.length && (input.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+    const input = output.slice(0, SLICE_LENGTH + ((output.codePointAt(SLICE_LENGTH - 1) ?? 0) > 0xffff ? 1 : 0));
+    const end = input.length;
 
     let index = 0;
     while (index < end && slice.cost < SLICE_COST) {
-      if (this.state === State.Ground) index = this.passText(input, index, end);
+      if (this.state === State.Ground) index = this.passText(input, index);
       else if (this.state >= State.Osc) index = this.holdString(input, index, end);
       if (index === end) break;
       const code = input.codePointAt(index) ?? 0;
@@ -107,45 +119,28 @@ export class Scanner {
   }
 
   /** Passes on the run that needs no change, which is nearly all output. */
-  private passText(input: string, start: number, end: number): number {
+  private passText(input: string, start: number): number {
     const slice = this.slice;
-    let combining = this.combining;
     let index = start;
-    while (index < end) {
-      const code = input.charCodeAt(index);
-      if (code >= Code.Space && code < Code.Delete) {
-        index++;
-      } else if (code === Code.Escape) {
-        const next = endOfPlainControl(input, index, end);
-        if (next < 0) break;
-        index = next;
-      } else if (code < Code.Space) {
-        if (code === Code.LineFeed) slice.lineFeeds++;
-        else if (code === Code.Bell) slice.bell = true;
-        index++;
-      } else {
-        if (
-          code < Code.NoBreakSpace ||
-          code === Code.ByteOrderMark ||
-          (code === Code.SoftHyphen && this.context.dropsSoftHyphens)
-        )
-          break;
-        const point = input.codePointAt(index) ?? 0;
-        const isCombining = this.context.widthOf(point) === 0;
-        if (isCombining && combining >= MAX_COMBINING_CHARACTERS) break;
-        if (isCombining && index === start && !slice.forTab) slice.joins = true;
-        index += point > 0xffff ? 2 : 1;
-        combining = isCombining ? combining + 1 : 0;
-        continue;
+    while (index < input.length) {
+      ORDINARY.lastIndex = index;
+      if (ORDINARY.test(input)) {
+        index = ORDINARY.lastIndex;
+        this.combining = 0;
       }
-      combining = 0;
+      const code = input.codePointAt(index);
+      if (code === undefined || code < Code.NoBreakSpace || code === Code.ByteOrderMark) break;
+      if (code === Code.SoftHyphen && this.context.dropsSoftHyphens) break;
+      const isCombining = this.context.widthOf(code) === 0;
+      if (isCombining && this.combining >= MAX_COMBINING_CHARACTERS) break;
+      if (isCombining && index === start && !slice.forTab) slice.joins = true;
+      this.combining = isCombining ? this.combining + 1 : 0;
+      index += code > 0xffff ? 2 : 1;
     }
-    this.combining = combining;
-    if (index > start) {
-      const text = input.slice(start, index);
-      slice.forScreen += text;
-      slice.forTab += text;
-    }
+    const text = input.slice(start, index);
+    slice.forScreen += text;
+    slice.forTab += text;
+    slice.lineFeeds += countLineFeeds(text);
     return index;
   }
 
@@ -189,6 +184,8 @@ export class Scanner {
       this.stepInString(code);
     } else if (this.state !== State.Ground) {
       this.stepInSequence(code);
+    } else if (code === Code.Bell) {
+      this.execute(code);
     }
   }
 
@@ -282,20 +279,6 @@ export class Scanner {
 
 function emptySlice(): Slice {
   return { consumed: 0, forScreen: '', forTab: '', lineFeeds: 0, cost: 0, joins: false, bell: false };
-}
-
-/** The end of a colour, cursor-position or erase-line sequence at `start`, or -1. They need no judging. */
-function endOfPlainControl(input: string, start: number, end: number): number {
-  if (input.charCodeAt(start + 1) !== Code.ControlIntroducer) return -1;
-  const limit = Math.min(end, start + MAX_CONTROL_LENGTH);
-  for (let index = start + 2; index < limit; index++) {
-    const code = input.charCodeAt(index);
-    if (code < Code.Zero || code > Code.Semicolon)
-      return code === Code.SgrFinal || code === Code.CursorPositionFinal || code === Code.EraseLineFinal
-        ? index + 1
-        : -1;
-  }
-  return -1;
 }
 
 /** A header is an optional prefix, then parameters, then intermediates. */

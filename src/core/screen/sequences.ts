@@ -15,7 +15,6 @@ export const NOTHING = '\0';
 export const Code = {
   Bell: 0x07,
   LineFeed: 0x0a,
-  CarriageReturn: 0x0d,
   Cancel: 0x18,
   Substitute: 0x1a,
   Escape: 0x1b,
@@ -23,15 +22,11 @@ export const Code = {
   Space: 0x20,
   /** The first of a sequence's parameter characters. */
   Zero: 0x30,
-  Nine: 0x39,
   Semicolon: 0x3b,
   /** The first character that ends a control sequence. */
   FirstFinal: 0x40,
-  CursorPositionFinal: 0x48,
-  EraseLineFinal: 0x4b,
   /** The `[` of CSI. */
   ControlIntroducer: 0x5b,
-  SgrFinal: 0x6d,
   Delete: 0x7f,
   /** ST as one C1 control. */
   StringTerminator: 0x9c,
@@ -87,6 +82,12 @@ const ITERM_COMMAND = 1337;
 const GRAPHICS_QUERY = /^._G[^;]*\ba=q/;
 /** DECRQSS and XTGETTCAP. */
 const DCS_QUERY = /^.P[\d:;]*[$+]q/;
+
+export function countLineFeeds(text: string): number {
+  let count = 0;
+  for (let index = text.indexOf('\n'); index >= 0; index = text.indexOf('\n', index + 1)) count++;
+  return count;
+}
 
 function both(sequence: string, cost?: number): Verdict {
   return { forScreen: sequence, forTab: sequence, cost };

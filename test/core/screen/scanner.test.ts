@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { ORDINARY } from '../../../src/core/screen/scanner';
 import { makeScreen, Tab } from '../../support/emulator';
 import { cut, debris, fuzzing, piece, size, streamOf } from '../../support/streams';
 
@@ -44,6 +45,16 @@ describe('the scanner', () => {
       assert.ok(!tab.effects.some((effect) => effect.startsWith('colour query')));
     });
     fc.assert(property, fuzzing(1500));
+  });
+
+  it('passes on no combining character without counting it', () => {
+    for (const unicodeVersion of ['6', '11']) {
+      const { emulator } = makeScreen(20, 6, { unicodeVersion }).screen;
+      for (let code = 0xa0; code < 0x20000; code++) {
+        ORDINARY.lastIndex = 0;
+        if (emulator.widthOf(code) === 0) assert.ok(!ORDINARY.test(String.fromCodePoint(code)), code.toString(16));
+      }
+    }
   });
 
   it('answers each query once', () => {
