@@ -17,7 +17,6 @@ const SHORT_RESET_STYLE = `${CSI}m`;
 const EMPTY_CODE = EMPTY.charCodeAt(0);
 const EXACT_CODE = EXACT.charCodeAt(0);
 const EMPTY_RUN = new RegExp(`${EMPTY}+`, 'g');
-// eslint-disable-next-line no-control-regex
 const SGR = /\x1b\[[\d:;]*m/g;
 
 export interface Layout {
@@ -102,7 +101,9 @@ export function sliceWithStyle(compact: string, start: number): string {
 export function stylesInForceAfter(output: string): string {
   if (!output.includes(ESC)) return '';
   const lastReset = output.lastIndexOf(RESET_STYLE);
-  return (output.slice(Math.max(lastReset < 0 ? output.lastIndexOf(SHORT_RESET_STYLE) : lastReset, 0)).match(SGR) ?? []).join('');
+  return (
+    output.slice(Math.max(lastReset < 0 ? output.lastIndexOf(SHORT_RESET_STYLE) : lastReset, 0)).match(SGR) ?? []
+  ).join('');
 }
 
 /** The only sequences here are control sequences, and OSC strings. Those end in BEL, or in ESC and a backslash. */

@@ -131,7 +131,10 @@ export class History {
     const { normal, alt, active } = this.emulator.buffers;
     let text = `${this.textOf(normal, firstRow).trimEnd()}\n`;
     if (active === alt) text = `${(text + this.textOf(alt, 0)).trimEnd()}\n`;
-    return [...blocks, makeBlock(text.replaceAll('\n', LINE_END), this.lineOfRow(firstRow), countLineFeeds(text), true)];
+    return [
+      ...blocks,
+      makeBlock(text.replaceAll('\n', LINE_END), this.lineOfRow(firstRow), countLineFeeds(text), true),
+    ];
   }
 
   /** The rows from `firstRow` on, with wrapped ones joined. */

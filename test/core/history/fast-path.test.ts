@@ -4,11 +4,11 @@ import { makeScreen, Tab } from '../../support/emulator';
 import { leftOut } from '../../support/left-out';
 import { flood, fuzzing, piece, reads, size, streamOf } from '../../support/streams';
 
-/** Counts the characters that reach a screen's emulator. */
+/** Counts the lines that reach a screen's emulator. */
 function countParsed(screen) {
   const parse = screen.emulator.parse.bind(screen.emulator);
   const count = { parsed: 0 };
-  screen.emulator.parse = (data) => ((count.parsed += data.length), parse(data));
+  screen.emulator.parse = (data) => ((count.parsed += data.split('\n').length - 1), parse(data));
   return count;
 }
 
@@ -37,15 +37,19 @@ describe('a flood', () => {
       const count = countParsed(screen);
       let written = 0;
       for (const step of steps.filter((step) => !/^\x1b\[\??1J$/.test(step))) {
-        if (step === 'look') screen.lastLines(1);
-        else for (const read of reads(step, readLength)) (write(read), witness.write(read), unbounded.write(read));
-        written += step.length;
+        if (step === 'look') {
+          screen.lastLines(1);
+          continue;
+        }
+        for (const read of reads(step, readLength)) write(read);
+        for (const tab of [witness, unbounded]) tab.write(step);
+        written += step.split('\n').length - 1;
       }
       if (leftOut(witness)) return;
       counts.compared++;
 
       const replayed = makeTab().write(screen.replay());
-      if (count.parsed < written - 100) counts.skipped++;
+      if (count.parsed < written) counts.skipped++;
       const { body, tail } = screen.repaint();
       const tab = makeTab().write(body + tail);
       const expected = stateOf(witness);
@@ -94,7 +98,7 @@ describe('a flood', () => {
       const output = numbered(20_500, make);
       for (const read of reads(output, 4095)) write(read);
       const { body, tail } = screen.repaint();
-      assert.ok(count.parsed < output.length / 5, `${count.parsed} of ${output.length}`);
+      assert.ok(count.parsed < 2000, `${count.parsed} lines`);
       assert.deepEqual(stateOf(new Tab(40, 6).write(body + tail)), stateOf(new Tab(40, 6).write(output)));
     });
   }

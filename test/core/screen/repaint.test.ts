@@ -76,8 +76,12 @@ describe('a repainted tab', () => {
       const stayed = new Tab(...first);
       const print = (data, tabs) => write(data).forEach(({ forTab }) => tabs.forEach((tab) => tab.write(forTab)));
       for (const next of steps) {
-        if (typeof next === 'string') print(next, [stayed]);
-        else (stayed.terminal.resize(...next), screen.resize({ columns: next[0], rows: next[1] }));
+        if (typeof next === 'string') {
+          print(next, [stayed]);
+          continue;
+        }
+        stayed.terminal.resize(...next);
+        screen.resize({ columns: next[0], rows: next[1] });
       }
       const reopen = () => {
         const { body, tail } = screen.repaint();

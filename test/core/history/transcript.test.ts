@@ -1,0 +1,100 @@
+import assert from 'node:assert/strict';
+import { makeScreen } from '../../support/emulator';
+
+const mark = (body) => `\x1b]633;${body}\x07`;
+const prompt = (directory) => `${mark(`P;Cwd=${directory}`)}${mark('A')}$ ${mark('B')}`;
+const start = (line) => `${line}\r\n${mark(`E;${line};nonce`)}${mark('C')}`;
+const numbered = (count, text = 'line') => Array.from({ length: count }, (_, n) => `${text} ${n}\r\n`).join('');
+const withoutTimes = ({ startedAt, durationMs, ...rest }) => ({ ...rest, isFinished: durationMs !== undefined });
+
+describe('a transcript', () => {
+  it('has each command with its lines, directory and status, archived or not', async () => {
+    const { screen, write } = makeScreen(20, 4);
+    const before = Date.now();
+    write(`${prompt('/a')}${start('make')}${numbered(2000)}${mark('D;2')}`);
+    write(`${prompt('/a')}\r\n${mark('D')}${prompt('/a')}${start('cd b')}${mark('D;0')}`);
+    write(`${prompt('/a/b\\x3bc')}${start('serve')}${'wraps '.repeat(9)}\r\nready`);
+    const { commands, text } = await screen.transcript();
+    assert.deepEqual(commands.map(withoutTimes), [
+      { firstLine: 0, lastLine: 2000, line: 'make', directory: '/a', status: 2, isFinished: true },
+      { firstLine: 2002, lastLine: 2002, line: 'cd b', directory: '/a', status: 0, isFinished: true },
+      { firstLine: 2003, lastLine: 2005, line: 'serve', directory: '/a/b;c', isFinished: false },
+    ]);
+    assert.deepEqual(
+      commands.map(({ firstLine }) => text.split('\n')[firstLine]),
+      ['$ make', '$ cd b', '$ serve'],
+    );
+    assert.ok(commands.every(({ startedAt }) => startedAt >= before));
+  });
+
+  it('keeps a line’s number as older ones are dropped, and a command while it has a line', async () => {
+    const { screen, write } = makeScreen(20, 4, { scrollbackMaxBytes: 50_000 });
+    write(`${prompt('/')}${start('gone')}${mark('D;0')}${prompt('/')}${start('long')}${numbered(30_000)}`);
+    const { firstLine, oldestLine, screenLine, text, commands } = await screen.transcript();
+    assert.equal(firstLine, oldestLine);
+    assert.ok(text.startsWith(`line ${firstLine - 2}\n`) && firstLine > 20_000, `${firstLine}`);
+    assert.ok(screenLine > 29_000 && screenLine <= 29_999, `${screenLine}`);
+    assert.deepEqual(
+      commands.map((command) => [command.line, command.firstLine, command.lastLine]),
+      [['long', firstLine, 30_001]],
+    );
+    for (const from of [27_000, 29_990]) {
+      const later = await screen.transcript(from);
+      assert.deepEqual([later.firstLine, later.text], [from, text.slice(text.indexOf(`line ${from - 2}\n`))]);
+    }
+    assert.equal((await screen.transcript(40_000)).text, '');
+  });
+
+  for (const scrollsOnErase of [false, true]) {
+    it(`has only the running command after a clear that ${scrollsOnErase ? 'scrolls' : 'erases'}`, async () => {
+      const { screen, write } = makeScreen(20, 6, { scrollsOnErase });
+      write(`${prompt('/')}${start('old')}${numbered(400)}${mark('D;0')}${prompt('/')}${start('ls')}${mark('D;0')}`);
+      write(`${prompt('/')}${start('watch')}first\r\n\x1b[H\x1b[2J\x1b[3Jagain\r\nand again`);
+      const { text, commands, firstLine } = await screen.transcript();
+      assert.equal(text, 'again\nand again\n');
+      assert.deepEqual(
+        commands.map((command) => [command.line, command.firstLine, command.lastLine]),
+        [['watch', firstLine, firstLine + 1]],
+      );
+    });
+  }
+
+  it('lets other work run while it reads a long history', async () => {
+    const { screen, write } = makeScreen(20, 4);
+    write(numbered(100));
+    let hasRun = false;
+    setImmediate(() => (hasRun = true));
+    await screen.transcript();
+    assert.ok(hasRun);
+  });
+});
+
+describe('a search', () => {
+  const found = async (screen, query, limit = 10) =>
+    (await screen.search(query, limit)).matches.map(({ text }) => text);
+
+  it('is literal, and ignores case unless the query has a capital', async () => {
+    const { screen, write } = makeScreen(30, 4);
+    write('Error: a.b (1)\r\nerror: axb\r\nÉCHEC\r\n');
+    assert.deepEqual(await found(screen, 'error'), ['error: axb', 'Error: a.b (1)']);
+    assert.deepEqual(await found(screen, 'Error'), ['Error: a.b (1)']);
+    assert.deepEqual(await found(screen, 'a.b ('), ['Error: a.b (1)']);
+    assert.deepEqual(await found(screen, 'échec'), ['ÉCHEC']);
+    for (const query of ['', 'b\nÉ', 'x'.repeat(100_000)]) assert.deepEqual(await found(screen, query), []);
+  });
+
+  it('finds Chinese that wrapped or changed colour, far back, with its place and command', async () => {
+    const { screen, write } = makeScreen(11, 4);
+    write(`${prompt('/')}${start('make')}${'😀'.repeat(40)}x编译\x1b[31m失败\x1b[m了\r\n${numbered(9000)}`);
+    const [{ time, ...match }] = (await screen.search('编译失败', 10)).matches;
+    assert.deepEqual(match, { line: 1, column: 81, length: 4, text: `${'😀'.repeat(14)}x编译失败了`, command: 'make' });
+    assert.equal(time, (await screen.transcript()).commands[0].startedAt);
+  });
+
+  it('cuts a flood of matches off, newest first, and counts them all', async () => {
+    const { screen, write } = makeScreen(20, 4);
+    write(numbered(20_000, 'no no'));
+    const { total, matches } = await screen.search('no', 3);
+    assert.deepEqual([total, matches.map(({ line }) => line)], [20_000, [19_999, 19_998, 19_997]]);
+  });
+});
