@@ -1,14 +1,20 @@
 // npm run bench -- [measure ...] [--rounds N]
 
+import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { launchEditor } from '../test/support/editor';
+import { cleanUpShells } from '../test/support/shells';
+import { search, stalls } from './history';
+import { ending, looks, watchdog } from './processes';
 import { Report } from './report';
 import { cpu, eventLoop, memory } from './resources';
-import { cat, echo, interrupt, reopen, scrollback } from './speed';
-import { PROMPT } from './terminals';
+import { cat, chinese, echo, interrupt, reopen, seq } from './speed';
+import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 
-const MEASURES = { cat, interrupt, echo, reopen, cpu, eventLoop, memory, scrollback };
+const WITHOUT_EDITOR = { ending, watchdog, looks };
+const IN_EDITOR = { cat, seq, chinese, interrupt, echo, reopen, cpu, eventLoop, memory, search, stalls };
+const DEFAULT_ROUNDS = 3;
 
 /** 80 bytes, as a build or a test run would print them. */
 function colouredLine(number) {
@@ -17,14 +23,16 @@ function colouredLine(number) {
   return `${`${String(number).padStart(6, '0')} ${text}`.padEnd(79, 'the quick brown fox ')}\n`;
 }
 
-async function main() {
-  const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
-  const unknown = positionals.find((name) => !(name in MEASURES));
-  if (unknown) throw new Error(`There is no measure "${unknown}". Choose from: ${Object.keys(MEASURES).join(', ')}`);
+function chineseLine(number) {
+  return `${String(number).padStart(6, '0')} 正在编译第 ${number % 997} 个模块 🚀 构建成功，没有发现错误 ✅ 测试通过 🎉\n`;
+}
 
+const fileOf = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join('');
+
+async function startEditor() {
   const editor = await launchEditor({
-    homeFiles: { '.bashrc': `PS1='${PROMPT}'\n` },
-    files: { 'alpha/coloured.txt': Array.from({ length: 250_000 }, (_, line) => colouredLine(line + 1)).join('') },
+    homeFiles: { '.bashrc': `PS1='${PROMPT}'\n`, '.tmux.conf': TMUX_CONF },
+    files: { 'alpha/coloured.txt': fileOf(250_000, colouredLine), 'alpha/chinese.txt': fileOf(200_000, chineseLine) },
     userSettings: {
       'operatorTerminal.maxTerminalsPerWorkspace': 100,
       'terminal.integrated.confirmOnKill': 'never',
@@ -32,26 +40,64 @@ async function main() {
       'remote.autoForwardPortsSource': 'output',
     },
   });
-  const report = new Report();
+  const versions = await editor.inHost((vscode) => `VS Code ${vscode.version}, Node ${process.versions.node}`);
+  console.log(`\n${editor.kind}: ${versions}, Chromium ${editor.page.context().browser().version()}`);
+  return editor;
+}
+
+/** A measure that breaks counts as a missed target, and the others still run. */
+async function attempt(report, name, measure) {
   try {
-    const versions = await editor.inHost((vscode) => `VS Code ${vscode.version}, Node ${process.versions.node}`);
-    const browser = `Chromium ${editor.page.context().browser().version()}`;
-    console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`);
-    console.log(`${editor.kind}: ${versions}, ${browser}`);
-    for (const name of positionals.length > 0 ? positionals : Object.keys(MEASURES)) {
-      await MEASURES[name](editor, report, Number(values.rounds ?? 5));
-    }
+    await measure();
+    return true;
   } catch (error) {
-    console.error(`Screenshot: ${await editor.screenshot('bench-failed')}`);
-    throw error;
+    console.error(error);
+    report.figure(name, 'broke', 'to finish', false);
+    return false;
+  }
+}
+
+async function measureInEditor(report, names, rounds) {
+  const editor = await startEditor();
+  try {
+    for (const name of names) {
+      if (!(await attempt(report, name, () => IN_EDITOR[name](editor, report, rounds)))) {
+        console.error(`Screenshot: ${await editor.screenshot(`bench-${name}`)}`);
+        await editor.press('Escape');
+        await endEverything(editor);
+      }
+      await editor.updateSettings({
+        'terminal.integrated.scrollback': undefined,
+        'operatorTerminal.scrollbackMaxBytes': undefined,
+      });
+    }
   } finally {
     await editor.dispose();
   }
-  console.log(`\n${report.missed} targets missed`);
-  process.exitCode = report.missed > 0 ? 1 : 0;
 }
 
-main().catch((error) => {
+async function main() {
+  const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
+  const all = Object.keys({ ...WITHOUT_EDITOR, ...IN_EDITOR });
+  const names = positionals.length > 0 ? positionals : all;
+  const unknown = names.find((name) => !all.includes(name));
+  if (unknown) throw new Error(`There is no measure "${unknown}". Choose from: ${all.join(', ')}`);
+
+  const tmux = execFileSync('tmux', ['-V'], { encoding: 'utf8' }).trim();
+  console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${tmux}`);
+  const report = new Report();
+  for (const name of names.filter((name) => name in WITHOUT_EDITOR)) {
+    await attempt(report, name, () => WITHOUT_EDITOR[name](report));
+  }
+  await cleanUpShells();
+  const inEditor = names.filter((name) => name in IN_EDITOR);
+  if (inEditor.length > 0) await measureInEditor(report, inEditor, Number(values.rounds ?? DEFAULT_ROUNDS));
+  console.log(`\n${report.missed} targets missed, in ${Math.round(process.uptime())} s`);
+  return report.missed > 0 ? 1 : 0;
+}
+
+// A measure that broke may have left sessions, which would keep this process alive. The watchdog ends them.
+main().then(process.exit, (error) => {
   console.error(error);
-  process.exitCode = 1;
+  process.exit(1);
 });

@@ -1,3 +1,10 @@
+export const BACKENDS = ['memory', 'keeper'];
+
+/** The keeper may be 20% over each target. */
+export function allowance(backend) {
+  return backend === 'keeper' ? 1.2 : 1;
+}
+
 export function median(values) {
   const sorted = [...values].sort((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
@@ -18,23 +25,24 @@ export class Report {
   figure(name, text, target, isMet) {
     if (target && !isMet) this.missed++;
     const verdict = target ? `${isMet ? 'met   ' : 'MISSED'} ${target}` : '';
-    console.log(`  ${name.padEnd(34)}${text.padEnd(44)}${verdict}`.trimEnd());
+    console.log(`  ${name.padEnd(44)}${text.padEnd(30)}${verdict}`.trimEnd());
   }
 
-  /** `limit` is the most that a time may be, as a multiple of the built-in terminal's. */
-  times(samples, limit) {
-    const base = median(samples.builtIn);
+  /** A figure whose target is an upper bound. */
+  atMost(name, value, unit, most) {
+    this.figure(name, `${round(value)} ${unit}`, `at most ${round(most)} ${unit}`, value <= most);
+  }
+
+  /** `targets` has, for each rival, how many times as fast as that one a session must be. */
+  times(samples, targets) {
     for (const [name, values] of Object.entries(samples)) {
-      const ratio = median(values) / base;
-      const spread = `${round(median(values))} ms (${round(Math.min(...values))} to ${round(Math.max(...values))})`;
-      if (name === 'builtIn') {
-        this.figure('built-in', spread);
-        continue;
+      this.figure(name, `${round(median(values))} ms (${round(Math.min(...values))} to ${round(Math.max(...values))})`);
+      if (!BACKENDS.includes(name)) continue;
+      for (const [rival, target] of Object.entries(targets)) {
+        const speed = median(samples[rival]) / median(values);
+        const least = target / allowance(name);
+        this.figure(`  against ${rival}`, `${round(speed)}× as fast`, `at least ${round(least)}×`, speed >= least);
       }
-      // The keeper may be 20% over each target.
-      const most = limit && round(limit * (name === 'keeper' ? 1.2 : 1));
-      const text = `${spread}, ${ratio < 0.5 ? `${round(1 / ratio)}× as fast` : `${round(ratio)}× the time`}`;
-      this.figure(name, text, most && `at most ${most}× the time`, ratio <= most);
     }
   }
 }

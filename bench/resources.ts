@@ -1,34 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { median, round } from './report';
+import { BACKENDS, median, round } from './report';
 import { timeEchoes } from './speed';
-import { endEverything, openTerminal, useBackend } from './terminals';
+import { delaysDuring, endEverything, openTerminal, runInSessions, useBackend } from './terminals';
 
 const MB = 1024 * 1024;
-const CPU_SAMPLE_MS = 2000;
-
-/** Starts `count` detached sessions if none is given, runs `command` in each, and waits for it to finish. */
-function runInSessions(editor, command, { count = 1, ids = undefined } = {}) {
-  return editor.inHost(
-    async (_, api, { command, count, ids }) => {
-      ids ??= await Promise.all(Array.from({ length: count }, async () => (await api.open({ columns: 120 })).id));
-      for (const id of ids) {
-        await new Promise((resolve) => {
-          let tail = '';
-          const listening = api.onDidOutput((output) => {
-            if (output.id !== id || !(tail = tail.slice(-20) + output.data).includes('finished-2')) return;
-            listening.dispose();
-            resolve(undefined);
-          });
-          api.write(id, `${command}; echo finished-$((1+1))\r`);
-        });
-      }
-      return ids;
-    },
-    { command, count, ids },
-  );
-}
+const FULL_HISTORIES = { 'short lines': 'seq 250000', 'coloured lines': 'head -n 25000 coloured.txt' };
+const CPU_SAMPLE_MS = 1000;
 
 /** The extension host's heap and buffers after a full collection. */
 function retained(editor) {
@@ -43,8 +22,8 @@ function retained(editor) {
 
 export async function eventLoop(editor, report) {
   report.heading('Extension host, with four tabs flooding');
-  for (const home of ['memory', 'keeper']) {
-    await useBackend(editor, home);
+  for (const backend of BACKENDS) {
+    await useBackend(editor, backend);
     await editor.inHost(async (_, api) => {
       for (const command of ['yes', 'yes', ...Array(2).fill('while cat coloured.txt; do :; done')]) {
         const { id } = await api.open({ name: 'flood' });
@@ -52,16 +31,11 @@ export async function eventLoop(editor, report) {
         await api.write(id, `${command}\r`);
       }
     });
-    await openTerminal(editor, home);
-    await editor.inHost(() => {
-      globalThis.delays = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 });
-      globalThis.delays.enable();
-    });
-    const echoes = await timeEchoes(editor, 40);
-    const p99 = await editor.inHost(() => globalThis.delays.disable() && globalThis.delays.percentile(99) / 1e6);
-    report.figure(`${home}: event-loop delay, p99`, `${round(p99)} ms`, 'under 50 ms', p99 < 50);
+    await openTerminal(editor, backend);
+    const { p99, result: echoes } = await delaysDuring(editor, () => timeEchoes(editor, 25));
+    report.figure(`${backend}: event-loop delay, p99`, `${round(p99)} ms`, 'under 50 ms', p99 < 50);
     report.figure(
-      `${home}: echo in a fifth tab`,
+      `${backend}: echo in a fifth tab`,
       `${round(median(echoes))} ms (at most ${round(Math.max(...echoes))})`,
     );
     await endEverything(editor);
@@ -69,7 +43,7 @@ export async function eventLoop(editor, report) {
 }
 
 export async function memory(editor, report) {
-  report.heading('Extension-host memory retained, at 120 columns');
+  report.heading('Extension-host memory retained, at 120 columns and the default 1 MiB');
   await useBackend(editor, 'memory');
   const ids = await runInSessions(editor, 'cat coloured.txt');
   const after20 = await retained(editor);
@@ -78,12 +52,16 @@ export async function memory(editor, report) {
   report.figure('after 200 MB against after 20 MB', `${round(ratio)}×`, 'at most 1.05×', ratio <= 1.05);
   await endEverything(editor);
 
-  const before = await retained(editor);
-  await runInSessions(editor, 'head -n 1100 coloured.txt', { count: 80 });
-  const total = ((await retained(editor)) - before) / MB;
-  report.figure('idle session with full history', `${round(total / 80)} MB`, 'under 5 MB', total / 80 < 5);
-  report.figure('80 of them', `${round(total)} MB`);
-  await endEverything(editor);
+  await editor.updateSettings({ 'terminal.integrated.scrollback': 100_000 });
+  const count = 8;
+  for (const [name, command] of Object.entries(FULL_HISTORIES)) {
+    const before = await retained(editor);
+    await runInSessions(editor, command, { count });
+    const each = ((await retained(editor)) - before) / MB / count;
+    // The target is 3 MB and three times scrollbackMaxBytes.
+    report.atMost(`${name}, scrollback 100,000`, each, 'MB', 3 + 3 * 1);
+    await endEverything(editor);
+  }
 }
 
 /** Seconds of processor time that a process has used. */
@@ -92,7 +70,7 @@ function cpuTimeOf(pid) {
     const time = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
     return time.split(':').reduce((seconds, part) => 60 * seconds + Number(part), 0);
   }
-  // In nanoseconds. /proc/PID/stat counts in ticks of 10 ms, each half a percent of a sample.
+  // In nanoseconds. /proc/PID/stat counts in ticks of 10 ms, each a percent of a sample.
   const ofThread = (thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10);
   return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + ofThread(thread), 0) / 1e9;
 }
@@ -100,7 +78,7 @@ function cpuTimeOf(pid) {
 /** The median of several samples. Polling or spinning would show in all, and a garbage collection in one or two. */
 async function percentBusy(pid) {
   const samples = [];
-  while (samples.length < 7) {
+  while (samples.length < 5) {
     const before = cpuTimeOf(pid);
     await delay(CPU_SAMPLE_MS);
     samples.push(((cpuTimeOf(pid) - before) * 100_000) / CPU_SAMPLE_MS);
@@ -111,17 +89,17 @@ async function percentBusy(pid) {
 export async function cpu(editor, report) {
   report.heading('Processor use of the process that holds the sessions, in percent of one core');
   report.figure('extension host, no sessions', `${round(await percentBusy(await editor.extensionHostPid()))}%`);
-  for (const home of ['memory', 'keeper']) {
-    await useBackend(editor, home);
+  for (const backend of BACKENDS) {
+    await useBackend(editor, backend);
     const [id] = await runInSessions(editor, 'true', { count: 8 });
     const shell = await editor.inHost((_, api) => api.list()[0].pid);
     const owner = Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(shell)], { encoding: 'utf8' }));
     const idle = await percentBusy(owner);
-    report.figure(`${home}: 8 idle sessions`, `${round(idle)}%`, 'under 1%', idle < 1);
+    report.figure(`${backend}: 8 idle sessions`, `${round(idle)}%`, 'under 1%', idle < 1);
 
     await editor.inHost((_, api, id) => api.write(id, `sleep 1000\r${`${'x'.repeat(79)}\n`.repeat(65_536)}`), id);
     const pasting = await percentBusy(owner);
-    report.figure(`${home}: 5 MB paste, unread`, `${round(pasting)}%`, 'under 1%', pasting < 1);
+    report.figure(`${backend}: 5 MB paste, unread`, `${round(pasting)}%`, 'under 1%', pasting < 1);
     await endEverything(editor);
   }
 }

@@ -1,29 +1,37 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { BACKENDS } from './report';
 import { alternate, closeTabs, openTerminal, timeKey } from './terminals';
 
 const AT_PROMPT = /bench\$$/;
 
-function timeCat(editor, rounds) {
-  return alternate(editor, rounds, async (contender) => {
+async function timeFlood(editor, rounds, { command, lastLine, rivals }) {
+  const measure = async (contender) => {
     await openTerminal(editor, contender);
-    await editor.type('cat coloured.txt');
-    await editor.waitForText('cat coloured.txt');
+    await editor.type(command);
+    await editor.waitForText(command);
     const time = await timeKey(editor, 'Enter', AT_PROMPT);
-    await editor.waitForText(/^250000 /m);
+    await editor.waitForText(lastLine);
     return time;
-  });
+  };
+  return alternate(editor, rounds, measure, [...rivals, ...BACKENDS]);
 }
 
 export async function cat(editor, report, rounds) {
   report.heading('cat of 250,000 coloured lines (20 MB), until the prompt shows');
-  report.times(await timeCat(editor, rounds), 0.2);
+  const flood = { command: 'cat coloured.txt', lastLine: /^250000 /m, rivals: ['built-in', 'tmux'] };
+  report.times(await timeFlood(editor, rounds, flood), { 'built-in': 10, tmux: 2 });
 }
 
-export async function scrollback(editor, report, rounds) {
-  report.heading('The same with terminal.integrated.scrollback at 10,000');
-  await editor.updateSettings({ 'terminal.integrated.scrollback': 10_000 });
-  report.times(await timeCat(editor, Math.min(rounds, 2)));
-  await editor.updateSettings({ 'terminal.integrated.scrollback': undefined });
+export async function seq(editor, report, rounds) {
+  report.heading('seq 2000000, until the prompt shows');
+  const flood = { command: 'seq 2000000', lastLine: /^2000000 *$/m, rivals: ['tmux'] };
+  report.times(await timeFlood(editor, rounds, flood), { tmux: 1.5 });
+}
+
+export async function chinese(editor, report, rounds) {
+  report.heading('cat of 200,000 lines of Chinese and emoji, until the prompt shows');
+  const flood = { command: 'cat chinese.txt', lastLine: /^200000 /m, rivals: ['built-in'] };
+  report.times(await timeFlood(editor, rounds, flood), { 'built-in': 10 });
 }
 
 export async function interrupt(editor, report, rounds) {
@@ -34,7 +42,7 @@ export async function interrupt(editor, report, rounds) {
     await delay(4000);
     return timeKey(editor, 'Control+C', AT_PROMPT);
   });
-  report.times(samples, 1);
+  report.times(samples, { 'built-in': 1 });
 }
 
 export async function timeEchoes(editor, count) {
@@ -53,7 +61,7 @@ export async function echo(editor, report, rounds) {
     await openTerminal(editor, contender);
     return timeEchoes(editor, 30);
   });
-  report.times(samples, 1.1);
+  report.times(samples, { 'built-in': 1 / 1.1 });
 }
 
 export async function reopen(editor, report, rounds) {
@@ -64,7 +72,7 @@ export async function reopen(editor, report, rounds) {
     await editor.waitForText(/^001100 .*\nbench\$/m);
     await closeTabs(editor);
     await delay(300);
-    return timeKey(editor, contender === 'builtIn' ? 'Control+Shift+`' : 'Control+Alt+`', AT_PROMPT);
+    return timeKey(editor, contender === 'built-in' ? 'Control+Shift+`' : 'Control+Alt+`', AT_PROMPT);
   });
-  report.times(samples, 1);
+  report.times(samples, { 'built-in': 1 });
 }

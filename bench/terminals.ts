@@ -1,18 +1,25 @@
 import { waitFor } from '../test/support/until';
+import { BACKENDS } from './report';
 
 export const PROMPT = 'bench$ ';
-export const CONTENDERS = ['builtIn', 'memory', 'keeper'];
+/** Without its status line, the prompt is the last row, as in the others. */
+export const TMUX_CONF = 'set -g status off\nset -g default-command bash\n';
 
-export async function useBackend(editor, home) {
-  await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': home === 'keeper' ? 1 : 0 });
+export async function useBackend(editor, backend) {
+  await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': backend === 'keeper' ? 1 : 0 });
 }
 
+/** `contender` is a backend, `built-in`, or `tmux` inside the built-in terminal. */
 export async function openTerminal(editor, contender) {
-  await useBackend(editor, contender);
-  const command = contender === 'builtIn' ? 'workbench.action.terminal.new' : 'operatorTerminal.new';
+  const isOurs = BACKENDS.includes(contender);
+  if (isOurs) await useBackend(editor, contender);
+  const command = isOurs ? 'operatorTerminal.new' : 'workbench.action.terminal.new';
   await editor.inHost((vscode, _, command) => vscode.commands.executeCommand(command).then(() => true), command);
   await editor.waitForText(PROMPT);
   await editor.terminal.waitForFocus();
+  if (contender !== 'tmux') return;
+  await editor.run('exec tmux -u -S ~/tmux-$$ new-session \\; set destroy-unattached on');
+  await editor.waitForText(/^bench\$ *$/);
 }
 
 export async function closeTabs(editor) {
@@ -57,7 +64,7 @@ export async function timeKey(editor, key, pattern) {
 }
 
 /** Runs `measure` for each contender in turn, `rounds` times, starting each round with the next one. */
-export async function alternate(editor, rounds, measure, contenders = CONTENDERS) {
+export async function alternate(editor, rounds, measure, contenders = ['built-in', ...BACKENDS]) {
   const samples = Object.fromEntries(contenders.map((contender) => [contender, []]));
   for (let round = 0; round < rounds; round++) {
     for (let turn = 0; turn < contenders.length; turn++) {
@@ -67,4 +74,40 @@ export async function alternate(editor, rounds, measure, contenders = CONTENDERS
     }
   }
   return samples;
+}
+
+/** Runs `command` in detached sessions, `count` new ones unless `ids` are given, and waits for it to finish. */
+export function runInSessions(editor, command, { count = 1, ids = undefined } = {}) {
+  return editor.inHost(
+    async (_, api, { command, count, ids }) => {
+      ids ??= await Promise.all(Array.from({ length: count }, async () => (await api.open({ columns: 120 })).id));
+      for (const id of ids) {
+        await new Promise((resolve) => {
+          let tail = '';
+          const listening = api.onDidOutput((output) => {
+            if (output.id !== id || !(tail = tail.slice(-20) + output.data).includes('finished-2')) return;
+            listening.dispose();
+            resolve(undefined);
+          });
+          api.write(id, `${command}; echo finished-$((1+1))\r`);
+        });
+      }
+      return ids;
+    },
+    { command, count, ids },
+  );
+}
+
+/** The extension host's event-loop delays while `action` runs, in milliseconds. */
+export async function delaysDuring(editor, action) {
+  await editor.inHost(() => {
+    globalThis.delays = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 });
+    globalThis.delays.enable();
+  });
+  const result = await action();
+  const delays = await editor.inHost(() => {
+    globalThis.delays.disable();
+    return { longest: globalThis.delays.max / 1e6, p99: globalThis.delays.percentile(99) / 1e6 };
+  });
+  return { ...delays, result };
 }
