@@ -1,4 +1,5 @@
 import type { Job } from '../pty/pty';
+import { shortenConsoleTitle } from '../pty/windows-title';
 
 const MAX_TITLE_LENGTH = 256;
 
@@ -14,7 +15,7 @@ export class Titles {
   private shellTitle: string | undefined;
 
   set(text: string): void {
-    this.newest = { owner: 'undecided', text: text.slice(0, MAX_TITLE_LENGTH) };
+    this.newest = { owner: 'undecided', text: shortenConsoleTitle(text.slice(0, MAX_TITLE_LENGTH)) };
   }
 
   /** A line was entered at the prompt, and the prompt's title must not pass for that of the job that it starts. */

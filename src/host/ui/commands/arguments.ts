@@ -86,6 +86,7 @@ export async function sessionFor(
 
 /** The session of the focused row or of the tab on show. If those differ, nothing says which one the user means. */
 async function sessionInSight(tabs: Tabs): Promise<string | undefined> {
-  const [row, tab] = await Promise.all([focusedSessionId(), tabs.visibleId()]);
+  const row = await focusedSessionId();
+  const tab = await tabs.visibleId({ mayFocus: true });
   return row && tab && row !== tab ? undefined : (row ?? tab);
 }
