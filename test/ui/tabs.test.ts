@@ -7,10 +7,13 @@ import {
   execute,
   newSession,
   PROMPT,
+  reopen,
   sessions,
   tabNames,
   until,
   useEditor,
+  viewRows,
+  write,
 } from '../support/workbench';
 
 describe('tabs', () => {
@@ -116,18 +119,43 @@ describe('tabs', () => {
     await editor.waitForNotification(/play/);
   });
 
-  it('take the keys after a click on their row in the view', async () => {
-    await newSession(editor);
-    const header = editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' });
-    await header.click();
-    const row = editor.page.locator('.pane', { has: header }).getByRole('treeitem', { name: /bash/ });
-    for (const [index, prepare] of [() => undefined, () => closeTabs(editor)].entries()) {
-      await prepare();
-      await row.click({ delay: 50 });
-      await editor.run(`echo "typed $((${index}+1))"`);
-      await editor.waitForText(`typed ${index + 1}`);
-    }
-    await header.click();
+  it('show a declared session’s icon and colour, also when reopened', async () => {
+    const web = { name: 'web', icon: 'globe', color: 'terminal.ansiGreen' };
+    await editor.updateSettings({ 'operatorTerminal.sessions': [web] });
+    const icons = () =>
+      editor.page.locator('.single-terminal-tab.terminal-icon-terminal_ansiGreen .codicon-globe').count();
+    await execute(editor, 'operatorTerminal.start', 'web');
+    await until(icons, 1);
+    await reopen(editor, (await sessions(editor))[0].id);
+    await until(icons, 1);
+    await editor.updateSettings({ 'operatorTerminal.sessions': undefined });
+  });
+
+  describe('and the view', () => {
+    const header = () => editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' });
+    before(() => header().click());
+    after(() => header().click());
+
+    it('take the keys after a click on their row', async () => {
+      await newSession(editor);
+      const row = editor.page.locator('.pane', { has: header() }).getByRole('treeitem', { name: /bash/ });
+      for (const [index, prepare] of [() => undefined, () => closeTabs(editor)].entries()) {
+        await prepare();
+        await row.click({ delay: 50, position: { x: 60, y: 10 } });
+        await editor.run(`echo "typed $((${index}+1))"`);
+        await editor.waitForText(`typed ${index + 1}`);
+      }
+    });
+
+    it('keep a result unseen until they are the active terminal', async () => {
+      const { id } = await newSession(editor);
+      await newSession(editor);
+      const failures = async () => (await viewRows(editor)).filter((row) => /failed \(3\)/.test(row)).length;
+      await write(editor, id, '(exit 3)\r');
+      await until(failures, 1);
+      await execute(editor, 'workbench.action.terminal.focusAtIndex1');
+      await until(failures, 0);
+    });
   });
 
   it('are refused at the limit, with the folder’s sessions on offer', async () => {

@@ -71,7 +71,9 @@ describe('as the default terminal [all editors]', function () {
     await editor.run('cd web; echo "moved $((1+1))"');
     await editor.waitForText(`moved 2\n${PROMPT}`);
   };
-  const splitButton = () => editor.page.locator('.part.panel .title-actions [aria-label^="Split Terminal"]').click();
+  const titleButton = (label) =>
+    editor.page.locator(`.part.panel .title-actions a[aria-label^="${label}"]`).first().click();
+  const splitButton = () => titleButton('Split Terminal');
 
   /** The panel's list, which draws a split with box characters, and the editors. A star is on those in front. */
   const layout = () =>
@@ -94,7 +96,10 @@ describe('as the default terminal [all editors]', function () {
       places.button = await directoryOf(splitButton);
       places.key = await directoryOf(() => editor.press('Control+Shift+5'));
       await editor.screenshot('splits');
-      places.new = await directoryOf(newTerminal);
+      places.new = await directoryOf(async () => {
+        await titleButton('New Terminal');
+        await editor.pick('beta');
+      });
       const cwd = join(editor.folder('beta'), 'web');
       places.cwd = await directoryOf(() => execute(editor, 'workbench.action.terminal.newWithCwd', { cwd }));
       places.explorer = await directoryOf(async () => {
@@ -156,7 +161,8 @@ describe('as the default terminal [all editors]', function () {
     await opened(newTerminal);
     await editor.inHost((_, api, id) => api.show(id), id);
     await until(async () => (await layout())[0], ['bash*', 'bash']);
-    await opened(splitButton);
+    await editor.terminal.waitForFocus();
+    await opened(() => editor.press('Control+Shift+5'));
     await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
   });
 

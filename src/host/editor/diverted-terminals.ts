@@ -15,6 +15,8 @@ const SETTING = `terminal.integrated.defaultProfile.${PLATFORM_KEY}`;
 const SAVED_KEY = 'defaultProfileToRestore';
 /** The list of "Attach to Session" is answered for this long. If it comes later, the user chooses. */
 const ANSWERING = { forMs: 2000, everyMs: 25 };
+/** A first request that comes later than this after activation is the user's. */
+const STARTING_MS = 30_000;
 /** The editor asks for a split terminal once the request for its neighbour has been answered, within this long. */
 const FOLLOWING_MS = 1000;
 
@@ -25,14 +27,14 @@ interface SavedSetting {
 
 type State =
   /** The profile has had no request yet. */
-  | { kind: 'waiting' }
+  | { kind: 'waiting'; since: number }
   /** The editor makes one request for each lost terminal. */
   | { kind: 'reattaching'; requestsLeft: number }
   | { kind: 'done' };
 
 /** Brings back the built-in terminals that the editor lost by asking our profile for them. */
 export class DivertedTerminals {
-  private state: State = { kind: 'waiting' };
+  private state: State = { kind: 'waiting', since: performance.now() };
 
   constructor(
     private readonly builtIns: BuiltInTerminals,
@@ -44,13 +46,15 @@ export class DivertedTerminals {
   /** Whether a request to the profile was meant for a built-in terminal, which is then brought back instead. */
   async takeRequest(): Promise<boolean> {
     if (this.state.kind !== 'waiting') return this.state.kind === 'reattaching' && this.state.requestsLeft-- > 0;
-    const lost = this.survivors();
+    const lost = performance.now() - this.state.since < STARTING_MS ? this.survivors() : new Set<number>();
     this.state = { kind: 'reattaching', requestsLeft: lost.size - 1 };
+    let hasFound = false;
     try {
       for (const terminal of lost.size > 0 ? builtInTerminals() : []) lost.delete(await pidOf(terminal));
-      return lost.size > 0 && (await this.withoutDefaultProfile(() => reattach(lost)));
+      hasFound = lost.size > 0 && (await this.withoutDefaultProfile(() => reattach(lost)));
+      return hasFound;
     } finally {
-      setTimeout(() => (this.state = { kind: 'done' }), FOLLOWING_MS);
+      setTimeout(() => (this.state = { kind: 'done' }), hasFound ? FOLLOWING_MS : 0);
     }
   }
 

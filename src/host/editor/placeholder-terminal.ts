@@ -9,18 +9,18 @@ import { type BuiltInTerminals, builtInTerminals, pidOf } from './built-in-termi
 /** The editor may start the placeholder this long before the extension host. */
 const HEAD_START_SECONDS = 10;
 
-/** Closes the placeholder. In any doubt that a terminal is the placeholder, it stays. */
-export async function closePlaceholder({ previous }: BuiltInTerminals): Promise<void> {
-  if (!previous) return;
+/** Gives the placeholder, or an empty list if there is any doubt. */
+export async function findPlaceholder({ previous }: BuiltInTerminals): Promise<vscode.Terminal[]> {
+  if (!previous) return [];
   const present = await Promise.all(
     builtInTerminals().map(async (terminal) => ({ terminal, pid: await pidOf(terminal) })),
   );
   // After a restart of the editor, the user's terminals come back with new processes and cannot be told from it.
-  if (!previous.pids.every((pid) => present.some((other) => other.pid === pid))) return;
+  if (!previous.pids.every((pid) => present.some((other) => other.pid === pid))) return [];
   const fresh = present.filter(({ terminal, pid }) => pid > 1 && !previous.pids.includes(pid) && isPlain(terminal));
-  if (fresh.length !== 1) return;
+  if (fresh.length !== 1) return [];
   const [{ terminal, pid }] = fresh;
-  if ((await startedWithWindow(pid)) && !terminal.state.isInteractedWith) terminal.dispose();
+  return (await startedWithWindow(pid)) && !terminal.state.isInteractedWith ? [terminal] : [];
 }
 
 /** A task's terminal has a name, and the options of one that the editor made itself have every key. */
@@ -31,7 +31,7 @@ function isPlain({ creationOptions }: vscode.Terminal): boolean {
 /** The record of built-in terminals misses those opened while this extension was disabled, but they are older. */
 async function startedWithWindow(pid: number): Promise<boolean> {
   if (process.platform === 'win32') return true;
-  const { stdout } = await promisify(execFile)('ps', ['-o', 'etime=', '-p', String(pid)]);
+  const { stdout } = await promisify(execFile)('ps', ['-o', 'etime=', '-p', String(pid)]).catch(() => ({ stdout: '' }));
   // With hours or days, the elapsed time has more fields.
   const elapsed = /^(\d+):(\d+)$/.exec(stdout.trim());
   return elapsed !== null && 60 * Number(elapsed[1]) + Number(elapsed[2]) <= process.uptime() + HEAD_START_SECONDS;

@@ -1,8 +1,8 @@
 // Makes tabs where their sessions' placements say, without opening the panel or covering a file.
 
-import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
+import { builtInTerminals } from '../editor/built-in-terminals';
 import { nextEvent } from '../editor/next-event';
 import { allFolders } from '../sessions/folders';
 import { terminalSetting } from '../sessions/settings';
@@ -10,8 +10,6 @@ import type { Tabs } from './tabs';
 
 /** The longest wait for the editor to make a tab that it was asked for. */
 const OPENING_MS = 5000;
-/** A tab in an open panel gets its size within this long. A later size means that the user has opened the panel. */
-const LAYOUT_MS = 1000;
 /** The editor has a command to focus each of these columns. */
 const COLUMN_NAMES = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'Seventh', 'Eighth'];
 
@@ -32,18 +30,22 @@ export async function restorePanel(tabs: Tabs, states: SessionState[]): Promise<
 }
 
 /**
- * Brings forward the tab that was in front. Showing a tab opens the panel, so this waits for `laidOut`, the sign that
- * the panel is open anyway.
+ * Brings forward the tab that was in front. Showing a tab opens the panel, so this waits for `panelIsOpen`. It gives
+ * way to a tab that the user has asked for meanwhile, and to a built-in terminal, which the editor has put in front.
  */
-export async function revealFrontOfPanel(tabs: Tabs, states: SessionState[], laidOut: Promise<unknown>): Promise<void> {
-  const front = states.find(({ placement }) => placement?.isActive);
+export async function revealFrontOfPanel(
+  tabs: Tabs,
+  states: SessionState[],
+  panelIsOpen: Promise<unknown>,
+): Promise<void> {
+  const front = states.find(({ placement }) => placement?.isActive)?.id;
   if (!front) return;
-  tabs.placements.noteActive(front.id);
-  const wasOpen = await Promise.race([laidOut.then(() => true), delay(LAYOUT_MS, false)]);
-  await laidOut;
-  if (tabs.placements.frontOfPanel === front.id && tabs.has(front.id)) {
-    await tabs.show(front.id, { preserveFocus: wasOpen });
-  }
+  tabs.placements.wantedInFront = front;
+  await panelIsOpen;
+  const focused = await tabs.visibleId();
+  const isWanted = tabs.placements.wantedInFront === front && tabs.has(front) && builtInTerminals().length === 0;
+  tabs.placements.wantedInFront = undefined;
+  if (isWanted) await tabs.show(front, { preserveFocus: !states.some(({ id }) => id === focused) });
 }
 
 /** Makes the editor area's tabs, each at its position. A group's active editor stays so, unless a terminal was. */

@@ -13,12 +13,14 @@ export class Placements {
   /** The sessions whose tabs have been active, the latest last. `undefined` stands for a terminal that is not ours. */
   private recentlyActive: (string | undefined)[] = [];
   private pauses = 0;
+  /** The session whose tab is to come to the front of the panel, once the panel is open. */
+  wantedInFront: string | undefined;
 
   constructor(private readonly sessions: Sessions) {}
 
   /** The session whose tab is in front in the panel, unless another terminal is. */
-  get frontOfPanel(): string | undefined {
-    return this.recentlyActive.filter((id) => id === undefined || this.panel.has(id)).at(-1);
+  private get frontOfPanel(): string | undefined {
+    return this.wantedInFront ?? this.recentlyActive.filter((id) => id === undefined || this.panel.has(id)).at(-1);
   }
 
   noteActive(id: string | undefined): void {
@@ -70,11 +72,11 @@ export class Placements {
       .filter((editor) => editor.input instanceof vscode.TabInputTerminal);
     const before = (tab: Tab): Placement | undefined => this.sessions.get(tab.sessionId).placement;
     // Among tabs with one label, those that were in the editor area choose first, and then the active one.
-    const priority = (tab: Tab): number =>
-      2 * Number(before(tab)?.column !== undefined) + Number(tab.sessionId === this.recentlyActive.at(-1));
-    const byPosition = (a: Tab, b: Tab): number => (before(a)?.order ?? 0) - (before(b)?.order ?? 0);
-    const wereEditors = (a: Tab, b: Tab): boolean => priority(a) >= 2 && priority(b) >= 2;
-    for (const tab of [...tabs].sort((a, b) => (wereEditors(a, b) ? byPosition(a, b) : priority(b) - priority(a)))) {
+    const wereEditors = tabs
+      .filter((tab) => before(tab)?.column !== undefined)
+      .sort((a, b) => (before(a)?.order ?? 0) - (before(b)?.order ?? 0));
+    const active = tabs.filter((tab) => tab.sessionId === this.recentlyActive.at(-1));
+    for (const tab of new Set([...wereEditors, ...active, ...tabs])) {
       const matches = unmatched.filter((editor) => tab.name.mayShow(editor.label));
       const editor = matches.find((match) => match.group.viewColumn === before(tab)?.column) ?? matches.at(0);
       if (!editor) continue;

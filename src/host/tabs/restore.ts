@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
 import type { BuiltInTerminals } from '../editor/built-in-terminals';
 import { closeDeadTabs, deadTabs } from '../editor/dead-tabs';
-import { closePlaceholder } from '../editor/placeholder-terminal';
+import { findPlaceholder } from '../editor/placeholder-terminal';
 import { nextEvent } from '../editor/next-event';
 import { inBackground } from '../log';
 import type { Services } from '../services';
@@ -13,9 +13,9 @@ import { Restorer } from './restorer';
 /** How long the window before this one may take to let go of its tabs. */
 const HANDOVER_MS = 10_000;
 /** A tab that is closed in another window detaches first, and gives up its placement within this long. */
-const CLOSING_MS = 300;
-/** The longest wait for a dead tab to close. */
-const DEAD_TAB_MS = 5000;
+const RELEASING_MS = 300;
+/** The longest wait for a terminal to close. */
+const CLOSED_MS = 5000;
 /** How long the editor itself waits to find its shells. */
 const FINDING_SHELLS_MS = 20_000;
 
@@ -33,13 +33,15 @@ export function restoreTabs({ sessions, tabs }: Services, builtIns: BuiltInTermi
     const laidOut = nextEvent(tabs.onDidLayOut, undefined, (id) => inPanel.some((state) => state.id === id));
     await tabs.placements.whilePaused(async () => {
       await restorePanel(tabs, inPanel);
-      if (isStarting && inPanel.length > 0) inBackground(shellsFound.then(() => closePlaceholder(builtIns)));
+      const mayHavePlaceholder = isStarting && inPanel.length > 0;
+      const tidied = mayHavePlaceholder && shellsFound.then(async () => close(await findPlaceholder(builtIns)));
       // Not before now: the panel closes with its last tab.
-      await removeDeadTabs();
+      const deadAreGone = close(deadTabs());
+      inBackground(revealFrontOfPanel(tabs, inPanel, Promise.allSettled([tidied, deadAreGone, laidOut])));
+      await deadAreGone;
       await restoreEditors(tabs, inEditors);
     });
     tabs.review();
-    inBackground(revealFrontOfPanel(tabs, inPanel, laidOut));
     await Promise.all(states.map(({ id }) => tabs.whenShowing(id)));
   };
 
@@ -58,18 +60,21 @@ export function restoreTabs({ sessions, tabs }: Services, builtIns: BuiltInTermi
   const listening = sessions.onEvent((event) => {
     if (event.type !== 'changed' || !event.state.placement) return;
     if (tabs.has(event.state.id)) restorer.noteTab(event.state.id);
-    else if (!event.state.tab) setTimeout(() => restorer.restore(), CLOSING_MS);
+    else if (!event.state.tab) setTimeout(() => restorer.restore(), RELEASING_MS);
   });
   inBackground(restorer.run().finally(() => listening.dispose()));
   if (!sessions.list().some(({ id }) => tabs.has(id))) closeDeadTabs();
   return restorer;
 }
 
-/** Resolves once the dead tabs are gone, so that they no longer count among a group's editors. */
-async function removeDeadTabs(): Promise<void> {
-  const closed = deadTabs().map((dead) => nextEvent(vscode.window.onDidCloseTerminal, DEAD_TAB_MS, (t) => t === dead));
-  closeDeadTabs();
+/** Closes terminals, and resolves once the editor has told all that follows from it. */
+async function close(terminals: vscode.Terminal[]): Promise<void> {
+  if (terminals.length === 0) return;
+  const closed = terminals.map((terminal) =>
+    nextEvent(vscode.window.onDidCloseTerminal, CLOSED_MS, (other) => other === terminal),
+  );
+  for (const terminal of terminals) terminal.dispose();
   await Promise.all(closed);
-  // The list of editors changes just after a terminal closes. A round trip lets that change arrive.
-  if (closed.length > 0) await vscode.commands.executeCommand('noop');
+  // The active terminal and the list of editors change just afterwards. A round trip lets those changes arrive.
+  await vscode.commands.executeCommand('noop');
 }

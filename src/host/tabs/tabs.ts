@@ -110,6 +110,7 @@ export class Tabs implements vscode.Disposable {
 
   /** Reveals the session's tab, making one at `location` if it has none. Resolves once the session is showing. */
   async show(id: string, options: { location?: Location; preserveFocus?: boolean } = {}): Promise<void> {
+    this.placements.wantedInFront = undefined;
     const tab = this.bySession.get(id);
     if (!tab || !reveal(tab, options.preserveFocus)) this.add(id, options.location).show(options.preserveFocus);
     await this.whenShowing(id);
@@ -150,6 +151,7 @@ export class Tabs implements vscode.Disposable {
 
   /** Describes a tab for the editor to make, on behalf of the profile. */
   offer(id: string): vscode.TerminalProfile {
+    this.placements.wantedInFront = undefined;
     const active = this.sessions.find(this.activeId ?? '');
     const tab = this.create(id);
     this.offers.set(tab, { parent: active && { id: active.id, cells: cellsOf(active) }, time: performance.now() });
