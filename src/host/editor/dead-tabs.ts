@@ -1,11 +1,10 @@
 // When only the extension host restarts, VS Code 1.96 to 1.139 leave its Pseudoterminals on screen, where they look
 // alive and swallow keys. The new host is told nothing of them but the name that each was made with. So ours are made
-// with a name that ends in an invisible signature, and drop it as they open. A terminal without it is never closed.
+// with a name that ends in a signature, which the editor leaves out of titles. A terminal without it is never closed.
 
 import * as vscode from 'vscode';
 
-/** Two zero-width no-break spaces. */
-const SIGNATURE = '\ufeff\ufeff';
+const SIGNATURE = '\t\t\t';
 
 export function signName(name: string): string {
   return name + SIGNATURE;

@@ -15,8 +15,6 @@ export class TabName {
   private labels: string[];
   private renamesUnderWay = 0;
   private isOpening = false;
-  /** The editor has put back `atCreation`, and has not been given a label since. */
-  private needsLabel = false;
 
   /** `shown` gives the name that the editor is showing. */
   constructor(
@@ -36,11 +34,14 @@ export class TabName {
   handleOpen(): void {
     const first = withoutSignature(this.atCreation);
     if (this.label !== first) this.labels.push(first);
-    this.isOpening = this.needsLabel = true;
-    queueMicrotask(() => {
-      this.isOpening = false;
-      this.update();
-    });
+    this.isOpening = true;
+  }
+
+  /** A tab that sends anything has had its name put back, so a new label will stay. */
+  handleInput(): void {
+    if (!this.isOpening) return;
+    this.isOpening = false;
+    this.update();
   }
 
   mayShow(label: string): boolean {
@@ -66,9 +67,8 @@ export class TabName {
     const state = this.sessions.find(this.sessionId);
     if (!state || this.isOpening || this.renamesUnderWay > 0) return;
     const label = tabLabelOf(state);
-    if (label === this.label && !this.needsLabel) return;
-    if (label !== this.label) this.labels.push(label);
-    this.needsLabel = false;
+    if (label === this.label) return;
+    this.labels.push(label);
     this.changed.fire(label);
   }
 }

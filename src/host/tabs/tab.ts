@@ -87,6 +87,7 @@ export class Tab implements vscode.Pseudoterminal {
   }
 
   handleInput(data: string): void {
+    if (this.machine.isInUse) this.name.handleInput();
     this.machine.handleInput(data);
   }
 
@@ -110,10 +111,6 @@ export class Tab implements vscode.Pseudoterminal {
   review(): void {
     if (this.machine.isInUse) this.name.update();
     this.machine.measure();
-  }
-
-  relabel(): void {
-    this.review();
   }
 
   /** No API says, but turning focus reports on makes a tab send one. */
