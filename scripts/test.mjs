@@ -8,6 +8,7 @@ import { ensureCondaProgram, ensureTestPrograms } from './lib/programs.mjs';
 import { parseSelection } from './lib/selection.mjs';
 import { runSuite } from './lib/suites.mjs';
 import { packVsix } from './lib/vsix.mjs';
+import { CAN_RUN_WINE } from './lib/wine.mjs';
 
 const results = [];
 
@@ -54,6 +55,12 @@ async function runCore(selection) {
   });
 }
 
+async function runWindows(selection) {
+  if (process.platform === 'win32') await step('windows', () => runSuite('windows', selection));
+  else if (CAN_RUN_WINE) await step('windows under Wine', () => runSuite('windows', selection));
+  else console.log('\nThe windows suite is left out: it needs Windows, or Linux x64 for Wine.');
+}
+
 async function runHost(selection) {
   const runOn = async (choice) => {
     const editor = await findEditor({ choice });
@@ -83,12 +90,13 @@ const otherEditors = ({ allEditors }) => (allEditors ? ['oldest', 'newest'] : []
 
 async function runSuites(selection) {
   const selected = (suite) => selection.checks.includes(suite);
-  if (!['core', 'host', 'ui', 'package'].some(selected)) return;
+  if (!['core', 'windows', 'host', 'ui', 'package'].some(selected)) return;
   await step('programs', ensureTestPrograms);
   const built = await step('build', async () => (await import('../esbuild.mjs')).build());
 
   if (selected('core')) await runCore(selection);
   if (!built) return;
+  if (selected('windows')) await runWindows(selection);
   if (selected('host')) await runHost(selection);
   await runPackaged(selection);
 }

@@ -43,6 +43,8 @@ const PACKAGE_MANAGERS = [
 export async function ensureTestPrograms() {
   if (process.platform === 'win32') return;
   await ensurePrograms(DRIVEN_BY_TESTS);
+  // macOS's own bash is 3.2, which is too old for shell integration.
+  if (process.platform === 'darwin' && which('bash') === '/bin/bash') await install(['bash']);
   await ensureCondaProgram('starship');
   await ensureCondaProgram('pwsh', 'powershell');
 }

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 
-const CHECKS = ['format', 'lint', 'typecheck', 'workflows', 'core', 'host', 'ui', 'package'];
+const CHECKS = ['format', 'lint', 'typecheck', 'workflows', 'core', 'windows', 'host', 'ui', 'package'];
 
 const USAGE = `Usage: npm test -- [CHECK[,CHECK...] [FILE...]] [--grep PATTERN] [--editor EDITOR] [--node NODE] [--bail]
 

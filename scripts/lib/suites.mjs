@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { run } from './commands.mjs';
 import { filesUnder } from './dist.mjs';
 import { root, scratchDirectory } from './paths.mjs';
+import { runWindowsNode } from './wine.mjs';
 
 /**
  * `files` matches the paths of a suite's tests. A `.unit.test.ts` under test/host needs no editor, so it runs with the
@@ -10,6 +11,7 @@ import { root, scratchDirectory } from './paths.mjs';
  */
 const SUITES = {
   core: { files: /^test\/(core\/|keeper\/|host\/.*\.unit\.)/, timeoutMs: 60_000 },
+  windows: { files: /^test\/windows\//, timeoutMs: 60_000 },
   host: { files: /^test\/host\/(?!.*\.unit\.)/, timeoutMs: 60_000 },
   ui: { files: /^test\/ui\//, timeoutMs: 180_000 },
   package: { files: /^test\/package\//, timeoutMs: 600_000 },
@@ -40,8 +42,10 @@ export async function runSuite(suite, selection, { node = process.execPath, env,
   } else {
     await bundleForTesting('test/support/run-in-node.ts', path('main.js'), alias);
   }
-  const command = [node, '--enable-source-maps', '--expose-gc', path('main.js')];
-  await run(command, { env, stdio: ['ignore', 'inherit', 'inherit'], timeout: SUITE_TIMEOUT_MS });
+  const args = ['--enable-source-maps', '--expose-gc', path('main.js')];
+  const timeout = SUITE_TIMEOUT_MS;
+  if (suite === 'windows' && process.platform !== 'win32') await runWindowsNode(args, { timeout });
+  else await run([node, ...args], { env, stdio: ['ignore', 'inherit', 'inherit'], timeout });
 
   if (!existsSync(path('result.json'))) throw new Error('The suite stopped before its last test.');
   const result = JSON.parse(readFileSync(path('result.json'), 'utf8'));
