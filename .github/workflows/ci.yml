@@ -14,24 +14,32 @@ concurrency:
 
 jobs:
   all-suites:
-    name: All suites, on the web editors
+    name: All suites, on the web editors and under Wine
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    # Debian 12 has the Wine, Chromium and shells that the suites were written against.
+    container:
+      image: node:20-bookworm
+      # Without an init, the processes that the tests orphan would stay as zombies.
+      options: --init
+    timeout-minutes: 75
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
         with:
-          node-version: 20
-          cache: npm
-      # The runner's own conda fetches the editors.
+          # The compatibility tests build the released keeper from its commit.
+          fetch-depth: 0
+      - name: Let root use and clone a checkout that the runner's user owns
+        run: git config --system --add safe.directory '*'
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - run: .ci/run
       - run: npm run package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: vsix
           path: '*.vsix'
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: screenshots
           path: out/screenshots
@@ -50,14 +58,24 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v6
         with:
           node-version: 20
           cache: npm
+      # The tests take a few programs from conda-forge, but none on Windows.
+      - if: runner.os != 'Windows'
+        uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - name: Host suite
         run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} npm test -- host --editor ${{ matrix.editor }}
       - name: Core suite
         # It needs POSIX shells, and the job above runs it on Linux.
         if: ${{ !cancelled() && runner.os == 'macOS' && matrix.editor == 'desktop' }}
         run: npm test -- core --node current
+      - name: Windows suite
+        if: ${{ !cancelled() && runner.os == 'Windows' && matrix.editor == 'desktop' }}
+        run: npm test -- windows

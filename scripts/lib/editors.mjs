@@ -1,7 +1,7 @@
 // An editor is { kind, label, command }: kind is 'desktop', 'code-server' or 'openvscode-server', and command is
 // the argv that starts it.
 
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { which } from './commands.mjs';
 import { condaPrefix } from './conda.mjs';
@@ -74,6 +74,9 @@ function inPrefix(kind, prefix) {
 
 async function download(version) {
   const { downloadAndUnzipVSCode } = await import('@vscode/test-electron');
-  const executable = await downloadAndUnzipVSCode({ version, cachePath: join(cache, 'desktop') });
+  const expected = await downloadAndUnzipVSCode({ version, cachePath: join(cache, 'desktop') });
+  // On macOS, test-electron 2 expects Contents/MacOS/Electron. Since VS Code 1.131 the one file there has another name.
+  const isRenamed = process.platform === 'darwin' && !existsSync(expected);
+  const executable = isRenamed ? join(dirname(expected), readdirSync(dirname(expected))[0]) : expected;
   return { kind: 'desktop', label: `desktop-${version}`, command: [executable] };
 }

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import which from 'which';
 import { QUIET_SETTINGS, type Settings } from './editor-settings';
 import { findProcesses, type ProcessRow, signalProcess } from './process-table';
 import { waitFor } from './until';
@@ -63,7 +64,9 @@ export class Sandbox {
     // Nothing else is inherited, so that a test does not depend on the terminal it was started from.
     const { PATH, USER, LOGNAME } = process.env;
     const LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
-    this.env = { PATH, USER, LOGNAME, LANG, HOME: this.home, TMPDIR: this.tmp, SHELL: '/bin/bash', ...options.env };
+    // macOS's own bash is 3.2, which is too old for shell integration.
+    const SHELL = process.platform === 'darwin' ? which.sync('bash') : '/bin/bash';
+    this.env = { PATH, USER, LOGNAME, LANG, HOME: this.home, TMPDIR: this.tmp, SHELL, ...options.env };
   }
 
   /** The path of a folder, which is created if need be. */
