@@ -85,9 +85,9 @@ class Encoder {
     while (x < end) {
       this.output += this.pen.changeToCell(row, x);
       this.usesBackground ||= this.pen.hasBackground;
-      const run = asciiRunAt(row, x, end);
       const content = contentAt(row, x);
-      this.output += run || (content & Content.Any ? this.character(row, x) : this.emptyCell(row, x));
+      const run = content & Content.Any ? asciiRunAt(row, x, end) : this.emptyRun(row, x, end);
+      this.output += run || this.character(row, x);
       x += run.length || content >> Content.WidthShift || 1;
     }
     return x;
@@ -101,12 +101,12 @@ class Encoder {
     return text;
   }
 
-  private emptyCell(row: Row, x: number): string {
+  private emptyRun(row: Row, x: number, end: number): string {
     const { rows, startsLine, endsLine } = this.part;
-    const isUnstyled = contentAt(row, x) === EMPTY_CELL && fgAt(row, x) === 0 && bgAt(row, x) === 0;
-    if (isUnstyled && rows.length === 1 && startsLine && endsLine) return EMPTY;
+    const length = erasedRunAt(row, x, end);
+    if (length > 0 && bgAt(row, x) === 0 && rows.length === 1 && startsLine && endsLine) return EMPTY.repeat(length);
     this.isExact = false;
-    return ' ';
+    return ' '.repeat(length || 1);
   }
 
   /** A row wraps when it is full, or when a wide character does not fit and leaves its style in the last cell. */

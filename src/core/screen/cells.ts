@@ -2,6 +2,8 @@
 // test/core/screen/xterm.test.ts fails when an upgrade changes it.
 
 const CELL_WORDS = 3;
+const FG_WORD = 1;
+const BG_WORD = 2;
 
 /** The first word. A cell with combining characters keeps its text beside the words. */
 export const Content = { CodePoint: 0x1fffff, Combined: 0x200000, Any: 0x3fffff, WidthShift: 22 } as const;
@@ -62,11 +64,11 @@ export function contentAt(row: Row, x: number): number {
 }
 
 export function fgAt(row: Row, x: number): number {
-  return row._data[x * CELL_WORDS + 1];
+  return row._data[x * CELL_WORDS + FG_WORD];
 }
 
 export function bgAt(row: Row, x: number): number {
-  return row._data[x * CELL_WORDS + 2];
+  return row._data[x * CELL_WORDS + BG_WORD];
 }
 
 export function textAt(row: Row, x: number): string {
@@ -83,12 +85,17 @@ export function underlineOf(extended: Extended | undefined): number {
   return (extended?._ext ?? 0) & Underline.Any;
 }
 
+// Every row that scrolls out passes through the next two loops, so they walk the words directly.
+
 /** How many cells from `start` on are as one erasure leaves them: empty, with only a background colour. */
-export function erasedRunAt(row: Row, start: number, columns: number): number {
+export function erasedRunAt(row: Row, start: number, end: number): number {
   const bg = bgAt(row, start);
   if (bg & ~Colour.Any) return 0;
+  const words = row._data;
   let x = start;
-  while (x < columns && contentAt(row, x) === EMPTY_CELL && fgAt(row, x) === 0 && bgAt(row, x) === bg) x++;
+  for (let cell = x * CELL_WORDS; x < end; x++, cell += CELL_WORDS) {
+    if (words[cell] !== EMPTY_CELL || words[cell + FG_WORD] !== 0 || words[cell + BG_WORD] !== bg) break;
+  }
   return x - start;
 }
 
@@ -97,10 +104,11 @@ export function asciiRunAt(row: Row, start: number, end: number): string {
   const fg = fgAt(row, start);
   const bg = bgAt(row, start);
   if (bg & Bg.Extended) return '';
+  const words = row._data;
   const codes: number[] = [];
-  for (let x = start; x < end && fgAt(row, x) === fg && bgAt(row, x) === bg; x++) {
-    const code = contentAt(row, x) - EMPTY_CELL;
-    if (code <= 0 || code >= 0x7f) break;
+  for (let cell = start * CELL_WORDS; cell < end * CELL_WORDS; cell += CELL_WORDS) {
+    const code = words[cell] - EMPTY_CELL;
+    if (code <= 0 || code >= 0x7f || words[cell + FG_WORD] !== fg || words[cell + BG_WORD] !== bg) break;
     codes.push(code);
   }
   return String.fromCharCode(...codes);

@@ -51,7 +51,10 @@ const OUTPUTS = {
     ),
 };
 
-describe('a screen under hostile output', () => {
+describe('a screen under hostile output', function () {
+  // These are about memory. The largest takes some 15 s, and several times that on a busy machine.
+  this.timeout(180_000);
+
   for (const [name, output] of Object.entries(OUTPUTS)) {
     it(`still works, within its bounds, after ${name}`, async () => {
       const before = retained();
