@@ -68,7 +68,7 @@ const lineStyle = pick(
   ...['', '0', '0', '1', '22', '2;3', '23', '4', '24', '7', '27', '01;31', '1;92', '39', '49', '38;5;41', '9;53', '21'],
   ...['38;2;1;2;3;1', '5;8', '25;28;29;55', '41', '4:3'],
 ).map((parameters) => `\x1b[${parameters}m`);
-const plainLine = fc.array(oneof(text, text, lineStyle), { maxLength: 4 });
+const plainLine = fc.array(oneof(text, text, lineStyle, pick('\t', '\tt', '\x1b[K')), { maxLength: 4 });
 
 /** Some hundreds of numbered lines. Most such floods are plain enough for the fast path, and some only nearly. */
 export const flood = tuple(

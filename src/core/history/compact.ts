@@ -5,7 +5,7 @@ import { cursorForward, RESET_STYLE } from '../screen/controls';
 import { Code, CSI, ESC } from '../screen/sequences';
 
 export const LINE_END = '\r\n';
-/** Stands for an empty cell, such as a tab leaves, in a line that took one row. */
+/** Stands for an empty cell, such as a tab leaves. */
 export const EMPTY = '\x02';
 /**
  * Ends a line that the compact form only approximates. After it come a width, a semicolon, and the output that
@@ -53,10 +53,10 @@ export function plainLengthOf(compact: Buffer, lineEnds: number): number {
   return isPlain ? compact.length - lineEnds : plainTextOf(compact).length;
 }
 
-/** How many rows the line in `compact` from `start` to `end` takes, and the column where it ends. */
-export function measure(compact: string, start: number, end: number, layout: Layout): { rows: number; x: number } {
+/** How many rows a line in `compact` takes from `start`, at column `x`, to `end`, and the column where it ends. */
+export function measure(compact: string, start: number, end: number, layout: Layout, x = 0): { rows: number; x: number } {
   let rows = 1;
-  let x = 0;
+  let canJoin = false;
   for (let index = start; index < end; index++) {
     const code = compact.codePointAt(index) ?? 0;
     if (code === EXACT_CODE) break;
@@ -64,6 +64,7 @@ export function measure(compact: string, start: number, end: number, layout: Lay
       const isControl = compact.charCodeAt(++index) === Code.ControlIntroducer;
       if (isControl) while (++index < end && compact.charCodeAt(index) < Code.FirstFinal);
       else while (++index < end && !endsString(compact.charCodeAt(index), compact.charCodeAt(index - 1)));
+      canJoin = false;
     } else if (code >= Code.Space || code === EMPTY_CODE) {
       const width = code < Code.Delete ? 1 : layout.widthOf(code);
       if (code > 0xffff) index++;
@@ -71,25 +72,52 @@ export function measure(compact: string, start: number, end: number, layout: Lay
         rows++;
         x = 0;
       }
-      x += width;
+      // A combining character with nothing to join takes a cell of its own.
+      x += width || (canJoin ? 0 : 1);
+      if (width > 0) canJoin = code !== EMPTY_CODE;
     }
   }
   return { rows, x };
 }
 
+/** Replaces each tab in plain lines with the empty cells that it passes over, at tab stops `tabWidth` apart. */
+export function expandTabs(lines: string, tabWidth: number, layout: Layout): string {
+  return replaceByColumn(lines, /\t/g, layout, (x) => {
+    const length = Math.max(Math.min(tabWidth - (x % tabWidth), layout.columns - 1 - x), 0);
+    return { text: EMPTY.repeat(length), x: x + length };
+  });
+}
+
 /** The output that prints `compact` on a terminal of the layout's width. */
 export function toOutput(compact: string, layout: Layout): string {
-  if (!compact.includes(EXACT) && !compact.includes(EMPTY)) return compact;
-  const lineToOutput = (line: string): string => {
+  const width = `${layout.columns};`;
+  const chooseForm = (line: string): string => {
     const [flowing, exact] = line.split(EXACT) as [string, string?];
-    const width = `${layout.columns};`;
-    if (exact?.startsWith(width)) return exact.slice(width.length);
-    if (!flowing.includes(EMPTY)) return flowing;
-    // The cursor cannot be moved across the right edge, so spaces stand in where the line now wraps.
-    const fits = measure(flowing, 0, flowing.length, layout).rows === 1;
-    return flowing.replace(EMPTY_RUN, (run) => (fits ? cursorForward(run.length) : ' '.repeat(run.length)));
+    return exact?.startsWith(width) ? exact.slice(width.length) : flowing;
   };
-  return compact.split(LINE_END).map(lineToOutput).join(LINE_END);
+  const chosen = compact.includes(EXACT) ? compact.split(LINE_END).map(chooseForm).join(LINE_END) : compact;
+  return replaceByColumn(chosen, EMPTY_RUN, layout, (x, run) => {
+    // The cursor cannot be moved across the right edge, so spaces stand in for a gap that now reaches it.
+    const text = x + run.length < layout.columns ? cursorForward(run.length) : ' '.repeat(run.length);
+    return { text, x: measure(run, 0, run.length, layout, x).x };
+  });
+}
+
+/** Replaces each match, given the column where it starts. `replace` also gives the column after it. */
+function replaceByColumn(
+  lines: string,
+  pattern: RegExp,
+  layout: Layout,
+  replace: (x: number, match: string) => { text: string; x: number },
+): string {
+  let previous = { end: 0, x: 0 };
+  return lines.replace(pattern, (match, start: number) => {
+    const lineStart = lines.lastIndexOf('\n', start) + 1;
+    if (lineStart > previous.end) previous = { end: lineStart, x: 0 };
+    const { text, x } = replace(measure(lines, previous.end, start, layout, previous.x).x, match);
+    previous = { end: start + match.length, x };
+    return text;
+  });
 }
 
 /** The rest of `compact` from the line at `start` on, with the style that earlier lines leave in force. */

@@ -8,8 +8,12 @@ import type { History } from './history';
 
 /** The SGR parameters of plain text. A background is not one: scrolling and wrapping would fill a row with it. */
 const STYLE = String.raw`(?:3[0-79]|0?\d|38;5;\d+|38;2;\d+;\d+;\d+|2[1-9]|49|5[35]|9[0-7])?`;
+/** SGR, or an EL to the right, which finds nothing to erase on a new row. grep prints one with each colour. */
+const SEQUENCE = String.raw`\x1b\[(?:${STYLE}(?:;${STYLE})*m|0?K)`;
+/** Tabs count only before ASCII, which is sure to land on the same row and make the gap part of the line's text. */
+const TABS = String.raw`\t(?:\t|${SEQUENCE})*(?=[ -~]|$)`;
 const TEXT = String.raw`[^\0-\x1f]*`;
-const PLAIN = String.raw`${TEXT}(?:\x1b\[${STYLE}(?:;${STYLE})*m${TEXT})*`;
+const PLAIN = `${TEXT}(?:(?:${SEQUENCE}|${TABS})${TEXT})*`;
 /** Whole plain lines, and after them the start of another. The scanner has left only whole sequences. */
 const PLAIN_OUTPUT = new RegExp(String.raw`(?:${PLAIN}\r\n)*${PLAIN}(?:\r$)?`, 'y');
 /** What is held may have to be parsed at once, which must not take long. */
@@ -67,7 +71,7 @@ export class FastPath {
     const { terminal, buffers, pen, charsets } = this.emulator;
     const { wraparoundMode, insertMode } = terminal.modes;
     if (buffers.active !== buffers.normal || this.emulator.hasScrollRegion(buffers.normal)) return false;
-    if (!wraparoundMode || insertMode || charsets.current) return false;
+    if (!wraparoundMode || insertMode || charsets.current || !this.emulator.hasDefaultTabStops(buffers.normal)) return false;
     return !(pen.bg & (Colour.Mode | Bg.Protected)) && !pen.extended.urlId;
   }
 

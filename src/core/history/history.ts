@@ -6,7 +6,7 @@ import type { PaintedHistory, ScreenState } from '../screen/repaint';
 import { countLineFeeds } from '../screen/sequences';
 import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
 import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
-import { type Layout, LINE_END, measure } from './compact';
+import { expandTabs, type Layout, LINE_END, measure } from './compact';
 import { encode } from './encoder';
 import { type CrossingLine, reprint } from './reprint';
 
@@ -101,10 +101,11 @@ export class History {
   }
 
   /** Adds whole lines as if they had been printed. The cursor is at the start of a blank last line. */
-  archiveUnparsed(compact: string, count: number): void {
+  archiveUnparsed(lines: string, count: number): void {
     if (this.buffer.ybase + this.buffer.y > 0) this.archiveAboveCursor();
-    this.archive.append(compact, count);
     const { layout } = this;
+    const compact = expandTabs(lines, this.options().tabStopWidth, layout);
+    this.archive.append(compact, count);
     for (let start = 0; start < compact.length && this.tabRows < this.options().scrollbackLines;) {
       const end = compact.indexOf(LINE_END, start);
       this.addTabRows(measure(compact, start, end, layout).rows);

@@ -154,8 +154,7 @@ function setTabStops(columns: number[]): string {
 
 /** Tab stops and the scroll region, of which each buffer has its own. */
 function layout(emulator: Emulator, buffer: RowBuffer): string {
-  const stops = columnsWhere(emulator, (x) => buffer.tabs[x]);
-  const tabs = stops.join() === defaultTabStops(emulator).join() ? '' : setTabStops(stops);
+  const tabs = emulator.hasDefaultTabStops(buffer) ? '' : setTabStops(columnsWhere(emulator, (x) => buffer.tabs[x]));
   return tabs + (emulator.hasScrollRegion(buffer) ? control.scrollRegion(buffer.scrollTop, buffer.scrollBottom) : '');
 }
 

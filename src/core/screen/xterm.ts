@@ -208,6 +208,13 @@ export class Emulator {
     return buffer.scrollTop > 0 || buffer.scrollBottom < this.terminal.rows - 1;
   }
 
+  hasDefaultTabStops({ tabs }: RowBuffer): boolean {
+    const { cols, options } = this.terminal;
+    const width = options.tabStopWidth ?? 8;
+    for (let x = 0; x < cols; x++) if (Boolean(tabs[x]) !== (x % width === 0)) return false;
+    return true;
+  }
+
   /** Calls `listener` just before the screen's top row scrolls into history, while a full ring still has its oldest. */
   onWillScrollIntoHistory(listener: () => void): void {
     const service = this.core._bufferService;

@@ -89,6 +89,7 @@ describe('a flood', () => {
     'colours that are reset': (n) => `\x1b[3${n % 8}mINFO\x1b[0m module \x1b[1;38;5;200m${n}\x1b[22;39m`,
     'colours that stay on': (n) => (n % 1000 ? n : `\x1b[3${(n / 1000) % 8}m`),
     'styles that are turned off one by one': (n) => `\x1b[7m\x1b[4m\x1b[32m PASS \x1b[39m\x1b[24m\x1b[27m ${n}`,
+    'source code with tabs': (n) => `\t\tx${n}\t\x1b[01;31m\x1b[Ky漢\x1b[m\x1b[K\t${'// note '.repeat(n % 4)}\t.`,
     'Chinese and emoji that wrap': (n) => `${n} 编译完成，没有发现错误 🎉 编译完成，没有发现错误 👨\u200d👩`,
   };
   for (const [name, make] of Object.entries(PLAIN)) {
