@@ -54,7 +54,13 @@ export function plainLengthOf(compact: Buffer, lineEnds: number): number {
 }
 
 /** How many rows a line in `compact` takes from `start`, at column `x`, to `end`, and the column where it ends. */
-export function measure(compact: string, start: number, end: number, layout: Layout, x = 0): { rows: number; x: number } {
+export function measure(
+  compact: string,
+  start: number,
+  end: number,
+  layout: Layout,
+  x = 0,
+): { rows: number; x: number } {
   let rows = 1;
   let canJoin = false;
   for (let index = start; index < end; index++) {

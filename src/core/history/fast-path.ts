@@ -71,7 +71,8 @@ export class FastPath {
     const { terminal, buffers, pen, charsets } = this.emulator;
     const { wraparoundMode, insertMode } = terminal.modes;
     if (buffers.active !== buffers.normal || this.emulator.hasScrollRegion(buffers.normal)) return false;
-    if (!wraparoundMode || insertMode || charsets.current || !this.emulator.hasDefaultTabStops(buffers.normal)) return false;
+    if (!wraparoundMode || insertMode || charsets.current || !this.emulator.hasDefaultTabStops(buffers.normal))
+      return false;
     return !(pen.bg & (Colour.Mode | Bg.Protected)) && !pen.extended.urlId;
   }
 
