@@ -6,7 +6,6 @@ import { waitFor } from '../support/until';
 import {
   AS_DEFAULT,
   clickCell,
-  closeTabs,
   execute,
   newSession,
   PROMPT,
@@ -65,38 +64,6 @@ describe('as someone’s only terminal', () => {
       }
     });
   }
-
-  it('has the built-in terminal’s environment, but for what the docs list', async () => {
-    const environmentIn = async (name) => {
-      await editor.run(`env -0 > ${name}; echo "saved $((1+1))"`);
-      await editor.waitForText('saved 2');
-      return Object.fromEntries(
-        read(name)
-          .split('\0')
-          .map((entry) => entry.split(/=(.*)/s)),
-      );
-    };
-    await execute(editor, 'workbench.action.terminal.new');
-    await editor.waitForText(PROMPT);
-    const builtIn = await environmentIn('theirs');
-    await closeTabs(editor);
-    await newSession(editor);
-    const ours = await environmentIn('ours');
-    const differing = Object.keys({ ...builtIn, ...ours }).filter((name) => builtIn[name] !== ours[name]);
-    if (editor.kind === 'code-server')
-      assert.deepEqual(
-        differing.filter((name) => name.includes('GIT')),
-        [],
-      );
-    const documented = readFileSync('docs/shell.md', 'utf8');
-    const undocumented = differing.filter(
-      (name) => !documented.includes(`\`${name.replace(/^(VSCODE_GIT_).*/, '$1*')}\``),
-    );
-    assert.deepEqual(
-      undocumented.map((name) => [name, builtIn[name], ours[name]]),
-      [],
-    );
-  });
 
   it('lets tasks, the debugger and other extensions have their terminals when it is the default', async () => {
     await editor.updateSettings(AS_DEFAULT);

@@ -77,11 +77,6 @@ export function integrate(options: IntegrationOptions): { args: string[]; env: E
   };
 }
 
-/** The environment alone, which is all that a Unix shell needs. */
-export function withIntegration(options: IntegrationOptions): Environment {
-  return integrate(options)?.env ?? options.env;
-}
-
 /**
  * The only variable that names a start-up file for an interactive bash is ENV, and only in POSIX mode, where it is
  * read instead of all the others. So the script leaves that mode and reads the files that bash would have.

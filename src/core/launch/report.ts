@@ -6,7 +6,16 @@ const REPORT_FILE = 'OPERATOR_TERMINAL_REPORT';
 const DONE_FILE = 'OPERATOR_TERMINAL_DONE';
 
 /** These describe the reporting shell or its terminal, and would be wrong in any other. */
-const REPORTERS_OWN = new Set([REPORT_FILE, DONE_FILE, 'VSCODE_IPC_HOOK_CLI', 'PWD', 'OLDPWD', 'SHLVL', '_']);
+const REPORTERS_OWN = new Set([
+  REPORT_FILE,
+  DONE_FILE,
+  'VSCODE_IPC_HOOK_CLI',
+  'VSCODE_NONCE',
+  'PWD',
+  'OLDPWD',
+  'SHLVL',
+  '_',
+]);
 
 interface ReportCommand {
   program: string;

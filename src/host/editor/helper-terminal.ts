@@ -13,7 +13,7 @@ import { readReport, reportCommand } from '../../core/launch/report';
 const NAME = 'Operator Terminal (environment)';
 const POLL_MS = 5;
 /** A window's first built-in terminal has to start the editor's PTY host, which has taken 3 s. */
-const REPORT_TIMEOUT_MS = 5000;
+const REPORT_TIMEOUT_MS = 8000;
 const CLOSE_TIMEOUT_MS = 1000;
 
 export function isHelperTerminal(terminal: vscode.Terminal): boolean {

@@ -486,7 +486,12 @@ const LOG_ENV = 'env | sort >> ~/log';
           'do :; done',
           '!!',
         ];
-        await compare('bash', { '.bashrc': rc, '.bash_history': 'echo a' }, [...typed, report, report, 'fc -ln -2 >> ~/log']);
+        await compare('bash', { '.bashrc': rc, '.bash_history': 'echo a' }, [
+          ...typed,
+          report,
+          report,
+          'fc -ln -2 >> ~/log',
+        ]);
       });
     }
 
@@ -496,6 +501,15 @@ const LOG_ENV = 'env | sort >> ~/log';
       await shell.run('echo a ');
       assert.equal(commandLineIn(await shell.run('echo \t\x14\x0c')), 'echo a ');
     });
+
+    for (const options of ['set -aeu', 'set -x', 'set -ET; shopt -s extdebug', 'shopt -s nocasematch; IFS=e']) {
+      it(`are right for a repeat, in silence, after "${options}"`, async () => {
+        const shell = await start('bash', `HISTCONTROL=ignoreboth; ${options}`);
+        for (const line of ['echo a | cat', 'echo a | cat', 'echo exec it', 'echo exec it'])
+          await assertMarked(shell, line, 0);
+        assert.doesNotMatch(shell.screen, /operator_terminal|DEBUG|bash: /);
+      });
+    }
 
     it('are withdrawn when the history leaves out one of several pasted commands', async () => {
       const shell = await start('bash', 'HISTCONTROL=ignoreboth');

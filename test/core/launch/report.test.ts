@@ -16,7 +16,10 @@ describe("a helper terminal's report", () => {
     const directory = path.join(makeDirectory({ 'a b & 中/file': '' }), 'a b & 中');
     const value = `a=b "c" 中文${process.platform === 'win32' ? '' : '\nNEXT=line\n'}`;
     assert.equal(readReport(directory), undefined);
-    assert.equal(report(directory, { ODD: value, PATH: '/nowhere', VSCODE_IPC_HOOK_CLI: 'dies with it' }), 0);
+    assert.equal(
+      report(directory, { ODD: value, PATH: '/nowhere', VSCODE_IPC_HOOK_CLI: 'socket', VSCODE_NONCE: 'secret' }),
+      0,
+    );
     const { ODD, ...others } = readReport(directory);
     assert.equal(ODD, value);
     assert.doesNotMatch(Object.keys(others).join(), /OPERATOR|VSCODE|NEXT|PWD|SHLVL/);
