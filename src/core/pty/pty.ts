@@ -1,6 +1,7 @@
 import type { Signal } from '../../api';
 import type { Size } from '../base/size';
 
+/** All that is needed to start a shell. */
 export interface Launch {
   shell: string;
   args: string[];

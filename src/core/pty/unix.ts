@@ -7,19 +7,22 @@ import { errnoOf, TerminalError } from '../base/errors';
 import type { Size } from '../base/size';
 import { Ending } from './ending';
 import { InputQueue } from './input';
+import { findJobs } from './jobs';
 import type { Native } from './load';
 import { readModes } from './modes';
-import { findJobs } from './jobs';
 import type { Exit, Launch, Processes, Pty, PtyListener } from './pty';
 import { lookUpFailed, ShellProcess } from './shell-process';
 import { sendSignal } from './signals';
 import { watchdog } from './watchdog';
 
-/** More than a kernel buffers. It bounds the last read when a background job goes on writing. */
+/** Bounds the read at the exit, when a background job goes on writing. No kernel buffers this much. */
 const MAX_DRAIN = 1024 * 1024;
+/** As a user or group id, this tells node-pty to leave ours as it is. */
+const UNCHANGED = -1;
 /** Every read is decoded before the next, so all terminals can share it. */
 const readBuffer = Buffer.allocUnsafe(64 * 1024);
 
+/** Drives node-pty's native binding directly, with both ends of the terminal in our hands. */
 export class UnixPty implements Pty {
   readonly pid: number;
   private readonly shell: ShellProcess;
@@ -48,8 +51,20 @@ export class UnixPty implements Pty {
     watchdog.start();
     let child: ReturnType<Native['fork']> | undefined;
     try {
-      child = native.fork(shell, args, env, directory, size.columns, size.rows, -1, -1, true, helperPath, (...exit) =>
-        onExit(...exit),
+      const [uid, gid, isUtf8] = [UNCHANGED, UNCHANGED, true];
+      const handleExit = (code: number, signal: number): void => onExit(code, signal);
+      child = native.fork(
+        shell,
+        args,
+        env,
+        directory,
+        size.columns,
+        size.rows,
+        uid,
+        gid,
+        isUtf8,
+        helperPath,
+        handleExit,
       );
       this.slave = openSync(child.pty, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
     } catch (error) {
@@ -98,7 +113,7 @@ export class UnixPty implements Pty {
     try {
       this.native.resize(this.master, columns, rows, 0, 0);
     } catch {
-      // The copy in older editors takes no size in pixels.
+      // The copy of node-pty in older editors takes no size in pixels.
       this.native.resize(this.master, columns, rows);
     }
   }
