@@ -40,8 +40,8 @@ export class Archive {
     return this.open.text ? [...this.sealed, this.openBlock()] : [...this.sealed];
   }
 
-  get isEmpty(): boolean {
-    return this.sealed.length === 0 && !this.open.text;
+  get firstLine(): number {
+    return (this.sealed.at(0) ?? this.open).firstLine;
   }
 
   append(compact: string, lineEnds: number): void {

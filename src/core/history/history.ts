@@ -56,6 +56,11 @@ export class History {
     });
   }
 
+  /** No older line is kept, though this one may be past the bound already. */
+  get oldestLine(): number {
+    return this.archive.firstLine;
+  }
+
   /** The number of the line that one of the emulator's rows is part of. */
   lineOfRow(row: number): number {
     let line = this.archive.nextLine;

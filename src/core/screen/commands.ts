@@ -45,7 +45,10 @@ export class Commands {
   /** A command on the alternate screen, as inside tmux, has no lines and is not kept. */
   private running: { since: number; command?: Command } | undefined;
 
-  constructor(private readonly emit: (event: CommandEvent) => void) {}
+  constructor(
+    private readonly emit: (event: CommandEvent) => void,
+    private readonly oldestLine: () => number,
+  ) {}
 
   get isRunning(): boolean {
     return this.running !== undefined;
@@ -115,9 +118,14 @@ export class Commands {
   private keep(command: Command): void {
     this.kept.push(command);
     this.totalLength += lengthOf(command);
-    while (this.kept.length > MAX_COMMANDS || this.totalLength > MAX_TOTAL_LENGTH) {
+    while (this.kept.length > MAX_COMMANDS || this.totalLength > MAX_TOTAL_LENGTH || this.hasNoLines(this.kept[0])) {
       this.totalLength -= lengthOf(this.kept.splice(0, 1)[0]);
     }
+  }
+
+  private hasNoLines({ end }: Command): boolean {
+    const state = end?.position.state;
+    return state !== undefined && state.kind !== 'onRow' && state.line < this.oldestLine();
   }
 }
 

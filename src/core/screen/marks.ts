@@ -13,8 +13,6 @@ const MARK_COMMANDS = [133, 633];
 const DIRECTORY_COMMANDS = [7, 9, 1337];
 const PROPERTIES = /^P;(HasRichCommandDetection|ContinuationPrompt|IsWindows|PromptType)=/;
 
-export type { CommandEvent } from './commands';
-
 /** A shell-integration sequence, and the column where it arrived. */
 export interface Mark {
   x: number;

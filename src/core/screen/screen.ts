@@ -52,7 +52,10 @@ export class Screen {
     const links = new Links();
     const emulator = (this.emulator = new Emulator(size, links));
     const { terminal } = emulator;
-    this.commands = new Commands((event) => listener.handleCommand(event));
+    this.commands = new Commands(
+      (event) => listener.handleCommand(event),
+      () => this.history.oldestLine,
+    );
     const marks = new Marks(terminal, this.commands, (row) => this.history.lineOfRow(row));
     this.state = { emulator, links, marks, colours: new Colours(), modes: new ExtraModes(terminal) };
     this.history = new History(this.state, currentOptions);
