@@ -14,6 +14,7 @@ const DRIVEN_BY_TESTS = [
   'ssh-agent',
   'ssh-add',
   'ps',
+  'lsof',
   'unzip',
   'python3',
   'git',

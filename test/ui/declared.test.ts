@@ -75,8 +75,9 @@ describe('declared sessions', () => {
     await declare(entries, { 'operatorTerminal.maxTerminalsPerWorkspace': 1 });
     await editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' }).hover();
     await editor.page.getByRole('button', { name: /^Start All Sessions/ }).click();
-    await editor.waitForNotification(/limit of 1 live sessions: extra\./);
+    // The editor shows no more than three toasts in a moment, and lists the rest.
     await execute(editor, 'notifications.showList');
+    await editor.waitForNotification(/limit of 1 live sessions: extra\./);
     const count = async (pattern) => (await editor.notifications()).filter((text) => pattern.test(text)).length;
     await until(
       async () => [await count(/"lost" does not exist: .*nowhere/), await count(/"web" is a duplicate/)],

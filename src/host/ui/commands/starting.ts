@@ -27,7 +27,8 @@ export function registerStartingCommands(services: Services): vscode.Disposable 
     async startAll(argument) {
       const folders = argument instanceof vscode.Uri ? [folderWithKey(folderAt(argument).key)] : allFolders();
       const problems = folders.flatMap(problemsIn);
-      problems.forEach(tellOfProblem);
+      // A missing directory is told of below, when its session fails to start.
+      problems.filter(({ code }) => code !== 'NO_FOLDER').forEach(tellOfProblem);
       if (problems.length === 0 && folders.flatMap(declaredIn).length === 0) return offerToDeclare();
       const declared = folders.flatMap((folder) => stopped.listIn(folder)).filter(({ declaration }) => declaration);
       return startEach(services, declared);
