@@ -152,9 +152,11 @@ describeSessions("The released window on today's keeper", () => {
     writeFileSync(inHome('.bashrc'), "PS1='ready> '");
     const shell = await promptInOld(window, { integration: true, args: [] });
     const notices = () => window.events.flatMap((event: any) => event.notice ?? []);
-    await shell.write("printf '\\a'; (exit 2)\r");
+    await shell.write("printf '\\a'\r");
+    await until(() => notices().length === 1, 'the bell');
+    await shell.write('(exit 2)\r');
     await until(() => notices().length === 2, 'two notices', notices);
-    assert.deepEqual(notices(), [{ kind: 'bell' }, { kind: 'failure', command: "printf '\\a'; (exit 2)", status: 2 }]);
+    assert.deepEqual(notices(), [{ kind: 'bell' }, { kind: 'failure', command: '(exit 2)', status: 2 }]);
 
     await until(async () => (await window.backend.runningCommand(shell.id)) === undefined, 'no command');
     await shell.job(':', { suffix: '&' });

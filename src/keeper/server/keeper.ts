@@ -30,10 +30,14 @@ export class Keeper implements PeerHost {
   /** Oldest first. */
   private readonly peers = new Set<Peer>();
   private readonly kept = new Map<string, KeptSession>();
-  private readonly uninstallWatch = new UninstallWatch(() => this.handleUninstall());
+  private readonly uninstallWatch: UninstallWatch;
   private exitTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly claim: Claim) {
+  constructor(
+    private readonly claim: Claim,
+    storage: string,
+  ) {
+    this.uninstallWatch = new UninstallWatch(storage, () => this.handleUninstall());
     this.secret = claim.secret;
     claim.server.on('connection', (socket) => {
       this.peers.add(new Peer(socket, this));

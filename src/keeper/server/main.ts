@@ -22,10 +22,11 @@ function closeInheritedTerminals(): void {
 
 async function main(): Promise<void> {
   closeInheritedTerminals();
-  const claim = await listenAlone(createServer(), addressOf(process.argv[2]));
+  const storage = process.argv[2];
+  const claim = await listenAlone(createServer(), addressOf(storage));
   if (!claim) return;
 
-  const keeper = new Keeper(claim);
+  const keeper = new Keeper(claim, storage);
   // One fault must not take every shell with it.
   process.on('uncaughtException', (error) => keeper.error(`Uncaught in the keeper: ${error.stack}`));
   process.on('SIGTERM', () => keeper.shutDown());

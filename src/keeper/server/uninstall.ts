@@ -1,4 +1,4 @@
-import { type FSWatcher, readdirSync, readFileSync, watch } from 'node:fs';
+import { existsSync, type FSWatcher, readdirSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf } from '../../core/base/errors';
 import type { WindowInfo } from '../protocol/wire';
@@ -18,7 +18,11 @@ export class UninstallWatch {
   private timer: NodeJS.Timeout | undefined;
   private wasListed = false;
 
-  constructor(private readonly handleUninstall: () => void) {}
+  constructor(
+    /** The extension's storage folder, `<user>/globalStorage/<id>`. */
+    private readonly storage: string,
+    private readonly handleUninstall: () => void,
+  ) {}
 
   follow(installation: Installation | undefined): void {
     // A window goes on describing itself after the uninstall, until it is reloaded.
@@ -44,12 +48,21 @@ export class UninstallWatch {
   private isUninstalled(): boolean {
     const { installation } = this;
     try {
-      // Only the default profile's list is in this folder. For the others, go by the files.
-      return installation !== undefined && !isListed(installation) && (this.wasListed || !hasFiles(installation));
+      if (!installation || isListed(installation) || this.isInAnotherProfile(installation.id)) return false;
+      // An extension that the default profile never listed is judged by its files.
+      return this.wasListed || !hasFiles(installation);
     } catch {
       // A folder that cannot be read just now is no reason to end anyone's work.
       return false;
     }
+  }
+
+  /** The default profile's list is beside the extensions. Each other profile has its own, in `<user>/profiles`. */
+  private isInAnotherProfile(id: string): boolean {
+    const profiles = join(this.storage, '..', '..', 'profiles');
+    return (
+      existsSync(profiles) && readdirSync(profiles).some((name) => isListed({ directory: join(profiles, name), id }))
+    );
   }
 }
 
@@ -57,7 +70,7 @@ function read(directory: string, file: string): string {
   try {
     return readFileSync(join(directory, file), 'utf8').toLowerCase();
   } catch (error) {
-    if (errnoOf(error) !== 'ENOENT') throw error;
+    if (errnoOf(error) !== 'ENOENT' && errnoOf(error) !== 'ENOTDIR') throw error;
     return '';
   }
 }

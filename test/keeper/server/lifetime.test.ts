@@ -146,7 +146,8 @@ describeSessions('The installed extension', () => {
       writeFileSync(join(directory, 'extensions.json'), JSON.stringify(entries));
     };
     mkdirSync(folderOf('1.0.0'), { recursive: true });
-    return { options: { storage: inHome(`${name}s`), installation: { directory, id } }, directory, folderOf, list };
+    const storage = inHome(`${name}-user/globalStorage/id`);
+    return { options: { storage, installation: { directory, id } }, directory, folderOf, list };
   }
 
   it("can be updated, and the old version's files deleted, under running sessions", async () => {
@@ -176,8 +177,15 @@ describeSessions('The installed extension', () => {
       const window = await openWindow({ ...installed.options, keepAliveMs: FOR_EVER });
       return { ...installed, window, shell: await window.prompt() };
     };
-    const all = await Promise.all([start('a'), start('b'), start('c', false), start('d'), start('e', false)]);
-    const [updated, unreadable, inOtherProfile, uninstalled, obsolete] = all;
+    const all = await Promise.all([
+      start('a'),
+      start('b'),
+      start('c', false),
+      start('f'),
+      start('d'),
+      start('e', false),
+    ]);
+    const [updated, unreadable, inOtherProfile, leftInOtherProfile, uninstalled, obsolete] = all;
 
     // These go first, so their checks are over by the time that the others have stopped.
     updated.list();
@@ -187,20 +195,23 @@ describeSessions('The installed extension', () => {
     rmSync(join(unreadable.directory, 'extensions.json'));
     mkdirSync(join(unreadable.directory, 'extensions.json'));
     inOtherProfile.list();
-    for (const { window } of all.slice(0, 3)) window.backend.disconnect();
+    mkdirSync(inHome('f-user/profiles/work'), { recursive: true });
+    cpSync(join(leftInOtherProfile.directory, 'extensions.json'), inHome('f-user/profiles/work/extensions.json'));
+    leftInOtherProfile.list();
+    for (const { window } of all.slice(0, 4)) window.backend.disconnect();
 
     uninstalled.list();
     await uninstalled.window.backend.describe(windowInfo(uninstalled.options));
     writeFileSync(join(obsolete.directory, '.obsolete'), JSON.stringify({ [`${id}-1.0.0`]: true }));
-    for (const { window } of all.slice(3)) window.backend.disconnect();
+    for (const { window } of all.slice(4)) window.backend.disconnect();
 
-    for (const { window, shell, options } of all.slice(3)) {
+    for (const { window, shell, options } of all.slice(4)) {
       await untilGone(shell.pid, window.backend.pid);
       assert.ok(!existsSync(addressOf(options.storage).socket));
     }
     assert.deepEqual(
-      all.slice(0, 3).map(({ shell }) => isRunning(shell.pid)),
-      [true, true, true],
+      all.slice(0, 4).map(({ shell }) => isRunning(shell.pid)),
+      [true, true, true, true],
     );
   });
 });
