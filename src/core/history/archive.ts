@@ -74,7 +74,7 @@ export class Archive {
 
 export function makeBlock(compact: string, firstLine: number, lineEnds: number, startsLine: boolean): Block {
   const data = Buffer.from(compact);
-  return { data, firstLine, startsLine, lineEnds, textBytes: plainLengthOf(data, lineEnds) };
+  return { data, firstLine, startsLine, lineEnds, textBytes: plainLengthOf(compact, data, lineEnds) };
 }
 
 /**
