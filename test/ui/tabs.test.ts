@@ -139,9 +139,15 @@ describe('tabs', () => {
     it('take the keys after a click on their row', async () => {
       await newSession(editor);
       const row = editor.page.locator('.pane', { has: header() }).getByRole('treeitem', { name: /bash/ });
-      for (const [index, prepare] of [() => undefined, () => closeTabs(editor)].entries()) {
+      const hidePanel = () => editor.inHost((vscode) => vscode.commands.executeCommand('workbench.action.closePanel'));
+      const toEditor = async () => {
+        await execute(editor, 'workbench.action.terminal.moveToEditor');
+        await editor.page.locator('.editor-instance .xterm-helper-textarea:focus').waitFor({ state: 'attached' });
+      };
+      const situations = [() => undefined, hidePanel, () => closeTabs(editor), toEditor];
+      for (const [index, prepare] of situations.entries()) {
         await prepare();
-        await row.click({ delay: 50, position: { x: 60, y: 10 } });
+        await row.click({ position: { x: 60, y: 10 } });
         await editor.run(`echo "typed $((${index}+1))"`);
         await editor.waitForText(`typed ${index + 1}`);
       }
@@ -239,6 +245,8 @@ describe('tabs', () => {
 
     it('are refused, and the commands and the view go, when the extension is turned off', async () => {
       await editor.updateSettings({ ...AS_DEFAULT, 'operatorTerminal.enabled': false });
+      // A round trip, so that the workbench has heard that it has New Terminal back.
+      await editor.inHost((vscode) => vscode.commands.executeCommand('noop'));
       await editor.press('Control+Shift+`');
       await editor.waitForNotification(/turned off.*operatorTerminal\.enabled/);
       await editor.clickButton('Choose Another Default Profile');

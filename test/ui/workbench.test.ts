@@ -17,7 +17,7 @@ import {
   useEditor,
 } from '../support/workbench';
 
-const AS_BUILT_IN = Object.fromEntries(Object.keys(AS_DEFAULT).map((key) => [key, 'bash']));
+const AS_BUILT_IN = Object.fromEntries(Object.keys(AS_DEFAULT).map((key) => [key, null]));
 const ONLY_A_PROMPT = /^test\$\s*$/;
 const NEW_TERMINAL = 'Control+Shift+`';
 
@@ -32,15 +32,19 @@ describe('as the default terminal [all editors]', function () {
     },
     (started) => (editor = started),
   );
+  /** Lets the workbench hear which of its commands the extension has taken or given back. */
+  const roundTrip = () => editor.inHost((vscode) => vscode.commands.executeCommand('noop'));
   const changed = new Set();
-  const change = (settings) => {
+  const change = async (settings) => {
     Object.keys(settings).forEach((key) => changed.add(key));
-    return editor.updateSettings(settings);
+    await editor.updateSettings(settings);
+    await roundTrip();
   };
   afterEach(async () => {
     await editor.updateSettings(Object.fromEntries([...changed].map((key) => [key, AS_DEFAULT[key]])));
     changed.clear();
     await execute(editor, 'workbench.action.closeAllEditors');
+    await roundTrip();
   });
 
   const newTerminal = async (folder = 'beta') => {
@@ -87,6 +91,12 @@ describe('as the default terminal [all editors]', function () {
             return element.querySelector('.label-name').textContent.replace(/\s/g, '') + (isInFront ? '*' : '');
           }),
       ),
+    );
+
+  const openFile = (name) =>
+    editor.inHost(
+      async (vscode, _, path) => void (await vscode.window.showTextDocument(vscode.Uri.file(path), { preview: false })),
+      join(editor.folder('alpha'), name),
     );
 
   it('starts where the built-in terminal does', async () => {
@@ -151,6 +161,21 @@ describe('as the default terminal [all editors]', function () {
     assert.deepEqual([(await sessions(editor)).length, await editor.notifications()], [1, []]);
   });
 
+  it('knows a tab on show from one behind a closed panel, also while a file has the focus', async () => {
+    await newSession(editor, 'alpha');
+    await execute(editor, 'workbench.action.closePanel');
+    await until(() => editor.terminal.count(), 0);
+    await execute(editor, 'operatorTerminal.end');
+    await until(async () => (await editor.pickItems()).length > 0, true);
+    await editor.press('Escape');
+    assert.deepEqual([(await sessions(editor)).length, await editor.terminal.count()], [1, 0]);
+    await editor.press('Control+`');
+    await editor.terminal.waitForFocus();
+    await openFile('a.txt');
+    await execute(editor, 'operatorTerminal.end');
+    await until(() => sessions(editor), []);
+  });
+
   it('shows tabs that the Python extensions skip', async () => {
     await newSession(editor, 'alpha');
     assert.equal(await editor.inHost((vscode) => vscode.window.activeTerminal.creationOptions.hideFromUser), true);
@@ -174,12 +199,6 @@ describe('as the default terminal [all editors]', function () {
         name,
       );
     const show = (name) => editor.inHost((_, api, name) => api.show(api.list().find((s) => s.name === name).id), name);
-    const openFile = (name) =>
-      editor.inHost(
-        async (vscode, _, path) =>
-          void (await vscode.window.showTextDocument(vscode.Uri.file(path), { preview: false })),
-        join(editor.folder('alpha'), name),
-      );
 
     it('gives back the order, the splits and what was in front, and no more', async () => {
       await change({ ...AS_BUILT_IN, 'operatorTerminal.keepAliveMinutes': 5 });

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { inBackground } from '../log';
 
 const KEY = 'builtInTerminals';
-/** The longest wait for a terminal's process id. */
-const PID_MS = 5000;
+/** The longest wait for a terminal's process id. The first comes only once the editor's PTY host has started. */
+const PID_MS = 20_000;
 
 interface StoredRecord {
   /** The process ids of the window's built-in terminals. */

@@ -7,7 +7,7 @@ import type * as vscode from 'vscode';
 import { type BuiltInTerminals, builtInTerminals, pidOf } from './built-in-terminals';
 
 /** The editor may start the placeholder this long before the extension host. */
-const HEAD_START_SECONDS = 10;
+const HEAD_START_SECONDS = 20;
 
 /** Gives the placeholder, or an empty list if there is any doubt. */
 export async function findPlaceholder({ previous }: BuiltInTerminals): Promise<vscode.Terminal[]> {
