@@ -98,6 +98,7 @@ export function measure(
 
 /** Replaces each tab in plain lines with the empty cells that it passes over, at tab stops `tabWidth` apart. */
 export function expandTabs(lines: string, tabWidth: number, layout: Layout): string {
+  if (!lines.includes('\t')) return lines;
   return replaceByColumn(lines, /\t/g, layout, (x) => {
     const length = Math.max(Math.min(tabWidth - (x % tabWidth), layout.columns - 1 - x), 0);
     return { text: EMPTY.repeat(length), x: x + length };
@@ -112,6 +113,7 @@ export function toOutput(compact: string, layout: Layout): string {
     return exact?.startsWith(width) ? exact.slice(width.length) : flowing;
   };
   const chosen = compact.includes(EXACT) ? compact.split(LINE_END).map(chooseForm).join(LINE_END) : compact;
+  if (!chosen.includes(EMPTY)) return chosen;
   return replaceByColumn(chosen, EMPTY_RUN, layout, (x, run) => {
     // The cursor cannot be moved across the right edge, so spaces stand in for a gap that now reaches it.
     const text = x + run.length < layout.columns ? cursorForward(run.length) : ' '.repeat(run.length);
