@@ -5,6 +5,7 @@ import { CSI } from '../../core/screen/sequences';
 import type { SessionEvent } from '../../core/session/backend';
 import type { Capabilities } from '../editor/capabilities';
 import { quoteDroppedPath } from '../editor/dropped-paths';
+import { PacedWriter } from '../editor/paced-writer';
 import { messageOf } from '../errors';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
@@ -27,6 +28,7 @@ export interface TabListener {
 /** The Pseudoterminal that shows one session. It joins a `TabMachine` to the editor's API. */
 export class Tab implements vscode.Pseudoterminal {
   private readonly written = new vscode.EventEmitter<string>();
+  private readonly writer = new PacedWriter((data) => this.written.fire(data));
   private readonly closed = new vscode.EventEmitter<void>();
   readonly onDidWrite: vscode.Event<string> = (...listener) => (this.newestReader = this.written.event(...listener));
   readonly onDidClose = this.closed.event;
@@ -78,6 +80,7 @@ export class Tab implements vscode.Pseudoterminal {
   }
 
   close(): void {
+    this.writer.clear();
     if (this.machine.isInUse) this.name.noticeRename();
     this.machine.close();
   }
@@ -141,7 +144,7 @@ export class Tab implements vscode.Pseudoterminal {
     return {
       write: (data) => {
         this.modes.handleWrite(data);
-        this.written.fire(data);
+        this.writer.write(data);
       },
       close: (isOpen) => (isOpen ? this.closed.fire() : this.terminal?.dispose()),
       isActive: () => this.terminal !== undefined && this.terminal === vscode.window.activeTerminal,
