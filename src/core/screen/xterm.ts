@@ -10,7 +10,7 @@ import type { Link, Links } from './links';
 import { type Rgb, type ScreenOptions, usesConpty } from './options';
 
 /** The rows of history that the emulator holds as cells. Older ones are archived. A resize can bring these back. */
-export const RECENT_ROWS = 256;
+export const RECENT_ROWS = 128;
 
 export type Charset = Record<string, string | undefined> | undefined;
 
