@@ -17,7 +17,7 @@ export function reportKeeperFaults(sessions: Sessions): vscode.Disposable {
 function messageFor(fault: KeeperFault): string {
   return fault.kind === 'silent'
     ? vscode.l10n.t(
-        'The keeper for operatorTerminal.keepAliveMinutes does not answer. Its sessions cannot be used until it does, and new sessions run in memory and end with this window.',
+        'The keeper does not answer, so new sessions run in memory and end with this window. The sessions that it keeps for operatorTerminal.keepAliveMinutes cannot be used until it does.',
       )
     : vscode.l10n.t(
         'The keeper for operatorTerminal.keepAliveMinutes could not start, so new sessions run in memory and end with this window. ({0})',
