@@ -54,6 +54,7 @@ export interface Row {
   _data: Uint32Array;
   _extendedAttrs: Record<number, Extended | undefined>;
   getString(x: number): string;
+  resize(columns: number, fill: unknown): void;
   /** The column after its last character. */
   getTrimmedLength(): number;
   translateToString(trimRight: boolean, start?: number, end?: number): string;

@@ -39,6 +39,7 @@ export interface RowBuffer {
     trimStart(count: number): void;
   };
   getBlankLine(): Row;
+  getNullCell(): unknown;
 }
 
 export interface Charsets {
@@ -255,6 +256,12 @@ export class Emulator {
     this.terminal.resize(columns, rows);
     makeRoom();
     this.terminal.options.scrollback = RECENT_ROWS;
+  }
+
+  /** xterm.js 6.0 does not narrow the alternate buffer's rows, and deleting a character pulls their hidden ends in. */
+  dropHiddenColumns(): void {
+    const { alt } = this.buffers;
+    for (let row = 0; row < alt.lines.length; row++) alt.lines.get(row)?.resize(this.terminal.cols, alt.getNullCell());
   }
 
   onColourRequest(listener: (requests: ColourRequest[]) => void): void {

@@ -70,33 +70,42 @@ describe('a repainted tab', () => {
   }
 
   it('agrees with the session after resizes, as does a tab that stayed open', () => {
-    const step = fc.oneof(streamOf(piece), size);
-    const property = fc.property(size, fc.array(step, { maxLength: 4 }), streamOf(piece), (first, steps, after) => {
+    const steps = fc.array(fc.oneof(streamOf(piece), size), { maxLength: 4 });
+    const property = fc.property(size, steps, fc.boolean(), streamOf(piece), (first, steps, reopens, after) => {
       const { screen, write } = makeScreen(...first);
-      const stayed = new Tab(...first);
-      const print = (data, tabs) => write(data).forEach(({ forTab }) => tabs.forEach((tab) => tab.write(forTab)));
-      for (const next of steps) {
-        if (typeof next === 'string') {
-          print(next, [stayed]);
-          continue;
-        }
-        stayed.terminal.resize(...next);
-        screen.resize({ columns: next[0], rows: next[1] });
-      }
-      const reopen = () => {
+      let tab = new Tab(...first);
+      const print = (data) => write(data).forEach(({ forTab }) => tab.write(forTab));
+      const repainted = () => {
         const { body, tail } = screen.repaint();
         return new Tab(screen.size.columns, screen.size.rows).write(body + tail);
       };
-      if (leftOut(stayed)) return;
-      const reopened = reopen();
-      print(after, [stayed, reopened]);
-      if (leftOut(stayed)) return;
+      for (const next of steps) {
+        if (typeof next === 'string') {
+          print(next);
+          continue;
+        }
+        tab.terminal.resize(...next);
+        screen.resize({ columns: next[0], rows: next[1] });
+        if (leftOut(tab)) return;
+        if (screen.needsRepaintAfterResize) tab = repainted();
+      }
+      if (leftOut(tab)) return;
+      if (reopens) tab = repainted();
+      print(after);
+      if (leftOut(tab)) return;
       const shown = ({ state }) => ({ ...state, normal: state.normal.rows, alternate: state.alternate.rows });
-      const session = shown(reopen());
-      assert.deepEqual(shown(reopened), session);
-      assert.deepEqual(shown(stayed), session);
+      assert.deepEqual(shown(tab), shown(repainted()));
     });
     fc.assert(property, fuzzing(400));
+  });
+
+  it('agrees with a session whose alternate screen was narrowed', () => {
+    const { screen, write } = makeScreen(8, 2);
+    write('\x1b[?1049habcdefgh');
+    screen.resize({ columns: 4, rows: 2 });
+    const tab = new Tab(4, 2).write(screen.repaint().body);
+    for (const { forTab } of write('\x1b[H\x1b[P')) tab.write(forTab);
+    assert.deepEqual([screen.lastLines(1), tab.lines], [['bcd'], ['bcd']]);
   });
 
   it('agrees with a session that shrank before a program entered the alternate screen', () => {
