@@ -3,6 +3,7 @@
 import * as vscode from 'vscode';
 import { isBusy, type SessionState } from '../../core/session/backend';
 import type { Services } from '../services';
+import type { Sessions } from '../sessions/sessions';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
 import { formatDuration, formatTimeRunning } from './durations';
@@ -19,8 +20,12 @@ interface Result {
 /** Whether a command or the shell failed, and the user has not yet seen it. */
 export function hasFailed(state: SessionState): boolean {
   if (state.exit) return state.hasUnseenResult && state.exit.exitCode !== 0;
-  const result = unseenResultOf(state);
-  return Boolean(result?.status && !result.wasInterrupted);
+  return Boolean(unseenResultOf(state)?.status);
+}
+
+/** Whether the keeper is on and yet will not keep this session, which started before that or while it was down. */
+export function isLeftInMemory(sessions: Sessions, state: SessionState): boolean {
+  return !state.exit && setting('keepAliveMinutes') > 0 && !sessions.isKept(state.id);
 }
 
 /** Such as `failed (2) · 12 s`. */
@@ -34,12 +39,12 @@ export function factsOf({ sessions, tabs }: Services, state: SessionState, now =
   if (state.exit) return [vscode.l10n.t('exited ({0})', state.exit.exitCode)];
   const inLabel = commandInLabelOf(state);
   const unlessInLabel = (line = ''): string => (line === inLabel ? '' : asText(line, MAX_NAME_LENGTH));
-  // Starting a job in the background, or suspending it, is a result too. The job itself says more.
+  // Starting a job in the background is a result too. The job itself says more.
   const result = state.jobs.length === 0 || hasFailed(state) ? unseenResultOf(state) : undefined;
   const isRunning = state.command !== undefined || state.commandStartedAt !== undefined;
   const port = portOf(state);
   const facts = [
-    setting('keepAliveMinutes') > 0 && !sessions.isKept(state.id) && vscode.l10n.t('not kept'),
+    isLeftInMemory(sessions, state) && vscode.l10n.t('not kept'),
     port && `:${port}`,
     isRunning && formatTimeRunning(now - (state.commandStartedAt ?? now)),
     unlessInLabel(state.command),
@@ -64,14 +69,13 @@ export function iconFactsOf({ tabs }: Services, state: SessionState): string[] {
 
 /** News takes the place of the icon that the user chose, until it has been seen. Each state has its own shape. */
 export function iconOf(state: SessionState): vscode.ThemeIcon {
-  const result = unseenResultOf(state);
   if (hasFailed(state) || state.exit?.exitCode) return themeIcon('error', 'list.errorForeground');
   if (state.exit) return themeIcon('pass');
   if (state.hasRung) return themeIcon('bell-dot', 'list.warningForeground');
   if (state.isAtPrompt && state.jobs.some((job) => job.state === 'suspended')) {
     return themeIcon('debug-pause', 'list.warningForeground');
   }
-  if (result && !result.wasInterrupted && !isBusy(state)) return themeIcon('pass', 'testing.iconPassed');
+  if (unseenResultOf(state) && !isBusy(state)) return themeIcon('pass', 'testing.iconPassed');
   const color = state.color ?? (state.hasNewOutput ? 'list.highlightForeground' : undefined);
   if (state.icon) return themeIcon(state.icon, color);
   if (state.status === 'busy') return themeIcon('play-circle', color);

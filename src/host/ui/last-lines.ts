@@ -13,7 +13,12 @@ export function lastLinesOf(sessions: Sessions, id: string, count: number): Prom
       .catch(() => [])
       .then((lines) => {
         clearTimeout(timer);
-        resolve(lines.map((line) => asText(line)));
+        resolve(lines.map((line) => indentOf(line) + asText(line)));
       });
   });
+}
+
+/** Compilers underline a column of the line above. */
+function indentOf(line: string): string {
+  return /^ {0,200}/.exec(line)?.[0] ?? '';
 }

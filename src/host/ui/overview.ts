@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
+import { externalAddressOf } from '../editor/external-address';
 import type { Services } from '../services';
 import { sessionFor } from './commands/arguments';
 import { registerCommands } from './commands/register';
@@ -60,8 +61,7 @@ export function registerOverview(services: Services): vscode.Disposable {
 
 async function openUrl(state: SessionState): Promise<void> {
   if (state.url) {
-    // In a remote window this forwards the port, and gives the address at which the user's browser reaches it.
-    await vscode.env.openExternal(await vscode.env.asExternalUri(vscode.Uri.parse(state.url)));
+    await vscode.env.openExternal(await externalAddressOf(vscode.Uri.parse(state.url)));
   } else {
     void vscode.window.showInformationMessage(
       vscode.l10n.t('No running command in the session {0} has printed a local address.', labelOf(state)),

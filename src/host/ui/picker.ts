@@ -32,7 +32,7 @@ async function sessionItem(services: Services, state: SessionState): Promise<Ses
     label: labelOf(state),
     description: [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
     // At a prompt the very last line is the prompt, which says nothing.
-    detail: state.isAtPrompt ? lines.at(0) : lines.at(-1),
+    detail: lines.at(state.isAtPrompt ? 0 : -1)?.trim(),
     iconPath: iconOf(state),
   };
 }

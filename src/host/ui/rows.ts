@@ -7,7 +7,7 @@ import { allFolders } from '../sessions/folders';
 import { setting } from '../sessions/settings';
 import type { StoppedSession } from '../sessions/stopped';
 import { asText } from '../text';
-import { factsOf, iconFactsOf, iconOf, SEPARATOR, themeIcon } from './facts';
+import { factsOf, iconFactsOf, iconOf, isLeftInMemory, SEPARATOR, themeIcon } from './facts';
 import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from './labels';
 import { lastLinesOf } from './last-lines';
 
@@ -48,11 +48,10 @@ export function sessionItem(services: Services, state: SessionState, now: number
 }
 
 export async function sessionHover(services: Services, state: SessionState): Promise<vscode.MarkdownString> {
-  const isInMemory = !state.exit && setting('keepAliveMinutes') > 0 && !services.sessions.isKept(state.id);
   const hover = paragraphs([
     labelOf(state),
     [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
-    isInMemory && vscode.l10n.t('This session is in memory, so it ends with this window.'),
+    isLeftInMemory(services.sessions, state) && vscode.l10n.t('This session is in memory, so it ends with this window.'),
     asText(state.title ?? ''),
     vscode.l10n.t('{0}, process {1}, in {2}', asText(state.shell), state.pid, asText(state.currentDirectory)),
   ]);

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 
-/** A result counts as seen once its tab is on show in a window that has the focus. */
+/** A result counts as seen if it comes while the user is in its tab, or when they return to that tab or close it. */
 export function markVisibleResultsSeen({ sessions, tabs }: Services): vscode.Disposable {
   const markIfVisible = async (): Promise<void> => {
     const id = tabs.activeId;
@@ -12,7 +12,7 @@ export function markVisibleResultsSeen({ sessions, tabs }: Services): vscode.Dis
   const check = (): void => inBackground(markIfVisible());
   return vscode.Disposable.from(
     sessions.onEvent((event) => event.type === 'changed' && event.state.id === tabs.activeId && check()),
-    vscode.window.onDidChangeActiveTerminal(check),
     vscode.window.onDidChangeWindowState(check),
+    tabs.onDidLeaveRunning(({ id }) => inBackground(sessions.markSeen(id))),
   );
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
+import { moveFocusFromView } from '../editor/view-focus';
 import { commandId, SECTION, VIEW_ID } from '../ids';
 import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
@@ -100,7 +101,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     }, REFRESH_INTERVAL_MS);
     this.throttle = { timer, isRefreshWaiting: false };
 
-    const states = withoutCleanExits(this.services.sessions.list());
+    // A shell that exited with 0 has nothing to tell. Search and the picker still have it.
+    const states = this.services.sessions.list().filter((state) => state.exit?.exitCode !== 0);
     const now = Date.now();
     const before = this.folders;
     const changed = this.updateRows(states, this.services.stopped.list(), now);
@@ -121,7 +123,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     const before = this.leafRows();
     const byTarget = new Map(before.map((row) => [row.sessionId ?? row.stoppedKey, row]));
     const sessionRow = (state: SessionState): Row => {
-      const row = byTarget.get(state.id) ?? newSessionRow(state.id);
+      const row = byTarget.get(state.id) ?? newSessionRow(this.services, state.id);
       const command = { command: clickCommandId(state.id), title: vscode.l10n.t('Attach a Session') };
       return update(row, { ...sessionItem(this.services, state, row.hover?.openedAt ?? now), command });
     };
@@ -162,21 +164,17 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   }
 }
 
-/** Of the shells that exited with 0, only a folder's newest unseen one has a row. The picker still lists them all. */
-function withoutCleanExits(states: SessionState[]): SessionState[] {
-  const isCleanExit = (state: SessionState): boolean => state.exit?.exitCode === 0;
-  const unseen = states.filter((state) => isCleanExit(state) && state.hasUnseenResult);
-  const newestByFolder = new Map(unseen.map((state) => [state.folder, state]));
-  return states.filter((state) => !isCleanExit(state) || newestByFolder.get(state.folder) === state);
-}
-
 /** Each row has a command of its own, because a command with arguments is invalid while its row is refreshed. */
 function clickCommandId(sessionId: string): string {
   return `_${commandId('attach')}.${sessionId}`;
 }
 
-function newSessionRow(sessionId: string): Row {
-  const attach = (): unknown => vscode.commands.executeCommand(commandId('attach'), sessionId);
+function newSessionRow({ tabs }: Services, sessionId: string): Row {
+  const attach = (): Promise<void> =>
+    moveFocusFromView(
+      () => vscode.commands.executeCommand(commandId('attach'), sessionId),
+      async () => !tabs.has(sessionId) || (await tabs.visibleId()) === sessionId,
+    );
   return { sessionId, children: [], clickCommand: vscode.commands.registerCommand(clickCommandId(sessionId), attach) };
 }
 
