@@ -18,16 +18,36 @@ import {
   write,
 } from '../support/workbench';
 
+const SERVER = `const server = require('node:http').createServer((_, response) => response.end());
+server.listen(0, '127.0.0.1', () => console.log('Local: http://127.0.0.1:' + server.address().port + '/shop?token=a'));`;
+
 describe('keeping track of sessions', () => {
   let editor;
-  useEditor({ folders: ['alpha', 'beta'] }, (started) => (editor = started));
-  before(() => execute(editor, 'operatorTerminal.sessions.focus'));
+  const files = { 'alpha/web/src/app.ts': 'one\ntwo\nthree four\n' };
+  useEditor({ folders: ['alpha', 'beta'], files }, (started) => (editor = started));
+  before(async () => {
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    // The editor draws only the rows that fit, so the files give up their room.
+    await editor.page.getByRole('button', { name: /^Explorer Section/ }).click();
+  });
   const rows = () => viewRows(editor);
   const detached = (name) => editor.inHost((_, api, name) => api.open({ name }), name);
+  const row = (name) => editor.page.getByRole('treeitem', { name });
   const click = async (name, button) => {
-    const row = editor.page.getByRole('treeitem', { name });
-    await row.hover();
-    await row.getByRole('button', { name: button }).click();
+    await row(name).hover();
+    await row(name).getByRole('button', { name: button }).click();
+  };
+  const iconOf = async (name) =>
+    (await row(name).locator('.custom-view-tree-node-item-icon').getAttribute('class')).match(/codicon-([\w-]+)/)[1];
+  const badge = () => editor.page.locator('.activitybar .badge-content:visible').allTextContents();
+  const focusView = async () => {
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    await until(() => editor.page.locator('.monaco-list:focus').count(), 1);
+  };
+  /** Types a line into a session, and waits until its command has finished. */
+  const runIn = async (id, line) => {
+    await write(editor, id, `${line}\r`);
+    await until(async () => (await sessions(editor)).find((session) => session.id === id).lastCommand?.line, line);
   };
 
   it('the view welcomes when empty, and its button asks for the folder', async () => {
@@ -41,48 +61,215 @@ describe('keeping track of sessions', () => {
   it('the view, the picker and the status bar say what each session is doing', async () => {
     await newSession(editor, 'beta');
     const [server, bell, failed] = [await detached('server'), await detached('bell'), await detached('failed')];
-    await write(editor, server.id, 'sleep 999 | cat\r');
+    await write(editor, server.id, 'echo "up $((1+1))"; sleep 999 | cat\r');
     await write(editor, bell.id, "printf '\\a'\r");
     await write(editor, failed.id, 'exit 2\r');
-    const facts = [
-      'server, detached, new output, sleep 999 | cat',
-      'bell, detached, rang the bell, new output',
-      'failed, exited (2), new output',
-    ];
-    await until(rows, ['alpha: 2 of 8 live sessions', ...facts, 'beta: 1 of 8 live sessions', 'bash, attached']);
-    await until(() => statusItem(editor).innerText(), /2 detached/);
+    await until(
+      rows,
+      /^alpha: 2 of 8 live sessions,server (running|\d+ s) · echo .* sleep 999 \| cat, detached, new output,/,
+    );
+    await until(rows, /,bell printf '\\a' finished · <?\d+ s, detached, rang the bell, new output,/);
+    await until(rows, /,failed exited \(2\), new output,beta: 1 of 8 live sessions,bash, attached$/);
+    await until(
+      () => Promise.all([/^server/, /^bell/, /^failed/, /^bash/].map(iconOf)),
+      ['play-circle', 'bell-dot', 'error', 'terminal'],
+    );
+    await until(() => statusItem(editor).innerText(), /2 detached\s+1 failed/);
+    await until(badge, ['1']);
 
     await statusItem(editor).click();
-    const picks = async () =>
-      (await editor.pickItems()).map((item) => `${item.label}, ${item.description.replaceAll(' · ', ', ')}`);
-    await until(picks, ['bash, attached', ...facts]);
-    await editor.pick('bell');
-    await until(rows, /bell, attached,failed/);
+    await until(async () => (await editor.pickItems()).map(({ label }) => label), ['bash', 'server', 'bell', 'failed']);
+    const { description, detail } = (await editor.pickItems())[1];
+    assert.match(description, /sleep 999 \| cat · detached/);
+    assert.equal(detail, 'up 2');
+    await editor.pick('failed');
+    await until(badge, []);
     // The new tab takes the focus once it is drawn.
-    await editor.waitForText("printf '\\a'");
+    await editor.waitForText('exit 2');
     await editor.terminal.waitForFocus();
 
-    await execute(editor, 'operatorTerminal.sessions.focus');
-    await until(() => editor.page.locator('.monaco-list:focus').count(), 1);
+    await focusView();
     await editor.press('Home', 'ArrowDown', 'Enter');
-    await until(rows, /server, attached, sleep 999/);
-    await until(() => statusItem(editor).count(), 0);
+    await until(rows, /sleep 999 \| cat, attached/);
+    await until(() => statusItem(editor).innerText(), /^\s*1 detached$/);
   });
 
-  it('a row’s buttons rename and end it, and ending asks while a job runs', async () => {
-    const { id } = await detached('old');
-    await write(editor, id, 'sleep 999\r');
-    await until(rows, /sleep 999/);
-    await click(/^old/, /Rename/);
-    await editor.page.locator('.quick-input-box input').fill('new');
+  it('a row without a name has its directory and command, then its time, then its result until that is seen', async () => {
+    const { id } = await detached();
+    await runIn(id, 'cd web');
+    await write(editor, id, "sh -c 'read x; exit 2'\r");
+    await until(rows, /,web: sh -c 'read x; exit 2' \d+ s, detached/);
+    await write(editor, id, '\r');
+    await until(rows, /,web: sh -c 'read x; exit 2' failed \(2\) · \d+ s, detached/);
+    await editor.waitForNotification(`"web: sh -c 'read x; exit 2' (alpha)" failed with status 2.`);
+    await until(badge, ['1']);
+    await editor.clickButton('Show');
+    await until(rows, /,web: bash, attached/);
+    await until(badge, []);
+
+    await editor.run('false');
+    await until(async () => (await sessions(editor))[0].lastCommand.line, 'false');
+    await until(async () => [await statusItem(editor).count(), (await rows())[1]], [0, 'web: bash, attached']);
+  });
+
+  it('a busy session never looks like an idle shell, and being interrupted is no failure', async () => {
+    const ids = [];
+    for (const line of ['sleep 901 &', 'sleep 902', 'exec sleep 903', 'sleep 904']) {
+      ids.push((await detached()).id);
+      await write(editor, ids.at(-1), `${line}\r`);
+    }
+    await until(rows, /sleep 901 in the background.*sleep 902.*sleep 903.*sleep 904/);
+    await until(
+      () => ['902', '904'].every((time) => editor.processes().some(({ command }) => command === `sleep ${time}`)),
+      true,
+    );
+    await editor.inHost((_, api, id) => api.signal(id, 'SIGTSTP'), ids[1]);
+    await write(editor, ids[3], '\x03');
+    await until(rows, /,sleep 902 suspended, .*,bash, detached/);
+    await until(() => Promise.all([/901/, /902/, /903/].map(iconOf)), ['play-circle', 'debug-pause', 'play-circle']);
+    await write(editor, ids[0], "printf '\\e]9;last\\a'\r");
+    await editor.waitForNotification(/: last$/);
+    assert.deepEqual([(await editor.notifications()).length, await badge()], [1, []]);
+  });
+
+  it('[all editors] a row’s hover has the last lines of its screen, as text', async () => {
+    const { id } = await detached('lines');
+    await runIn(id, "seq 100; printf '%s\\n' '```' '[x](command:a) <b>y</b> $(bug)'");
+    await until(rows, /lines seq 100.* finished/);
+    await row(/^lines/).hover({ position: { x: 50, y: 10 } });
+    const hover = editor.page.locator('.monaco-hover:visible');
+    await until(
+      async () => (await hover.innerText()).replaceAll('\u200b', ''),
+      /99\n100\n```\n\[x\]\(command:a\).<b>y<\/b>.\$\(bug\)/,
+    );
+    assert.equal(await hover.locator('a, b, .codicon').count(), 0);
+    await editor.page.mouse.move(0, 0);
+  });
+
+  it('shells that exit with 0 leave no row, though the API still lists them', async () => {
+    await detached('stays');
+    for (const name of ['one', 'two']) await write(editor, (await detached(name)).id, 'exit 0\r');
+    await until(async () => (await sessions(editor)).map(({ live }) => live), [true, false, false]);
+    await until(rows, /^alpha: 1 of 8 live sessions,stays, detached, new output,beta/);
+  });
+
+  it('[all editors] F2 renames and Delete ends the row that has the focus, not the selected one', async () => {
+    const [{ id }] = [await detached('opened'), await detached('old')];
+    await until(rows, /opened, detached, new output,old, detached, new output/);
+    await row(/^opened/).click({ position: { x: 50, y: 10 } });
+    await editor.terminal.waitForFocus();
+    await editor.waitForText('test$');
+    await focusView();
+    await editor.press('ArrowDown', 'F2');
+    await editor.page.locator('.quick-input-box input:focus').fill('new');
     await editor.press('Enter');
-    await click(/^new/, /End Session/);
-    await until(() => editor.page.locator('.monaco-dialog-box').innerText(), /End the session new\?[^]*sleep 999/);
+    await until(rows, /opened, attached,new, detached/);
+    await focusView();
+    await editor.press('Delete');
+    await until(async () => (await sessions(editor)).map((session) => session.id), [id]);
+  });
+
+  it('a row’s button ends it, and asks while a job runs', async () => {
+    const { id } = await detached('job');
+    await write(editor, id, 'sleep 999 &\r');
+    await until(rows, /job in the background: sleep 999/);
+    await click(/^job/, /End Session/);
+    await until(() => editor.page.locator('.monaco-dialog-box').innerText(), /job[^]*sleep 999/);
     await editor.clickButton('Cancel');
     assert.equal((await sessions(editor)).length, 1);
     await editor.palette('End All Sessions');
     await editor.clickButton('End');
     await until(rows, []);
+  });
+
+  it('a server’s port is on its row while it runs, and its address opens only when asked', async () => {
+    const { id } = await detached('site');
+    const script = join(editor.sandbox.root, 'site.js');
+    writeFileSync(script, SERVER);
+    await write(editor, id, `'${process.execPath}' '${script}'\r`);
+    await until(rows, /site :\d+ · /);
+    const context = editor.page.context();
+    assert.equal(context.pages().length, 1);
+    const [page] = await Promise.all([context.waitForEvent('page'), execute(editor, 'operatorTerminal.openUrl', id)]);
+    // code-server opens it through its proxy, at /proxy/PORT/.
+    const [, port] = String(await rows()).match(/site :(\d+)/);
+    await until(() => page.url(), new RegExp(`[:/]${port}/shop\\?token=a$`));
+    await page.close();
+
+    await write(editor, id, '\x03');
+    await until(rows, /,site, detached/);
+    await execute(editor, 'operatorTerminal.openUrl', id);
+    await editor.waitForNotification('No running command in the session site has printed a local address.');
+  });
+
+  it('declared sessions are stopped rows, with their icon and colour before and after they start', async () => {
+    const web = { name: 'web', command: 'sleep 999', icon: 'globe', color: 'terminal.ansiGreen' };
+    await editor.updateSettings({ 'operatorTerminal.sessions': [web] }, 'alpha');
+    const look = async () => [
+      await iconOf(/^web/),
+      await row(/^web/)
+        .locator('.custom-view-tree-node-item-icon')
+        .evaluate((icon) => icon.style.color),
+    ];
+    try {
+      await until(rows, ['alpha: 0 of 8 live sessions', 'web stopped · sleep 999', 'beta: 0 of 8 live sessions']);
+      const stopped = await look();
+      assert.match(String(stopped), /^globe,\S/);
+      await click(/^web/, /^Start/);
+      await until(rows, /^alpha: 1 of 8 live sessions,web (running|\d+ s) · sleep 999, attached,beta/);
+      assert.deepEqual(await look(), stopped);
+    } finally {
+      await editor.updateSettings({ 'operatorTerminal.sessions': undefined }, 'alpha');
+    }
+  });
+
+  it('[all editors] Search lists matches by session, newest first, and opens the output at one', async () => {
+    const [older, newer] = [await detached('older'), await detached('newer')];
+    await runIn(older.id, "printf 'nee%s\\n' 'dle first' 'dle 中文错误'; printf 'Nee%s\\n' dle");
+    await write(editor, older.id, 'exit 1\r');
+    await runIn(newer.id, "cd web; printf '%075d nee%s src/app.ts:3:7\\n' 0 dle; seq 3000");
+    const labels = async () => (await editor.pickItems()).map(({ label }) => label.replace(/^…?0+ /, ''));
+    const search = (query) => editor.page.locator('.quick-input-box input:focus').fill(query);
+    await until(rows, /older exited/);
+
+    await editor.palette('Search All Sessions…');
+    await editor.page.getByPlaceholder(/^Search the output/).waitFor();
+    await search('needle');
+    await until(labels, ['needle src/app.ts:3:7', 'Needle', 'needle 中文错误', 'needle first']);
+    assert.match((await editor.pickItems())[0].description, /^cd web; printf/);
+    const groups = await editor.page.locator('.quick-input-list-separator:visible').allTextContents();
+    assert.deepEqual(groups.filter(Boolean), ['newer', 'older']);
+    await search('Needle');
+    await until(labels, ['Needle']);
+    await search('文错');
+    await until(labels, /^needle 中文错误/);
+    await search('absent');
+    await until(labels, ['No matches']);
+    await search('29');
+    await until(labels, /^2999,2998/);
+    await editor.press('ArrowUp');
+    await until(labels, /Showing the newest 50 of 1\d\d matches/);
+
+    await search('needle src');
+    await until(labels, ['needle src/app.ts:3:7']);
+    await editor.press('Enter');
+    const selection = () =>
+      editor.inHost(
+        ({
+          window: {
+            activeTextEditor: { document, selection },
+          },
+        }) => {
+          return `${document.uri.path} ${selection.start.line}:${selection.start.character} ${document.getText(selection)}`;
+        },
+      );
+    await until(selection, /^\/newer\.txt \d+:0 0{75} needle src\/app\.ts:3:7$/);
+
+    await editor.press('ArrowRight', 'ArrowLeft', 'ArrowLeft');
+    await editor.page.locator('.detected-link').first().waitFor();
+    await execute(editor, 'editor.action.openLink');
+    await until(selection, /\/alpha\/web\/src\/app\.ts 2:6 $/);
+    await execute(editor, 'workbench.action.closeAllEditors');
   });
 
   it('a row’s button never acts on the active tab instead, though the click crosses a change of the view', async () => {
@@ -119,7 +306,7 @@ describe('keeping track of sessions', () => {
     for (let round = 0; round < 5; round++) {
       const before = await waitFor(step, 'the title in the view');
       await waitFor(async () => (await step()) > before, 'a later title');
-      await editor.page.getByRole('treeitem', { name: /^step/ }).click({ position: { x: 50, y: 10 } });
+      await row(/ step \d/).click({ position: { x: 50, y: 10 } });
       await until(async () => (await sessions(editor))[0].attached, true);
       await closeTabs(editor);
     }
@@ -140,7 +327,7 @@ describe('keeping track of sessions', () => {
   it('a signal can be picked for the active tab’s job, and its screen cleared', async () => {
     await newSession(editor, 'alpha');
     await editor.run('sleep 999');
-    await until(() => tabNames(editor), ['sleep · alpha']);
+    await until(() => tabNames(editor), ['sleep']);
     await editor.palette('Send Signal…');
     await editor.pick('SIGTERM');
     await editor.waitForText(/Terminated\ntest\$ $/);
@@ -165,14 +352,51 @@ describe('keeping track of sessions', () => {
     }
   });
 
+  it('a detached command that succeeds notifies only if it ran for notifyAfterSeconds', async () => {
+    const { id } = await detached('build');
+    const notificationsAfter = async (seconds, line) => {
+      await editor.updateSettings({ 'operatorTerminal.notifyAfterSeconds': seconds });
+      await runIn(id, line);
+      await write(editor, id, `printf '\\e]9;after %s\\a' ${seconds}\r`);
+      await editor.waitForNotification(`build: after ${seconds}`);
+      const told = (await editor.notifications()).filter((message) => message.includes(line));
+      await execute(editor, 'notifications.clearAll');
+      return told.join();
+    };
+    assert.equal(await notificationsAfter(0, 'sleep 1.1'), '');
+    assert.equal(await notificationsAfter(60, 'sleep 0.1'), '');
+    await editor.updateSettings({ 'operatorTerminal.notifyAfterSeconds': 1 });
+    await write(editor, id, 'sleep 1.2\r');
+    await editor.waitForNotification(/^"sleep 1.2" finished after \d+ s in the detached session build\.$/);
+    await editor.updateSettings({ 'operatorTerminal.notifyAfterSeconds': undefined });
+  });
+
+  it('a program’s message shows once, with or without a tab, and in a flood', async () => {
+    const { id } = await detached('agent');
+    const tells = async (line, message) => {
+      await runIn(id, line);
+      await editor.waitForNotification(message);
+      assert.deepEqual(await editor.notifications(), [message]);
+      await editor.clickButton('Show');
+      await until(async () => [(await sessions(editor))[0].attached, await editor.notifications()], [true, []]);
+    };
+    await tells("printf '\\e]9;needs a yes\\a'", 'agent: needs a yes');
+    await tells("printf '\\e]99;;attached\\e\\\\'", 'agent: attached');
+    await tells("seq 200000; printf '\\e]777;notify;Build;done\\a'; seq 200000", 'agent: Build: done');
+  });
+
   it('an attached session does not notify, nor any when the setting is off', async () => {
     await newSession(editor, 'alpha');
     await editor.run("printf '\\a'; exit 1");
     await editor.waitForText('exited with status 1');
     await editor.updateSettings({ 'operatorTerminal.notifyWhenDetached': false });
     await write(editor, (await detached('quiet')).id, "printf '\\a'; exit 1\r");
-    await until(rows, /quiet, exited/);
-    assert.deepEqual(await editor.notifications(), []);
+    await until(rows, /quiet exited/);
+    // Notices are told in order, so the ones above have been passed over when this one shows.
+    await newSession(editor, 'alpha');
+    await editor.run("printf '\\e]9;last\\a'");
+    await editor.waitForNotification(/: last$/);
+    assert.equal((await editor.notifications()).length, 1);
     await editor.updateSettings({ 'operatorTerminal.notifyWhenDetached': undefined });
   });
 
@@ -180,31 +404,34 @@ describe('keeping track of sessions', () => {
     const { id } = await newSession(editor, 'alpha');
     const names = () => tabNames(editor);
     await editor.run(`sh -c 'read x; printf "\\033]2;building\\007"; read x'`);
-    await until(names, ['sh · alpha']);
+    await until(names, ['sh']);
     await editor.press('Enter');
-    await until(names, ['building · alpha']);
+    await until(names, ['building']);
     await editor.press('Enter');
-    await until(names, ['bash · alpha']);
+    await until(names, ['bash']);
 
     await execute(editor, 'workbench.action.terminal.renameWithArg', { name: 'mine' });
     await until(names, ['mine']);
     await editor.run("printf '\\e]2;theirs\\a'; sleep 999");
-    await until(rows, /mine, attached, printf/);
+    await until(rows, /mine .* · printf.* · theirs, attached/);
     await reopen(editor, id);
     assert.deepEqual(await names(), ['mine']);
 
     await editor.palette('Rename Session…');
     await editor.page.locator('.quick-input-box input').fill('');
     await editor.press('Enter');
-    await until(names, ['theirs · alpha']);
+    await until(names, ['theirs']);
   });
 
-  it('a title cannot put a link or an icon into a notification, a tab or the picker', async () => {
+  it('a title, a command or a message cannot put a link or an icon into a notification, a tab or the picker', async () => {
     const { id } = await detached();
-    await write(editor, id, "printf '\\e]2;[x](command:a) $(bug) https://a.b\\a'\r");
-    await until(rows, /command:a/);
-    await write(editor, id, "printf '\\a'\r");
-    await editor.waitForNotification(/command:a/);
+    const markup = '[x](command:a) $(bug) https://a.b';
+    await write(
+      editor,
+      id,
+      `(printf '\\e]%s;%s\\a' 2 '${markup}'; sleep 1; printf '\\e]9;%s\\a' '${markup}'; sleep 999)\r`,
+    );
+    await editor.waitForNotification(/command:a.*command:a/);
     assert.equal(await editor.page.locator('.notification-list-item-message a').count(), 0);
     await editor.palette('Attach Session…');
     await until(async () => (await editor.pickItems())[0].label, /\(bug\)/);
@@ -234,17 +461,41 @@ describe('keeping track of sessions', () => {
 
 describe('in Chinese, with no folder open', () => {
   let editor;
+  before(async () => (editor = await launchWithPrompt({ locale: 'zh-cn', folders: [] })));
   after(() => editor?.dispose());
 
   it('starts in the home directory, and speaks Chinese', async () => {
-    editor = await launchWithPrompt({ locale: 'zh-cn', folders: [] });
     await editor.palette('打开 Operator Terminal');
     await editor.run('echo "in $PWD"');
-    await editor.waitForText(`in ${editor.sandbox.home}`);
+    await editor.waitForText(`in ${editor.sandbox.home}\ntest$`);
     await closeTabs(editor);
     await editor.waitForNotification('仍在运行');
     await until(() => statusItem(editor).innerText(), /1 个已分离/);
     await execute(editor, 'operatorTerminal.sessions.focus');
     await until(() => viewRows(editor), ['主目录：1 个活动会话，上限 8 个', 'bash, 已分离']);
+  });
+
+  it('with the keeper on, a row says that a session in memory is not kept', async () => {
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 1 });
+    await editor.inHost((_, api) => api.open({ name: '构建' }));
+    await until(() => viewRows(editor), /,bash 不会保留, 已分离,构建, 已分离/);
+  });
+
+  it('a command that failed while no window was open is told once, and stays on its row', async () => {
+    const { id } = (await sessions(editor)).at(-1);
+    const [isClosed, hasFailed] = ['closed', 'failed'].map((name) => join(editor.sandbox.home, name));
+    await write(editor, id, 'build() { until [ -e closed ]; do sleep 0.1; done; touch failed; return 2; }; build\r');
+    await until(() => viewRows(editor), /构建 .* build/);
+    const host = await editor.extensionHostPid();
+    await editor.close();
+    await until(() => editor.processes().some(({ pid }) => pid === host), false);
+    writeFileSync(isClosed, '');
+    await waitFor(() => existsSync(hasFailed), 'the command to fail');
+    await editor.reopen();
+    await editor.waitForNotification(/^已分离的会话 构建 中.*执行失败，状态码为 2/);
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    await until(() => viewRows(editor), /构建 .* 失败（2） · <?\d+ 秒/);
+    await until(() => statusItem(editor).innerText(), /1 个失败/);
+    assert.equal((await editor.notifications()).filter((message) => message.includes('执行失败')).length, 1);
   });
 });
