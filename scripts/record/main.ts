@@ -1,13 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import { closeTabs, execute, launchWithPrompt, statusItem, until, viewRows, write } from '../../test/support/workbench';
+import { execute, launchWithPrompt, statusItem, until, viewRows, write } from '../../test/support/workbench';
+import { DECLARED_SESSIONS, PROJECT_FILES } from './project';
 
 const THEMES = { light: 'Default Light Modern', contrast: 'Default High Contrast', dark: 'Default Dark Modern' };
-const SERVER = `let count = 0;
-console.log('\\x1b[1;36mdev server\\x1b[0m ready');
-setInterval(() => console.log('\\x1b[32m200\\x1b[0m GET /orders/' + ++count), 700);
-`;
-
 async function recordReopening(editor) {
   const frames = [];
   const film = async (milliseconds) => {
@@ -33,31 +29,38 @@ async function recordReopening(editor) {
   execFileSync('convert', ['-loop', '0', ...frames.flat(), '-layers', 'Optimize', 'media/reopen.gif']);
 }
 
-/** The other themes are left in out/screenshots, to be looked at. */
+/** Takes the picture in the dark theme. The other themes are left in out/screenshots, to be looked at. */
 async function photographSessions(editor) {
-  for (const [name, command] of [
-    ['tests', "printf '\\a'; sleep 600"],
-    ['deploy', 'exit 1'],
-    ['logs', 'tail -f server.js'],
-  ]) {
-    await write(editor, (await editor.inHost((_, api, name) => api.open({ name }), name)).id, `${command}\r`);
-  }
-  await until(() => viewRows(editor), /tail -f/);
+  await editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
+  await editor.updateSettings({ 'operatorTerminal.sessions': DECLARED_SESSIONS }, 'shop');
+  await execute(editor, 'operatorTerminal.startAll');
+  await until(() => viewRows(editor), /web :\d+.*tests/);
+  const deploy = { name: 'deploy', command: './deploy.sh', icon: 'rocket' };
+  await editor.updateSettings({ 'operatorTerminal.sessions': [...DECLARED_SESSIONS, deploy] }, 'shop');
+  const { id } = await editor.inHost((_, api) => api.open());
+  await write(editor, id, 'npm run build\r');
+  await editor.waitForNotification('failed');
+  await editor.inHost(async (vscode) => {
+    const settings = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, '.vscode', 'settings.json');
+    await vscode.window.showTextDocument(settings);
+  });
   for (const [name, theme] of Object.entries(THEMES)) {
     await editor.updateSettings({ 'workbench.colorTheme': theme });
-    await execute(editor, 'notifications.clearAll');
-    await editor.palette('Attach Session…');
     await delay(1000);
     await editor.screenshot(`sessions-${name}`);
-    await editor.press('Escape');
   }
   execFileSync('convert', [await editor.screenshot('sessions'), '-strip', 'media/sessions.png']);
+}
+
+/** Leaves the side bar to the files and the sessions. */
+async function hideOtherViews(editor) {
+  for (const view of ['outline', 'timeline']) await execute(editor, `${view}.removeView`);
 }
 
 async function main() {
   const editor = await launchWithPrompt({
     folders: ['shop'],
-    files: { 'shop/server.js': SERVER },
+    files: PROJECT_FILES,
     homeFiles: { '.bashrc': "PS1='\\[\\e[1;34m\\]\\W\\[\\e[m\\] $ '" },
     userSettings: { 'workbench.colorTheme': THEMES.dark },
     viewport: { width: 1100, height: 560 },
@@ -68,10 +71,9 @@ async function main() {
       return vscode.window.showTextDocument(file).then(() => true);
     });
     await execute(editor, 'operatorTerminal.sessions.focus');
-    await execute(editor, 'workbench.action.increaseViewSize');
+    await hideOtherViews(editor);
     await recordReopening(editor);
     await photographSessions(editor);
-    await closeTabs(editor);
   } finally {
     await editor.dispose();
   }
