@@ -245,7 +245,7 @@ export class History {
     return (extent.blocks.at(0)?.startsLine ?? this.archive.endsLine) ? extent : this.fromWholeLine(extent);
   }
 
-  /** Skips the rest of a line whose start is missing. A line that runs on into the screen may never end, so it stays. */
+  /** Skips the rest of a line whose start is missing, unless it runs on into the screen and so may never end. */
   private fromWholeLine(extent: Extent): Extent {
     let firstRow = extent.firstRow;
     while (firstRow <= this.buffer.ybase && this.isWrapped(firstRow)) firstRow++;

@@ -14,7 +14,7 @@ import {
   type Verdict,
 } from './sequences';
 
-/** A flag emoji needs 6 combining characters, and no script needs more. xterm.js would pile up any number in one cell. */
+/** A flag emoji needs 6, and no script needs more. xterm.js would pile up any number in one cell. */
 export const MAX_COMBINING_CHARACTERS = 16;
 /** One slice takes a few milliseconds to parse. Larger ones would hold up the event loop. */
 const SLICE_LENGTH = 16 * 1024;

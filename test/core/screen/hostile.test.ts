@@ -52,7 +52,7 @@ const OUTPUTS = {
 };
 
 describe('a screen under hostile output', function () {
-  // These are about memory. The largest takes some 15 s, and several times that on a busy machine.
+  // These are about memory. The largest takes over a minute on a busy machine.
   this.timeout(180_000);
 
   for (const [name, output] of Object.entries(OUTPUTS)) {
