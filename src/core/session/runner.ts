@@ -20,7 +20,7 @@ const POLL_MS = { first: 50, longest: 500 };
 /** A shell without marks is taken to be at its first prompt after this much silence, if the screen looks like one. */
 const PROMPT_SILENCE_MS = 300;
 /** If the screen does not, and no marks are to be expected, the line is typed ahead after this much silence. */
-const BLIND_SILENCE_MS = 3000;
+const BLIND_SILENCE_MS = 5000;
 const PROMPT_ENDING = /[$#%>❯➜»λ]\s*$/;
 
 export type RestartOutcome = 'restarted' | 'didNotStop' | 'noCommand';
