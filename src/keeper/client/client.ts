@@ -216,7 +216,10 @@ export class KeeperClient extends SessionStub implements Backend {
       await connection.join(withRevision(this.window.describeWindow()), {
         handleEvent: (received) => {
           const events = this.oldKeeper?.translate(received) ?? [received as wire.Event];
-          for (const event of events) isCurrent() ? this.publish(event) : hold(event);
+          for (const event of events) {
+            if (isCurrent()) this.publish(event);
+            else hold(event);
+          }
         },
         handleOutput: (output) => this.outputs.fire(output),
         handleError: (message) => this.window.log.error(message),
