@@ -27,7 +27,7 @@ const WEB = {
 
 const runsIn = (editor) => {
   const file = join(editor.sandbox.home, 'runs');
-  return existsSync(file) ? readFileSync(file, 'utf8').trim().split('\n') : [];
+  return existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
 };
 
 describe('declared sessions', () => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../base/errors';
+import { shellKindOf } from '../launch/kind';
 import { changeDirectoryLine } from '../launch/quoting';
 import { sendSignal } from '../pty/signals';
 import type { Pty } from '../pty/pty';
@@ -11,10 +12,14 @@ import { isSameDirectory, type Monitor } from './monitor';
 import type { FirstCommand, SessionSpec } from './spec';
 
 const CTRL_C = '\x03';
+/** Ctrl-E and Ctrl-U: go to the end of the line, and delete back to its start. */
+const ERASE_LINE = '\x05\x15';
 const PASTE_START = `${CSI}200~`;
 const PASTE_END = `${CSI}201~`;
 /** How long a job gets to stop before the user is asked about killing it. */
 const STOP_TIMEOUT_MS = 5000;
+/** A shell that has printed nothing for this long has finished echoing. */
+const ECHO_MS = 100;
 /** The first and the longest time between looks for a prompt. */
 const POLL_MS = { first: 50, longest: 500 };
 /** A shell without marks is taken to be at its first prompt after this much silence, if the screen looks like one. */
@@ -75,12 +80,16 @@ export class Runner {
     }
     // With no job in the foreground, the signal would go to the shell itself.
     if (kill && (activity.processes?.foreground?.group ?? pty.pid) !== pty.pid) await pty.signal('SIGKILL');
+    // A shell misses an interrupt that comes while it is taking in keys.
+    if (activity.state.isAtPrompt) await this.waitUntil(() => this.silenceMs > ECHO_MS, 10 * ECHO_MS);
     // A key, not a signal, because watchers read it in raw mode. At a prompt it discards what was half typed.
     this.session.write(Buffer.from(CTRL_C));
     const hasStopped = (): boolean =>
       this.isAtPrompt() && !activity.processes?.otherJobs.some(({ group }) => group === leftJob?.group);
     if (!(await this.waitUntil(hasStopped, STOP_TIMEOUT_MS))) return 'didNotStop';
 
+    // fish 3 now and then keeps a half-typed line despite Ctrl-C, and ours would run together with it.
+    if (shellKindOf(this.session.spec.launch.shell) === 'fish') this.session.write(Buffer.from(ERASE_LINE));
     await this.returnTo(rerun);
     this.type({ line: rerun.line, submit: true });
     return 'restarted';

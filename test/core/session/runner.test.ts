@@ -5,7 +5,7 @@ import { describeSessions, GATE, inHome, inMemory, isRunning, openGate, until } 
 
 /** Writes where and as which process it runs, and stays. */
 const SERVER = 'echo "$PWD $$" >> "$HOME/runs"; echo up; exec sleep 600';
-const runs = () => (existsSync(inHome('runs')) ? readFileSync(inHome('runs'), 'utf8').trim().split('\n') : []);
+const runs = () => (existsSync(inHome('runs')) ? readFileSync(inHome('runs'), 'utf8').split('\n').slice(0, -1) : []);
 const pidOf = (run) => Number(run.split(' ').at(-1));
 const untilRuns = (count, shell) =>
   until(
@@ -48,6 +48,7 @@ for (const name of ['bash', 'zsh', 'fish']) {
       await shell.write('\x03');
       await shell.has({ status: 'idle' });
       await shell.write('touch half-typed ');
+      await until(async () => (await user.backend.text(shell.id)).includes('half-typed'), 'the echo');
       assert.equal(await user.backend.restart(shell.id, false), 'restarted');
       await untilRuns(3, shell);
       assert.deepEqual(
