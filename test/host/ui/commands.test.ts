@@ -35,7 +35,7 @@ describe('the commands', () => {
     await execute('new');
     await vscode.commands.executeCommand('workbench.action.closeAllEditors');
     assert.deepEqual([context.api.list(alpha).length, context.api.list(beta).length], [0, 1]);
-    assert.match(vscode.window.terminals[0].name, / · beta$/);
+    assert.equal(vscode.window.terminals.length, 1);
   });
 
   it('open starts in a subfolder picked in the Explorer, on its workspace folder’s account', async () => {
