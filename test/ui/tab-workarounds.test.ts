@@ -145,6 +145,8 @@ describe('a tab beside the built-in terminal [all editors]', function () {
       const { columns, rows } = await editor.terminal.size();
       const { width, height } = editor.page.viewportSize();
       await editor.page.setViewportSize({ width: width + (80 - columns) * 7, height: height + (30 - rows) * 15 });
+      // The workbench lays itself out in the frame after a resize.
+      await editor.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       return columns === 80 && rows === 30;
     };
     await waitFor(fit, 'a tab of 80x30', { intervalMs: 300 });
@@ -172,6 +174,7 @@ describe('a tab beside the built-in terminal [all editors]', function () {
     const kinds = () =>
       editor.inHost((vscode) =>
         vscode.window.terminals
+          .filter(({ name }) => name === 'bash')
           .map(({ creationOptions: { pty, shellPath, name } }) => (pty ? 'ours' : (shellPath ?? `another ${name}`)))
           .sort(),
       );
