@@ -35,8 +35,12 @@ describe("other extensions' environment", () => {
   };
   // The editor keeps this from the extension host.
   const env = { DEBUG: 'nothing' };
-  // Opening a file as JavaScript would start the TypeScript server.
-  const userSettings = { 'files.associations': { '*.js': 'plaintext' } };
+  const userSettings = {
+    // Opening a file as JavaScript would start the TypeScript server.
+    'files.associations': { '*.js': 'plaintext' },
+    'terminal.integrated.env.linux': { WHERE: '${workspaceFolderBasename}' },
+    'terminal.integrated.env.osx': { WHERE: '${workspaceFolderBasename}' },
+  };
   useEditor({ folders: ['alpha', 'beta'], files, homeFiles, env, userSettings }, (started) => (editor = started));
 
   before(() =>
@@ -96,6 +100,12 @@ describe("other extensions' environment", () => {
     assert.match(alpha.PATH, /^\/rc:\/early:/);
     assert.match(alpha.GIT_ASKPASS, /askpass/);
 
+    // A remote 1.96 takes the collections of the active file's folder. That must neither reach the settings nor stick.
+    assert.equal((await ours('beta')).WHERE, 'beta');
+    await editor.inHost(
+      async (vscode, _, path) => void (await vscode.window.showTextDocument(vscode.Uri.file(path))),
+      join(editor.folder('beta'), 'env/pyvenv.cfg'),
+    );
     const [beta, theirs] = [await ours('beta'), await builtIn('beta')];
     assert.equal(beta.ONLY_BETA, 'yes');
     assert.match(beta.PATH, /^\/late:\/rc:/);

@@ -11,17 +11,21 @@ import type { Environment, Overrides } from '../../core/launch/environment';
 import { readReport, reportCommand } from '../../core/launch/report';
 
 const NAME = 'Operator Terminal (environment)';
+/** The editor resolves this variable for the folder whose collections it applies. */
+const FOLDER_VARIABLE = 'OPERATOR_TERMINAL_FOLDER';
 const POLL_MS = 5;
 /** A window's first built-in terminal has to start the editor's PTY host, which has taken 3 s. */
 const REPORT_TIMEOUT_MS = 8000;
 const CLOSE_TIMEOUT_MS = 1000;
 
-export function isHelperTerminal(terminal: vscode.Terminal): boolean {
-  return terminal.creationOptions.name === NAME && !('pty' in terminal.creationOptions);
+interface Report {
+  environment: Environment;
+  /** A remote 1.96 gives every terminal the collections of the last active editor's folder, whatever its `cwd`. */
+  isForOtherFolder: boolean;
 }
 
 /** The environment of a built-in terminal in `folder` whose profile has `env`. The helper is gone when this settles. */
-export async function readBuiltInEnvironment(folder: vscode.Uri, env: Overrides): Promise<Environment> {
+export async function readBuiltInEnvironment(folder: vscode.Uri, env: Overrides): Promise<Report> {
   // Only this user can enter it.
   const directory = await mkdtemp(join(tmpdir(), 'operator-terminal-env-'));
   let terminal: vscode.Terminal | undefined;
@@ -35,16 +39,17 @@ export async function readBuiltInEnvironment(folder: vscode.Uri, env: Overrides)
       shellArgs: args,
       // As a Uri, this chooses the folder whose collections apply.
       cwd: folder,
-      env: { ...env, ...variables },
+      env: { ...env, ...variables, [FOLDER_VARIABLE]: '${workspaceFolder}' },
       hideFromUser: true,
       isTransient: true,
     });
     const helper = terminal;
     // Its exit would be a simpler signal, but the editor holds that back for 250 ms.
     await poll(() => readReport(directory) ?? helper.exitStatus, REPORT_TIMEOUT_MS);
-    const report = readReport(directory);
-    if (!report || Object.keys(report).length === 0) throw new Error('The helper terminal gave no report');
-    return report;
+    const { [FOLDER_VARIABLE]: reportedFolder, ...environment } = readReport(directory) ?? {};
+    if (Object.keys(environment).length === 0) throw new Error('The helper terminal gave no report');
+    const isMultiRoot = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+    return { environment, isForOtherFolder: isMultiRoot && reportedFolder !== folder.fsPath };
   } finally {
     await Promise.all([terminal && close(terminal), rm(directory, { recursive: true, force: true, maxRetries: 3 })]);
   }

@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
-import type { Environment, Overrides } from '../../core/launch/environment';
+import { type Environment, type Overrides, substitute } from '../../core/launch/environment';
 import { watchCollections } from '../editor/collection-changes';
 import { readBuiltInEnvironment } from '../editor/helper-terminal';
 import { log } from '../log';
 import type { Folder } from './folders';
-import { PLATFORM_KEY, terminalSetting } from './settings';
-import { resolveVariables } from './variables';
+import { terminalSetting } from './settings';
+import { resolveVariable } from './variables';
 
 /** A helper terminal that hangs delays one open in this time, and not each of them. */
 const RETRY_AFTER_MS = 30_000;
@@ -15,6 +15,8 @@ const RETRY_AFTER_MS = 30_000;
 interface Reading {
   environment: Promise<Environment>;
   expiresAt: number;
+  /** The editor took the active file's folder instead, so another active file may give the right one. */
+  isForOtherFolder: boolean;
 }
 
 /**
@@ -33,26 +35,50 @@ export class BuiltInEnvironment {
       ...(watcher ? [watcher] : []),
       vscode.extensions.onDidChange(forget),
       vscode.workspace.onDidChangeWorkspaceFolders(forget),
+      vscode.window.onDidChangeActiveTextEditor(() => {
+        for (const [key, reading] of this.readings) if (reading.isForOtherFolder) this.readings.delete(key);
+      }),
     );
   }
 
-  /** Empty if it cannot be read. */
-  get(folder: Folder, profileEnv: Overrides): Promise<Environment> {
-    const settings = [`env.${PLATFORM_KEY}`, 'inheritEnv', 'detectLocale'].map((name) => terminalSetting(name));
-    // Resolved, because a variable such as ${file} changes while the setting does not.
-    const key = resolveVariables(JSON.stringify([folder.key, settings, profileEnv]), folder);
+  /** `overrides` are the settings' and the profile's. The result is empty if it cannot be read. */
+  get(folder: Folder, overrides: Record<string, unknown>): Promise<Environment> {
+    const env = resolveForFolder(overrides, folder);
+    const key = JSON.stringify([folder.key, env, terminalSetting('inheritEnv'), terminalSetting('detectLocale')]);
     const known = this.readings.get(key);
     if (known && Date.now() < known.expiresAt) return known.environment;
 
     const reading: Reading = {
       expiresAt: Infinity,
-      environment: readBuiltInEnvironment(folder.uri ?? vscode.Uri.file(homedir()), profileEnv).catch((error) => {
-        log.warn(`Other extensions' environment could not be read: ${describeError(error)}`);
-        reading.expiresAt = Date.now() + RETRY_AFTER_MS;
-        return {};
-      }),
+      isForOtherFolder: false,
+      environment: readBuiltInEnvironment(folder.uri ?? vscode.Uri.file(homedir()), env).then(
+        ({ environment, isForOtherFolder }) => {
+          reading.isForOtherFolder = isForOtherFolder;
+          return environment;
+        },
+        (error) => {
+          log.warn(`Other extensions' environment could not be read: ${describeError(error)}`);
+          reading.expiresAt = Date.now() + RETRY_AFTER_MS;
+          return {};
+        },
+      ),
     };
     if (this.seesChanges) this.readings.set(key, reading);
     return reading.environment;
   }
+}
+
+/**
+ * Resolves the variables that depend on the folder or the active file: the editor may take another folder, and a
+ * reading must not outlast their values. `${env:...}` is left to the editor, which has more of those than we do.
+ */
+function resolveForFolder(overrides: Record<string, unknown>, folder: Folder): Overrides {
+  const resolve = (name: string): string | undefined =>
+    name.startsWith('env:') ? undefined : resolveVariable(name, folder);
+  return Object.fromEntries(
+    Object.entries(overrides).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? substitute(value, resolve) : null,
+    ]),
+  );
 }

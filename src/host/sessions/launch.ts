@@ -37,14 +37,15 @@ export async function prepareLaunch(
   options: LaunchOptions = {},
 ): Promise<PreparedLaunch> {
   const choice = options.profile === undefined ? defaultShell() : shellOfProfile(options.profile, folder);
+  const overrides = { ...terminalSetting<object>(`env.${PLATFORM_KEY}`, folder.uri), ...choice.env };
   builtInEnvironment ??= new BuiltInEnvironment(context);
   const [builtIn, venv] = await Promise.all([
-    builtInEnvironment.get(folder, choice.env),
+    builtInEnvironment.get(folder, overrides),
     options.env?.VIRTUAL_ENV === undefined ? selectedVenv(folder) : undefined,
   ]);
   const built = buildEnvironment({
     base: process.env,
-    overrides: { ...terminalSetting<object>(`env.${PLATFORM_KEY}`, folder.uri), ...choice.env },
+    overrides,
     builtIn,
     sessionOverrides: options.env,
     variables: (name) => resolveVariable(name, folder),
