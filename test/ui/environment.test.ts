@@ -107,7 +107,7 @@ describe("other extensions' environment", () => {
       join(editor.folder('beta'), 'env/pyvenv.cfg'),
     );
     const [beta, theirs] = [await ours('beta'), await builtIn('beta')];
-    assert.equal(beta.ONLY_BETA, 'yes');
+    assert.deepEqual([beta.ONLY_BETA, theirs.ONLY_BETA], ['yes', 'yes']);
     assert.match(beta.PATH, /^\/late:\/rc:/);
     const documented = readFileSync('docs/shell.md', 'utf8').split('### Differences')[1].split('\n## ')[0];
     const differing = Object.keys({ ...theirs, ...beta }).filter((name) => theirs[name] !== beta[name]);

@@ -11,21 +11,25 @@ import type { Environment, Overrides } from '../../core/launch/environment';
 import { readReport, reportCommand } from '../../core/launch/report';
 
 const NAME = 'Operator Terminal (environment)';
-/** The editor resolves this variable for the folder whose collections it applies. */
-const FOLDER_VARIABLE = 'OPERATOR_TERMINAL_FOLDER';
 const POLL_MS = 5;
 /** A window's first built-in terminal has to start the editor's PTY host, which has taken 3 s. */
 const REPORT_TIMEOUT_MS = 8000;
 const CLOSE_TIMEOUT_MS = 1000;
 
-interface Report {
-  environment: Environment;
-  /** A remote 1.96 gives every terminal the collections of the last active editor's folder, whatever its `cwd`. */
-  isForOtherFolder: boolean;
+/**
+ * A remote 1.96 gives every terminal the collections of the active file's folder, whatever its `cwd`, and 1.114 no
+ * longer does. Before that, a report holds only while this value stays the same.
+ */
+export function folderThatEditorPrefers(): string | undefined {
+  const isAffected = vscode.env.remoteName !== undefined && /^1\.(?:9\d|10\d|11[0-3])\./.test(vscode.version);
+  const file = vscode.window.activeTextEditor?.document.uri;
+  const folder = isAffected && file ? vscode.workspace.getWorkspaceFolder(file) : undefined;
+  // With no active file, it is the first folder.
+  return folder?.index ? folder.uri.toString() : undefined;
 }
 
 /** The environment of a built-in terminal in `folder` whose profile has `env`. The helper is gone when this settles. */
-export async function readBuiltInEnvironment(folder: vscode.Uri, env: Overrides): Promise<Report> {
+export async function readBuiltInEnvironment(folder: vscode.Uri, env: Overrides): Promise<Environment> {
   // Only this user can enter it.
   const directory = await mkdtemp(join(tmpdir(), 'operator-terminal-env-'));
   let terminal: vscode.Terminal | undefined;
@@ -39,17 +43,16 @@ export async function readBuiltInEnvironment(folder: vscode.Uri, env: Overrides)
       shellArgs: args,
       // As a Uri, this chooses the folder whose collections apply.
       cwd: folder,
-      env: { ...env, ...variables, [FOLDER_VARIABLE]: '${workspaceFolder}' },
+      env: { ...env, ...variables },
       hideFromUser: true,
       isTransient: true,
     });
     const helper = terminal;
     // Its exit would be a simpler signal, but the editor holds that back for 250 ms.
     await poll(() => readReport(directory) ?? helper.exitStatus, REPORT_TIMEOUT_MS);
-    const { [FOLDER_VARIABLE]: reportedFolder, ...environment } = readReport(directory) ?? {};
-    if (Object.keys(environment).length === 0) throw new Error('The helper terminal gave no report');
-    const isMultiRoot = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
-    return { environment, isForOtherFolder: isMultiRoot && reportedFolder !== folder.fsPath };
+    const report = readReport(directory);
+    if (!report || Object.keys(report).length === 0) throw new Error('The helper terminal gave no report');
+    return report;
   } finally {
     await Promise.all([terminal && close(terminal), rm(directory, { recursive: true, force: true, maxRetries: 3 })]);
   }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
 import { type Environment, type Overrides, substitute } from '../../core/launch/environment';
 import { watchCollections } from '../editor/collection-changes';
-import { readBuiltInEnvironment } from '../editor/helper-terminal';
+import { folderThatEditorPrefers, readBuiltInEnvironment } from '../editor/helper-terminal';
 import { log } from '../log';
 import type { Folder } from './folders';
 import { terminalSetting } from './settings';
@@ -15,8 +15,6 @@ const RETRY_AFTER_MS = 30_000;
 interface Reading {
   environment: Promise<Environment>;
   expiresAt: number;
-  /** The editor took the active file's folder instead, so another active file may give the right one. */
-  isForOtherFolder: boolean;
 }
 
 /**
@@ -35,33 +33,24 @@ export class BuiltInEnvironment {
       ...(watcher ? [watcher] : []),
       vscode.extensions.onDidChange(forget),
       vscode.workspace.onDidChangeWorkspaceFolders(forget),
-      vscode.window.onDidChangeActiveTextEditor(() => {
-        for (const [key, reading] of this.readings) if (reading.isForOtherFolder) this.readings.delete(key);
-      }),
     );
   }
 
   /** `overrides` are the settings' and the profile's. The result is empty if it cannot be read. */
   get(folder: Folder, overrides: Record<string, unknown>): Promise<Environment> {
     const env = resolveForFolder(overrides, folder);
-    const key = JSON.stringify([folder.key, env, terminalSetting('inheritEnv'), terminalSetting('detectLocale')]);
+    const settings = [terminalSetting('inheritEnv'), terminalSetting('detectLocale')];
+    const key = JSON.stringify([folder.key, folderThatEditorPrefers(), env, settings]);
     const known = this.readings.get(key);
     if (known && Date.now() < known.expiresAt) return known.environment;
 
     const reading: Reading = {
       expiresAt: Infinity,
-      isForOtherFolder: false,
-      environment: readBuiltInEnvironment(folder.uri ?? vscode.Uri.file(homedir()), env).then(
-        ({ environment, isForOtherFolder }) => {
-          reading.isForOtherFolder = isForOtherFolder;
-          return environment;
-        },
-        (error) => {
-          log.warn(`Other extensions' environment could not be read: ${describeError(error)}`);
-          reading.expiresAt = Date.now() + RETRY_AFTER_MS;
-          return {};
-        },
-      ),
+      environment: readBuiltInEnvironment(folder.uri ?? vscode.Uri.file(homedir()), env).catch((error) => {
+        log.warn(`Other extensions' environment could not be read: ${describeError(error)}`);
+        reading.expiresAt = Date.now() + RETRY_AFTER_MS;
+        return {};
+      }),
     };
     if (this.seesChanges) this.readings.set(key, reading);
     return reading.environment;
