@@ -79,7 +79,10 @@ describe('as the default terminal [all editors]', function () {
     editor.page.locator(`.part.panel .title-actions a[aria-label^="${label}"]`).first().click();
   const splitButton = () => titleButton('Split Terminal');
 
-  /** The panel's list, which draws a split with box characters, and the editors. A star is on those in front. */
+  /**
+   * The panel's list, which draws a split with box characters, and the editors. A star is on those in front.
+   * File names lose their extension, which 1.139 puts in an element of its own.
+   */
   const layout = () =>
     editor.page.evaluate(() =>
       ['.tabs-list .monaco-list-row', '.tabs-container .tab'].map((selector) =>
@@ -88,7 +91,7 @@ describe('as the default terminal [all editors]', function () {
           .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
           .map((element) => {
             const isInFront = element.matches('.tab.active') || element.querySelector('.is-active');
-            return element.querySelector('.label-name').textContent.replace(/\s/g, '') + (isInFront ? '*' : '');
+            return element.querySelector('.label-name').textContent.replace(/\s|\.txt$/g, '') + (isInFront ? '*' : '');
           }),
       ),
     );
@@ -205,7 +208,7 @@ describe('as the default terminal [all editors]', function () {
       await openFile('a.txt');
       await open('editor');
       await execute(editor, 'workbench.action.terminal.moveToEditor');
-      await until(async () => (await layout())[1], ['a.txt', 'editor*']);
+      await until(async () => (await layout())[1], ['a', 'editor*']);
       await openFile('b.txt');
       for (const name of ['first', 'second', 'third']) await open(name);
       await show('first');
@@ -214,7 +217,7 @@ describe('as the default terminal [all editors]', function () {
       await show('second');
       const expected = [
         ['┌first', '└bash', 'second*', 'third'],
-        ['a.txt', 'editor', 'b.txt*'],
+        ['a', 'editor', 'b*'],
       ];
       await until(layout, expected);
       await editor.reload();
