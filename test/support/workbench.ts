@@ -44,7 +44,11 @@ export function sessions(editor) {
 }
 
 export function tabNames(editor) {
-  return editor.inHost((vscode) => vscode.window.terminals.map((terminal) => terminal.name));
+  return editor.inHost((vscode) => {
+    // 1.96 lists a hidden terminal that is long gone to each new extension host. It has no tab and no process.
+    const isGhost = (name) => vscode.version.startsWith('1.96.') && name === 'Operator Terminal (environment)';
+    return vscode.window.terminals.map((terminal) => terminal.name).filter((name) => !isGhost(name));
+  });
 }
 
 export function write(editor, id, data) {
