@@ -31,6 +31,13 @@ describe('a reopened tab', () => {
   const screen = async () => (await editor.terminal.screen()).join('\n');
   const file = (name) => join(editor.folder(), name);
 
+  // 1.139 makes a window's first terminal a column narrower than those after it.
+  before(async () => {
+    const { id } = await newSession(editor);
+    await editor.inHost((_, api, id) => api.close(id), id);
+    await closeTabs(editor);
+  });
+
   /** Waits for the output to stop, then checks that reopening changes nothing at all. */
   async function assertReopensTheSame(id) {
     let before;

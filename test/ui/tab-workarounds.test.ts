@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { waitFor } from '../support/until';
 import {
   AS_DEFAULT,
@@ -118,10 +119,8 @@ describe('a tab beside the built-in terminal [all editors]', function () {
   it('gives a session no size that the editor guessed, though its tab comes back hidden', async () => {
     await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 5 });
     const { id } = await newSession(editor);
-    const size = await editor.terminal.size();
     await editor.run('vim numbers.txt');
     await editor.waitForText(/1,1 +Top/);
-    const before = await editor.terminal.screen();
     await newSession(editor);
     await editor.reload();
     await until(async () => (await sessions(editor)).map(({ attached }) => attached), [true, true]);
@@ -129,11 +128,16 @@ describe('a tab beside the built-in terminal [all editors]', function () {
       const { columns, rows } = (await sessions(editor)).find((session) => session.id === id);
       return { columns, rows };
     };
-    assert.equal((await sizeOfSession()).rows, size.rows);
+    assert.notDeepEqual(await sizeOfSession(), { columns: 80, rows: 30 });
 
     await editor.page.locator('.tabs-list .monaco-list-row', { hasText: 'vim' }).click();
-    await until(async () => (await editor.terminal.screen()).slice(0, -1), before.slice(0, -1));
-    await until(sizeOfSession, await editor.terminal.size());
+    // 1.139 may lay the panel out a row taller than before the reload, so vim is compared with the tab as it is now.
+    const fillsTheTab = async () => {
+      const rows = await editor.terminal.screen();
+      const isWhole = /1,1 +Top/.test(rows.pop()) && rows.every((row, index) => row.trim() === `line ${index + 1}`);
+      return isWhole && isDeepStrictEqual(await sizeOfSession(), await editor.terminal.size());
+    };
+    await waitFor(fillsTheTab, 'vim to fill its tab', { explain: () => editor.terminal.screen() });
     await editor.screenshot(`hidden-tab-${editor.kind}`);
   });
 
