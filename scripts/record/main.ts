@@ -4,6 +4,7 @@ import { execute, launchWithPrompt, statusItem, until, viewRows, write } from '.
 import { DECLARED_SESSIONS, PROJECT_FILES } from './project';
 
 const THEMES = { light: 'Default Light Modern', contrast: 'Default High Contrast', dark: 'Default Dark Modern' };
+
 async function recordReopening(editor) {
   const frames = [];
   const film = async (milliseconds) => {
@@ -23,6 +24,7 @@ async function recordReopening(editor) {
   await film(3500);
   await execute(editor, 'notifications.clearAll');
   await statusItem(editor).click();
+  await editor.page.mouse.move(0, 0);
   await film(1300);
   await editor.press('Enter');
   await film(3000);
@@ -62,7 +64,7 @@ async function main() {
     folders: ['shop'],
     files: PROJECT_FILES,
     homeFiles: { '.bashrc': "PS1='\\[\\e[1;34m\\]\\W\\[\\e[m\\] $ '" },
-    userSettings: { 'workbench.colorTheme': THEMES.dark },
+    userSettings: { 'workbench.colorTheme': THEMES.dark, 'typescript.disableAutomaticTypeAcquisition': true },
     viewport: { width: 1100, height: 560 },
   });
   try {
