@@ -117,6 +117,8 @@ export class EditorWindow {
         const { Global, WorkspaceFolder } = vscode.ConfigurationTarget;
         const configuration = vscode.workspace.getConfiguration(undefined, path ? vscode.Uri.file(path) : undefined);
         for (const { key, value } of changes) await configuration.update(key, value, path ? WorkspaceFolder : Global);
+        // A round trip, so that the workbench has heard which of its commands the extension has taken or given back.
+        await vscode.commands.executeCommand('noop');
       },
       { changes, path: folder && this.windowHome.sandbox.folder(folder) },
     );

@@ -245,8 +245,6 @@ describe('tabs', () => {
 
     it('are refused, and the commands and the view go, when the extension is turned off', async () => {
       await editor.updateSettings({ ...AS_DEFAULT, 'operatorTerminal.enabled': false });
-      // A round trip, so that the workbench has heard that it has New Terminal back.
-      await editor.inHost((vscode) => vscode.commands.executeCommand('noop'));
       await editor.press('Control+Shift+`');
       await editor.waitForNotification(/turned off.*operatorTerminal\.enabled/);
       await editor.clickButton('Choose Another Default Profile');
