@@ -37,7 +37,8 @@ export async function openBrowser(
     // A language pack would set this, but one can only be had from a marketplace.
     if (locale) await context.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = ${JSON.stringify(locale)};`);
     if (server.program.kind === 'openvscode-server') {
-      await removeGallery(context);
+      // The workbench has its marketplace built in, and asks it through the server when the browser cannot.
+      await configureWorkbench(context, 'productConfiguration', { extensionsGallery: null });
       await storeUserSettings(context, server, userSettings);
     }
     return context;
@@ -47,21 +48,23 @@ export async function openBrowser(
   }
 }
 
-/** The workbench has its marketplace built in, and asks it through the server when the browser cannot. */
-async function removeGallery(context: BrowserContext): Promise<void> {
+/** Adds `values` to one section of the configuration that the server gives the workbench. */
+export async function configureWorkbench(context: BrowserContext, section: string, values: object): Promise<void> {
   // The workbench is a module script, so this event comes before it reads its configuration.
-  await context.addInitScript(() =>
-    document.addEventListener(
-      'readystatechange',
-      () => {
-        const element = document.getElementById('vscode-workbench-web-configuration');
-        if (!element) return;
-        const settings = JSON.parse(element.dataset.settings!);
-        settings.productConfiguration = { ...settings.productConfiguration, extensionsGallery: null };
-        element.dataset.settings = JSON.stringify(settings);
-      },
-      { once: true },
-    ),
+  await context.addInitScript(
+    ({ section, values }) =>
+      document.addEventListener(
+        'readystatechange',
+        () => {
+          const element = document.getElementById('vscode-workbench-web-configuration');
+          if (!element) return;
+          const settings = JSON.parse(element.dataset.settings!);
+          settings[section] = { ...settings[section], ...values };
+          element.dataset.settings = JSON.stringify(settings);
+        },
+        { once: true },
+      ),
+    { section, values },
   );
 }
 

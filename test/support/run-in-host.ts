@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { runTests } from '@vscode/test-electron';
-import { openBrowser } from './browser';
+import { configureWorkbench, openBrowser } from './browser';
 import { HostLog } from './host-log';
 import { Sandbox } from './sandbox';
 import { Server } from './server';
@@ -38,6 +38,8 @@ async function runOnWeb(program: EditorProgram, sandbox: Sandbox): Promise<void>
   const context = await openBrowser(server, sandbox.userSettings);
   const log = new HostLog(tests);
   try {
+    // 1.139 runs the tests that the address names only in this mode.
+    await configureWorkbench(context, 'developmentOptions', { enableSmokeTestDriver: true });
     const page = await context.newPage();
     const ended = new Promise<void>((resolve, reject) => {
       const finish = (status: number) => (status === 0 ? resolve() : reject(new Error('The extension host failed.')));
