@@ -51,7 +51,8 @@ export async function sessionHover(services: Services, state: SessionState): Pro
   const hover = paragraphs([
     labelOf(state),
     [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
-    isLeftInMemory(services.sessions, state) && vscode.l10n.t('This session is in memory, so it ends with this window.'),
+    isLeftInMemory(services.sessions, state) &&
+      vscode.l10n.t('This session is in memory, so it ends with this window.'),
     asText(state.title ?? ''),
     vscode.l10n.t('{0}, process {1}, in {2}', asText(state.shell), state.pid, asText(state.currentDirectory)),
   ]);
