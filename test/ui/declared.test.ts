@@ -54,6 +54,7 @@ describe('declared sessions', () => {
     await editor.screenshot('declared-stopped');
     await click(/^web/, /^Start Session/);
     await editor.waitForText(/^serving$/m);
+    await editor.terminal.waitForFocus();
     await editor.inHost(async (vscode) => {
       const calls = [['start', 'web'], ['startAll'], ['startAll'], ['start', 'scratch']];
       await Promise.all(

@@ -38,7 +38,6 @@ describe('as the default terminal [all editors]', function () {
   const change = async (settings) => {
     Object.keys(settings).forEach((key) => changed.add(key));
     await editor.updateSettings(settings);
-    await roundTrip();
   };
   afterEach(async () => {
     await editor.updateSettings(Object.fromEntries([...changed].map((key) => [key, AS_DEFAULT[key]])));

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
-import { moveFocusFromView } from '../editor/view-focus';
 import { commandId, SECTION, VIEW_ID } from '../ids';
 import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
@@ -123,7 +122,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     const before = this.leafRows();
     const byTarget = new Map(before.map((row) => [row.sessionId ?? row.stoppedKey, row]));
     const sessionRow = (state: SessionState): Row => {
-      const row = byTarget.get(state.id) ?? newSessionRow(this.services, state.id);
+      const row = byTarget.get(state.id) ?? newSessionRow(state.id);
       const command = { command: clickCommandId(state.id), title: vscode.l10n.t('Attach a Session') };
       return update(row, { ...sessionItem(this.services, state, row.hover?.openedAt ?? now), command });
     };
@@ -169,12 +168,8 @@ function clickCommandId(sessionId: string): string {
   return `_${commandId('attach')}.${sessionId}`;
 }
 
-function newSessionRow({ tabs }: Services, sessionId: string): Row {
-  const attach = (): Promise<void> =>
-    moveFocusFromView(
-      () => vscode.commands.executeCommand(commandId('attach'), sessionId),
-      async () => !tabs.has(sessionId) || (await tabs.visibleId()) === sessionId,
-    );
+function newSessionRow(sessionId: string): Row {
+  const attach = (): unknown => vscode.commands.executeCommand(commandId('attach'), { sessionId } satisfies Target);
   return { sessionId, children: [], clickCommand: vscode.commands.registerCommand(clickCommandId(sessionId), attach) };
 }
 

@@ -3,6 +3,7 @@
 import { statSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
+import { moveFocusFromView } from '../../editor/view-focus';
 import { commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
@@ -29,6 +30,16 @@ const LOST_ROW: Target = {};
 export async function argumentOf(args: unknown[]): Promise<unknown> {
   if (targetOf(args[0]).selectedRow) return { ...targetOf(await focusedRow()), selectedRow: true };
   return args.length > 1 ? (args[0] ?? LOST_ROW) : args[0];
+}
+
+/** Shows the session. After a button of the view, that takes more than one try to get the focus into the tab. */
+export function showFor(tabs: Tabs, argument: unknown, id: string): Promise<void> {
+  const { sessionId, stoppedKey, folderKey } = typeof argument === 'object' ? targetOf(argument) : LOST_ROW;
+  if (argument !== LOST_ROW && (sessionId ?? stoppedKey ?? folderKey) === undefined) return tabs.show(id);
+  return moveFocusFromView(
+    () => tabs.show(id),
+    async () => !tabs.has(id) || (await tabs.visibleId()) === id,
+  );
 }
 
 export function targetOf(argument: unknown): Target {

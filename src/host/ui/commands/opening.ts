@@ -6,7 +6,7 @@ import { chooseFolder, type Folder, notInWorkspace } from '../../sessions/folder
 import { pickProfile } from '../../sessions/profiles';
 import { configuredStart, splitStart } from '../../tabs/directories';
 import { withinLimit } from '../../tabs/refusals';
-import { folderFor, sessionFor } from './arguments';
+import { folderFor, sessionFor, showFor } from './arguments';
 
 /** The commands that give a session a tab, starting one where need be. */
 export class OpeningCommands {
@@ -29,19 +29,19 @@ export class OpeningCommands {
 
   async new(argument?: unknown): Promise<void> {
     const folder = await folderFor(argument);
-    if (folder) await this.startIn(startOf(folder, argument));
+    if (folder) await this.startIn(startOf(folder, argument), argument);
   }
 
   async newWithProfile(argument?: unknown): Promise<void> {
     const profile = typeof argument === 'string' ? argument : await pickProfile();
     const folder = profile === undefined ? undefined : await chooseFolder();
-    if (folder) await this.startIn(startOf(folder, undefined), profile);
+    if (folder) await this.startIn(startOf(folder, undefined), argument, profile);
   }
 
   async attach(argument?: unknown): Promise<void> {
     const title = vscode.l10n.t('Choose a session to attach');
     const state = await sessionFor(this.services, argument, title, { asks: true });
-    if (state) await this.services.tabs.show(state.id);
+    if (state) await showFor(this.services.tabs, argument, state.id);
   }
 
   async split(argument?: unknown): Promise<void> {
@@ -65,9 +65,11 @@ export class OpeningCommands {
     return tabs.lastDetachedIn(folder) ?? withTabs.find(({ id }) => id === tabs.activeId) ?? withTabs.at(-1);
   }
 
-  private async startIn(folder: Folder, profile?: string): Promise<void> {
+  private async startIn(folder: Folder, argument: unknown, profile?: string): Promise<void> {
     const { tabs } = this.services;
-    await withinLimit(this.services, folder, async () => tabs.show((await tabs.start(folder, { profile })).id));
+    await withinLimit(this.services, folder, async () =>
+      showFor(tabs, argument, (await tabs.start(folder, { profile })).id),
+    );
   }
 }
 

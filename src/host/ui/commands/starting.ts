@@ -12,7 +12,7 @@ import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions
 import { setting } from '../../sessions/settings';
 import type { StoppedSession } from '../../sessions/stopped';
 import { asText } from '../../text';
-import { folderFor, targetOf } from './arguments';
+import { folderFor, showFor, targetOf } from './arguments';
 import { registerCommands } from './register';
 
 export function registerStartingCommands(services: Services): vscode.Disposable {
@@ -21,7 +21,7 @@ export function registerStartingCommands(services: Services): vscode.Disposable 
     async start(argument) {
       const found = typeof argument === 'string' ? await named(services, argument) : await chosen(services, argument);
       const [state] = !found ? [] : 'id' in found ? [found] : await startEach(services, [found]);
-      if (state) await tabs.show(state.id);
+      if (state) await showFor(tabs, argument, state.id);
     },
 
     async startAll(argument) {
