@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { EXTENSION_ID } from '../support/editor';
 import { signalProcess } from '../support/process-table';
 import { waitFor } from '../support/until';
@@ -88,6 +89,17 @@ describe('sessions and their window', function () {
     await editor.run('vim a.txt');
     await editor.waitForText('"a.txt"');
     const [before, { alternate }] = [await summary(), await stateOfTab(editor.terminalAt(1))];
+    const size = await editor.terminalAt(1).size();
+    const withoutBlanks = (row) => row.replace(/(?:[· ](?:\{[^}]*\})?)+$/, '');
+    const showsVim = async () => {
+      const rows = (await stateOfTab(editor.terminalAt(1))).alternate.rows.slice(0, -1);
+      if (isDeepStrictEqual(await editor.terminalAt(1).size(), size)) {
+        return isDeepStrictEqual(rows, alternate.rows.slice(0, -1));
+      }
+      // 1.139 may lay the panel out a row or a column differently after a reload. vim must then fill the new size.
+      const [text, filler] = alternate.rows.map(withoutBlanks);
+      return isDeepStrictEqual(rows.map(withoutBlanks), [text, ...Array(rows.length - 1).fill(filler)]);
+    };
 
     for (const loseWindow of [() => editor.reload(), () => editor.killExtensionHost(), () => editor.reopen()]) {
       await loseWindow();
@@ -95,10 +107,7 @@ describe('sessions and their window', function () {
       await until(async () => (await tabNames(editor)).sort(), ['editor', 'panel']);
       await until(editorTabs, ['editor']);
       await until(() => editor.terminal.count(), 2);
-      await until(
-        async () => (await stateOfTab(editor.terminalAt(1))).alternate.rows.slice(0, -1),
-        alternate.rows.slice(0, -1),
-      );
+      await waitFor(showsVim, 'vim as it was', { explain: () => editor.terminalAt(1).screen() });
       const numbers = (await editor.terminalAt(0).text()).match(/^n\d+$/gm);
       assert.deepEqual(
         numbers,
