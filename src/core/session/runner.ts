@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../base/errors';
+import { PASTE_END, PASTE_START } from '../feed/tab-input';
 import { shellKindOf } from '../launch/kind';
 import { changeDirectoryLine } from '../launch/quoting';
 import { sendSignal } from '../pty/signals';
 import type { Pty } from '../pty/pty';
 import type { Screen } from '../screen/screen';
-import { CSI } from '../screen/sequences';
 import type { Rerun } from './activity';
 import { isSameDirectory, type Monitor } from './monitor';
 import type { FirstCommand, SessionSpec } from './spec';
@@ -14,8 +14,6 @@ import type { FirstCommand, SessionSpec } from './spec';
 const CTRL_C = '\x03';
 /** Ctrl-E and Ctrl-U: go to the end of the line, and delete back to its start. */
 const ERASE_LINE = '\x05\x15';
-const PASTE_START = `${CSI}200~`;
-const PASTE_END = `${CSI}201~`;
 /** How long a job gets to stop before the user is asked about killing it. */
 const STOP_TIMEOUT_MS = 5000;
 /** A shell that has printed nothing for this long has finished echoing. */

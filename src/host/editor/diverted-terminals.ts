@@ -6,6 +6,7 @@
 import { uptime } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { sendSignal } from '../../core/pty/signals';
 import { inBackground } from '../log';
 import { PLATFORM_KEY } from '../sessions/settings';
 import { type BuiltInTerminals, builtInTerminals, pidOf } from './built-in-terminals';
@@ -62,7 +63,8 @@ export class DivertedTerminals {
   private survivors(): Set<number> {
     const { pids = [], time = 0 } = this.builtIns.previous ?? {};
     const hasRebooted = Date.now() - time > 1000 * uptime();
-    return new Set(hasRebooted ? [] : pids.filter(isRunning));
+    // Signal 0 only asks whether the process exists.
+    return new Set(hasRebooted ? [] : pids.filter((pid) => sendSignal({ pid }, 0) === 'sent'));
   }
 
   private async withoutDefaultProfile(work: () => Promise<boolean>): Promise<boolean> {
@@ -126,13 +128,4 @@ async function attachToSession(index: number): Promise<vscode.Terminal | undefin
   }
   await finished;
   return opened();
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    // Signal 0 only asks whether the process exists. The record holds no pid below 2.
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }

@@ -7,9 +7,9 @@
 import { dirname, isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Services } from '../services';
-import { askForFolder, chooseFolder, type Folder } from '../sessions/folders';
+import { askForFolder, chooseFolder, type Folder, isDirectory } from '../sessions/folders';
 import { setting } from '../sessions/settings';
-import { folderStartingAt, isDirectory, startingAt } from '../tabs/directories';
+import { folderStartingAt, startingAt } from '../tabs/directories';
 import { isDefaultProfile, provideSession } from '../tabs/profile';
 import { showError, withinLimit } from '../tabs/refusals';
 import { CommandOverride, type OverrideHandler } from './command-override';

@@ -1,6 +1,5 @@
 // Reads and writes a folder's `operatorTerminal.sessions` setting.
 
-import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { TerminalError } from '../../core/base/errors';
@@ -14,7 +13,7 @@ import {
   parseDeclared,
   portableDirectory,
 } from './declared-entries';
-import type { Folder } from './folders';
+import { type Folder, isDirectory } from './folders';
 import { recipeOf } from './recipe';
 import { resolveVariables } from './variables';
 
@@ -26,14 +25,6 @@ export function declaredIn(folder: Folder): DeclaredSession[] {
 export function problemsIn(folder: Folder): TerminalError[] {
   const { declared, problems } = parse(folder);
   return [...problems, ...declared.filter(({ directory }) => !isDirectory(directory)).map(missingDirectory)];
-}
-
-export function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** Appends the sessions that are not yet declared, and returns the name that each of those has in the setting. */

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { TerminalError } from '../../core/base/errors';
@@ -71,4 +72,12 @@ export async function askForFolder(): Promise<Folder | undefined> {
   const placeHolder = vscode.l10n.t('Choose the folder for the terminal');
   const picked = await vscode.window.showWorkspaceFolderPick({ placeHolder });
   return picked && toFolder(picked);
+}
+
+export function isDirectory(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
 }

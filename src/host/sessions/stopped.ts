@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
 import { DECLARED_SETTING, SECTION } from '../ids';
-import { declaredIn, isDirectory } from './declared';
+import { declaredIn } from './declared';
 import { type DeclaredSession, missingDirectory } from './declared-entries';
-import { allFolders, type Folder } from './folders';
+import { allFolders, type Folder, isDirectory } from './folders';
 import type { Recipe } from './recipe';
 import type { Remembered } from './remembered';
 import type { Sessions } from './sessions';

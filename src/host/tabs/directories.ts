@@ -1,11 +1,10 @@
 // Where a new session starts, by the settings that the built-in terminal follows.
 
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
 import type { Services } from '../services';
-import { chooseFolder, type Folder, folderAt, folderOf } from '../sessions/folders';
+import { chooseFolder, type Folder, folderAt, folderOf, isDirectory } from '../sessions/folders';
 import { terminalSetting } from '../sessions/settings';
 import { resolveVariables } from '../sessions/variables';
 
@@ -45,12 +44,4 @@ export async function activeSplitStart(services: Services): Promise<Folder | und
   const directory = terminal?.exitStatus ? undefined : terminal?.shellIntegration?.cwd?.fsPath;
   const isInherited = terminalSetting('splitCwd') === 'inherited';
   return isInherited && directory && isDirectory(directory) ? folderStartingAt(directory) : undefined;
-}
-
-export function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
