@@ -312,6 +312,28 @@ describe('keeping track of sessions', () => {
     }
   });
 
+  for (const leaving of ['its tab is closed', 'it is ended']) {
+    it(`a clicked row’s session does not come back if ${leaving} as it takes the focus`, async () => {
+      const { id } = await detached();
+      const clickAndLeave = async (vscode, api, { id, ends }) => {
+        await api.show(id);
+        const [terminal] = vscode.window.terminals;
+        // Turning focus reports on is how a tab is asked whether it has the focus.
+        terminal.creationOptions.pty.onDidWrite((data) => {
+          if (!data.includes('\x1b[?1004h')) return;
+          terminal.dispose();
+          if (ends) void api.close(id);
+        });
+        await vscode.commands.executeCommand('operatorTerminal.attach', { sessionId: id });
+      };
+      await editor.inHost(clickAndLeave, { id, ends: leaving === 'it is ended' });
+      assert.deepEqual(await tabNames(editor), []);
+      await write(editor, (await detached('later')).id, "printf '\\e]9;last\\a'\r");
+      await editor.waitForNotification('later: last');
+      assert.doesNotMatch(String(await editor.notifications()), /no session/);
+    });
+  }
+
   it('a profile whose question for a folder is dismissed opens nothing, and says nothing', async () => {
     await editor.palette('Create New Terminal (With Profile)');
     // The editor asks too, and keeps the answer to itself.

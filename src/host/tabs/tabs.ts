@@ -111,9 +111,20 @@ export class Tabs implements vscode.Disposable {
   /** Reveals the session's tab, making one at `location` if it has none. Resolves once the session is showing. */
   async show(id: string, options: { location?: Location; preserveFocus?: boolean } = {}): Promise<void> {
     this.placements.wantedInFront = undefined;
-    const tab = this.bySession.get(id);
-    if (!tab || !reveal(tab, options.preserveFocus)) this.add(id, options.location).show(options.preserveFocus);
+    if (!this.reveal(id, options.preserveFocus)) this.add(id, options.location).show(options.preserveFocus);
     await this.whenShowing(id);
+  }
+
+  /** Reveals the session's tab. Returns false if it has none, or one on its way out. */
+  reveal(id: string, preserveFocus?: boolean): boolean {
+    if (!this.has(id)) return false;
+    try {
+      this.bySession.get(id)?.terminal?.show(preserveFocus);
+      return true;
+    } catch {
+      // It has been disposed of, which the editor reports only some messages later.
+      return false;
+    }
   }
 
   /** Makes a tab for the session, and neither reveals it nor opens the panel. */
@@ -258,17 +269,6 @@ export class Tabs implements vscode.Disposable {
 
 function cellsOf({ columns, rows }: Size): number {
   return columns * rows;
-}
-
-/** Returns false for a tab on its way out, which the editor reports only some messages later. */
-function reveal(tab: Tab, preserveFocus: boolean | undefined): boolean {
-  if (tab.isClosing) return false;
-  try {
-    tab.terminal?.show(preserveFocus);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function tabIn(terminal: vscode.Terminal): Tab | undefined {

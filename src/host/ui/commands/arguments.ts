@@ -36,10 +36,10 @@ export async function argumentOf(args: unknown[]): Promise<unknown> {
 export function showFor(tabs: Tabs, argument: unknown, id: string): Promise<void> {
   const { sessionId, stoppedKey, folderKey } = typeof argument === 'object' ? targetOf(argument) : LOST_ROW;
   if (argument !== LOST_ROW && (sessionId ?? stoppedKey ?? folderKey) === undefined) return tabs.show(id);
-  return moveFocusFromView(
-    () => tabs.show(id),
-    async () => !tabs.has(id) || (await tabs.visibleId()) === id,
-  );
+  return moveFocusFromView(tabs.show(id), {
+    hasFocus: async () => (await tabs.visibleId()) === id,
+    focusAgain: () => tabs.reveal(id),
+  });
 }
 
 export function targetOf(argument: unknown): Target {
