@@ -13,7 +13,9 @@ export function reprint(
   layout: Layout,
   crossingLine: CrossingLine,
 ): { output: string; rows: number } {
-  const parts: string[] = [];
+  // Added to and never searched: a search would first copy its parts into one, and there may be megabytes.
+  let output = '';
+  let endsLine = true;
   let rows = 0;
   let isFull = maxRows <= 0;
   for (let index = blocks.length - 1; index >= 0 && !isFull; index--) {
@@ -21,25 +23,35 @@ export function reprint(
     // A line this short takes one row, whatever is in it. Most lines are, and need no measuring.
     const isAscii = compact.length === blocks[index].data.length;
     const shortLength = isAscii ? layout.columns : layout.columns / 2;
+    const lineStarts = lineStartsOf(compact);
     let start = compact.length;
     while (start > 0 && !isFull) {
       const end = compact[start - 1] === '\n' ? start - LINE_END.length : start;
-      const lineStart = end > 0 ? compact.lastIndexOf('\n', end - 1) + 1 : 0;
+      const lineStart = lineStarts.pop() ?? 0;
       const lineRows = end - lineStart <= shortLength ? 1 : measure(compact, lineStart, end, layout).rows;
       isFull = rows + lineRows >= maxRows;
       if (rows + lineRows > maxRows && crossingLine === 'omit' && end < start) break;
       rows += lineRows;
       start = lineStart;
     }
-    if (start < compact.length) parts.push(toOutput(sliceWithStyle(compact, start), layout));
+    if (start === compact.length) continue;
+    if (!output) endsLine = compact.endsWith('\n');
+    output = toOutput(sliceWithStyle(compact, start), layout) + output;
   }
-  const output = parts.reverse().join('');
-  return { output: output + wrapAfter(output, layout), rows: Math.min(rows, maxRows) };
+  return { output: endsLine ? output : output + wrapAfter(output, layout), rows: Math.min(rows, maxRows) };
+}
+
+/** Searching forwards is several times as fast as searching backwards. */
+function lineStartsOf(compact: string): number[] {
+  const starts: number[] = [];
+  for (let start = 0; start < compact.length; start = compact.indexOf('\n', start) + 1 || compact.length) {
+    starts.push(start);
+  }
+  return starts;
 }
 
 /** Where the output ends in the middle of a line, the next row must continue it. */
 function wrapAfter(output: string, layout: Layout): string {
-  if (output === '' || output.endsWith('\n')) return '';
   const { x } = measure(output, output.lastIndexOf('\n') + 1, output.length, layout);
   return x === layout.columns ? ` ${ERASE_LEFT}\r` : `${wrapBlankEnd(layout.columns)}\r${CURSOR_DOWN}`;
 }

@@ -7,13 +7,14 @@ const PAUSE_MS = 10;
 
 /** Writes at once, except that something very long goes out in pieces, and what follows it waits its turn. */
 export class PacedWriter {
-  private waiting = '';
+  /** Not one string, because adding to a long one would copy it. */
+  private waiting: string[] = [];
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly send: (data: string) => void) {}
 
   write(data: string): void {
-    this.waiting += data;
+    this.waiting.push(data);
     if (!this.timer) this.sendPiece();
   }
 
@@ -21,14 +22,21 @@ export class PacedWriter {
   clear(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.waiting = '';
+    this.waiting = [];
   }
 
   private sendPiece(): void {
-    const splitsPair = (this.waiting.codePointAt(PIECE_LENGTH - 1) ?? 0) > 0xffff;
-    const piece = this.waiting.slice(0, PIECE_LENGTH + (splitsPair ? 1 : 0));
-    this.waiting = this.waiting.slice(piece.length);
-    this.timer = this.waiting ? setTimeout(() => this.sendPiece(), PAUSE_MS) : undefined;
+    let piece = '';
+    while (piece.length < PIECE_LENGTH && this.waiting.length > 0) {
+      const [data] = this.waiting;
+      const room = PIECE_LENGTH - piece.length;
+      const splitsPair = (data.codePointAt(room - 1) ?? 0) > 0xffff;
+      const length = room + (splitsPair ? 1 : 0);
+      piece += data.slice(0, length);
+      if (length < data.length) this.waiting[0] = data.slice(length);
+      else this.waiting.shift();
+    }
+    this.timer = this.waiting.length > 0 ? setTimeout(() => this.sendPiece(), PAUSE_MS) : undefined;
     this.send(piece);
   }
 }

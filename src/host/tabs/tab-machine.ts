@@ -261,8 +261,11 @@ export class TabMachine {
     const before = isRepaint(data) ? this.prompt.close() : '';
     // After an exit only repaints come, and each erases the last line.
     const after = state.kind === 'exited' ? state.lastLine : '';
-    this.prompt.handleSent(before + data);
-    this.editor.write(before + data + after);
+    // One by one, since joining them would copy a long repaint. The editor makes one write of them.
+    for (const output of [before, data, after].filter(Boolean)) {
+      this.prompt.handleSent(output);
+      this.editor.write(output);
+    }
   }
 
   private handleKeys(keys: string): void {

@@ -26,11 +26,15 @@ const PATTERNS = [
   String.raw`"(?<path>[^"]{1,300})", line (?<line>${NUMBER})`,
 ].map((source) => new RegExp(source, 'g'));
 
+/** A quick test that spares most lines the search. */
+const MAYBE_REFERENCE = /[:(]\d|", line \d/;
+
 /** Windows would contact the named server to look at such a path. This also leaves out what follows `http:`. */
 const NETWORK_PATH = /^[\\/]{2}/;
 
 /** Whatever looks like a reference. Only the disk can tell `Makefile:12` from `localhost:3000`. */
 export function findFileReferences(text: string): FileReference[] {
+  if (!MAYBE_REFERENCE.test(text)) return [];
   return PATTERNS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap(({ 0: whole, index, groups = {} }) => {
     const { path, line, column } = groups;
     // A time of day has no letter before its colon.
