@@ -18,6 +18,22 @@ export function launchWithPrompt(options = {}) {
   });
 }
 
+/** The `files` of an extension, which by default starts with the editor. `source` is its main.js. */
+export function extensionFiles(id, source, activationEvents = ['*']) {
+  const [publisher, name] = id.split('.');
+  const manifest = {
+    publisher,
+    name,
+    version: '1.0.0',
+    engines: { vscode: '^1.96.0' },
+    main: 'main.js',
+    activationEvents,
+    extensionKind: ['workspace'],
+  };
+  const directory = `extensions/${id}-1.0.0`;
+  return { [`${directory}/package.json`]: JSON.stringify(manifest), [`${directory}/main.js`]: source };
+}
+
 /** One editor for a suite, handed to `receive`, and no session, tab or notification left between tests. */
 export function useEditor(options, receive) {
   let editor;

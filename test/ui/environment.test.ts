@@ -2,22 +2,27 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../support/until';
-import { AS_DEFAULT, execute, newSession, PROMPT, sessions, until, useEditor } from '../support/workbench';
+import {
+  AS_DEFAULT,
+  execute,
+  extensionFiles,
+  newSession,
+  PROMPT,
+  sessions,
+  until,
+  useEditor,
+} from '../support/workbench';
 
 const HELPER = 'Operator Terminal (environment)';
 
 /** An extension that puts its context and its exports on `globalThis.standIns`, for a test to fill. */
 function standIn(id: string): Record<string, string> {
-  const [publisher, name] = id.split('.');
-  const manifest = { publisher, name, version: '1.0.0', engines: { vscode: '^1.96.0' }, main: 'main.js' };
-  return {
-    [`extensions/${id}-1.0.0/package.json`]: JSON.stringify({ ...manifest, activationEvents: [] }),
-    [`extensions/${id}-1.0.0/main.js`]: `exports.activate = (context) => {
-      const api = {};
-      (globalThis.standIns ??= {})['${name}'] = { context, api };
-      return api;
-    };`,
-  };
+  const source = `exports.activate = (context) => {
+    const api = {};
+    (globalThis.standIns ??= {})['${id.split('.')[1]}'] = { context, api };
+    return api;
+  };`;
+  return extensionFiles(id, source, []);
 }
 
 describe("other extensions' environment", () => {

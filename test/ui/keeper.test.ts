@@ -10,6 +10,7 @@ import {
   AS_DEFAULT,
   closeTabs,
   execute,
+  extensionFiles,
   launchWithPrompt,
   newSession,
   sessions,
@@ -22,23 +23,15 @@ import {
 const KEEP = { 'operatorTerminal.keepAliveMinutes': 5 };
 
 /** Holds the event loop before and after our activation, as a large extension does while it loads. */
-const HEAVY_EXTENSION = {
-  'extensions/test.heavy-1.0.0/package.json': JSON.stringify({
-    publisher: 'test',
-    name: 'heavy',
-    version: '1.0.0',
-    engines: { vscode: '^1.96.0' },
-    main: 'main.js',
-    activationEvents: ['*'],
-    extensionKind: ['workspace'],
-  }),
-  'extensions/test.heavy-1.0.0/main.js': `exports.activate = async () => {
+const HEAVY_EXTENSION = extensionFiles(
+  'test.heavy',
+  `exports.activate = async () => {
     const hold = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4000);
     hold();
     await require('vscode').extensions.getExtension('${EXTENSION_ID}').activate();
     setImmediate(hold);
   };`,
-};
+);
 
 describe('sessions and their window', function () {
   this.timeout(180_000);

@@ -39,9 +39,9 @@ export class DivertedTerminals {
 
   constructor(
     private readonly builtIns: BuiltInTerminals,
-    private readonly storage: vscode.Memento,
+    private readonly context: vscode.ExtensionContext,
   ) {
-    inBackground(this.restoreSetting(storage.get(SAVED_KEY)));
+    for (const storage of [context.globalState, context.workspaceState]) inBackground(restoreSetting(storage));
   }
 
   /** Whether a request to the profile was meant for a built-in terminal, which is then brought back instead. */
@@ -72,25 +72,27 @@ export class DivertedTerminals {
     const saved: SavedSetting = workspaceValue
       ? { target: vscode.ConfigurationTarget.Workspace, value: workspaceValue }
       : { target: vscode.ConfigurationTarget.Global, value: globalValue };
-    await this.storage.update(SAVED_KEY, saved);
+    // Any window may restore the user's setting, but only this workspace its own.
+    const storage = workspaceValue ? this.context.workspaceState : this.context.globalState;
+    await storage.update(SAVED_KEY, saved);
     try {
       // With null rather than undefined, the setting keeps its place in the file.
       await vscode.workspace.getConfiguration().update(SETTING, null, saved.target);
       return await work();
     } finally {
-      await this.restoreSetting(saved);
+      await restoreSetting(storage, saved);
     }
   }
+}
 
-  private async restoreSetting(saved: SavedSetting | undefined): Promise<void> {
-    if (!saved) return;
-    const settings = vscode.workspace.getConfiguration();
-    const { globalValue, workspaceValue } = settings.inspect(SETTING) ?? {};
-    const value = saved.target === vscode.ConfigurationTarget.Workspace ? workspaceValue : globalValue;
-    // The user may have chosen another profile meanwhile.
-    if (!value) await settings.update(SETTING, saved.value, saved.target);
-    await this.storage.update(SAVED_KEY, undefined);
-  }
+async function restoreSetting(storage: vscode.Memento, saved = storage.get<SavedSetting>(SAVED_KEY)): Promise<void> {
+  if (!saved) return;
+  const settings = vscode.workspace.getConfiguration();
+  const { globalValue, workspaceValue } = settings.inspect(SETTING) ?? {};
+  const value = saved.target === vscode.ConfigurationTarget.Workspace ? workspaceValue : globalValue;
+  // The user may have chosen another profile meanwhile.
+  if (!value) await settings.update(SETTING, saved.value, saved.target);
+  await storage.update(SAVED_KEY, undefined);
 }
 
 /** Attaches the editor's unattached processes in turn until it has the lost ones. Returns whether it found any. */

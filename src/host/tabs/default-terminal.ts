@@ -14,7 +14,7 @@ export function registerDefaultTerminal(services: Services): vscode.Disposable {
   const { context, tabs } = services;
   const commands = new OpeningCommands(services);
   const builtIns = new BuiltInTerminals(context.workspaceState);
-  const diverted = new DivertedTerminals(builtIns, context.globalState);
+  const diverted = new DivertedTerminals(builtIns, context);
   const restorer = restoreTabs(services, builtIns);
   // The editor makes requests of its own only to the profile that is the default as the window loads.
   const wasDefault = isDefaultProfile();
