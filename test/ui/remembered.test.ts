@@ -25,7 +25,7 @@ describe('sessions that end without their user', () => {
       .map((file) => readFileSync(join(directory(), file), 'utf8'))
       .join();
   const runs = () => readFileSync(join(editor.sandbox.home, 'runs'), 'utf8');
-  const stoppedRows = async () => (await viewRows(editor)).filter((row) => row.includes(' stopped')).sort();
+  const stoppedRows = async () => (await viewRows(editor)).filter((row) => row.includes(' stopped'));
   const open = (options) => editor.inHost((_, api, options) => api.open(options), options);
   const endAll = () => editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
 
@@ -47,12 +47,12 @@ describe('sessions that end without their user', () => {
 
     await editor.killExtensionHost();
     await editor.waitForNotification(/^3 terminal sessions ended when the window was closed or reloaded\.$/);
-    await until(stoppedRows, /^api stopped[^,]*,login stopped,web: echo from-[^,]* stopped$/);
+    await until(stoppedRows, /^api stopped[^,]*,web: echo from-[^,]* stopped,login stopped$/);
     await editor.screenshot('remembered');
     await editor.clickButton('Start Again');
     await until(runs, 'x\nx\n');
     await until(
-      async () => (await sessions(editor)).map(({ name, attached }) => [name, attached]).sort(),
+      async () => (await sessions(editor)).map(({ name, attached }) => [name, attached]),
       [
         ['api', false],
         ['bash', true],
@@ -90,7 +90,7 @@ describe('sessions that end without their user', () => {
     await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 0.01 });
     await execute(editor, 'notifications.clearAll');
     const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
-    await Promise.all([open({ name: 'one' }), open({ name: 'two' })]);
+    for (const name of ['one', 'two']) await open({ name });
     signalProcess(keepers()[0].pid, 'SIGKILL');
     await editor.waitForNotification(/^2 terminal sessions ended when the keeper process stopped\.$/);
 
@@ -100,7 +100,7 @@ describe('sessions that end without their user', () => {
     await editor.reopen();
     await editor.waitForNotification(/^1 terminal session ended when the keep-alive time .* ran out\.$/);
     await execute(editor, 'operatorTerminal.sessions.focus');
-    await until(stoppedRows, /^api stopped[^,]*,one stopped,three stopped,two stopped$/);
+    await until(stoppedRows, /^api stopped[^,]*,one stopped,two stopped,three stopped$/);
   });
 
   it('are erased, and no more are stored, when rememberSessions is turned off', async () => {

@@ -20,6 +20,8 @@ const recordSchema = v.object({
   owner: v.optional(ownerSchema),
   /** For a session in the keeper, how long it outlives its window. */
   keepAliveMs: v.optional(v.number()),
+  /** When the session started, which orders the stopped rows. */
+  startedAt: v.optional(v.number()),
   /** When a window last wrote this, which it also does as it closes. */
   savedAt: v.number(),
   /** Present once a window has found the session gone, and told the user. */

@@ -18,6 +18,7 @@ export interface EndedSession {
   folder: string;
   recipe: Recipe;
   reason: EndReason;
+  startedAt: number;
 }
 
 /**
@@ -62,8 +63,11 @@ export class Remembered implements vscode.Disposable {
     await this.discover();
   }
 
+  /** Oldest first, as they were listed while they ran. */
   list(): EndedSession[] {
-    return [...this.ended.values()].filter(({ id }) => !this.sessions.find(id));
+    return [...this.ended.values()]
+      .filter(({ id }) => !this.sessions.find(id))
+      .sort((a, b) => a.startedAt - b.startedAt);
   }
 
   forget(id: string): void {
@@ -117,7 +121,7 @@ export class Remembered implements vscode.Disposable {
   }
 
   private save(state: SessionState, isForced: boolean): void {
-    const { id, folder } = state;
+    const { id, folder, startedAt } = state;
     const before = this.written.get(id);
     if (before === null || !setting('rememberSessions')) return;
     if (state.exit || !(state.name || state.status === 'busy')) {
@@ -130,7 +134,7 @@ export class Remembered implements vscode.Disposable {
     const holder = this.sessions.isKept(id)
       ? { keepAliveMs: setting('keepAliveMinutes') * 60_000 }
       : { owner: this.owner };
-    this.records.write(id, { version: RECORD_VERSION, folder, recipe, ...holder, savedAt: Date.now() });
+    this.records.write(id, { version: RECORD_VERSION, folder, recipe, ...holder, startedAt, savedAt: Date.now() });
     for (const old of this.list()) if (old.folder === folder && isSameWork(old.recipe, recipe)) this.forget(old.id);
   }
 
@@ -147,7 +151,7 @@ export class Remembered implements vscode.Disposable {
         continue;
       }
       const reason = record.endedBy ?? knownReason ?? whyEnded(record, Date.now(), uptime() * 1000);
-      const session = { id, folder: record.folder, recipe: record.recipe, reason };
+      const session = { id, folder: record.folder, recipe: record.recipe, reason, startedAt: record.startedAt ?? 0 };
       this.ended.set(id, session);
       if (record.endedBy) continue;
       this.records.write(id, { ...record, endedBy: reason });

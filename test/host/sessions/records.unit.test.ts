@@ -7,7 +7,7 @@ import { Records, whyEnded } from '../../../src/host/sessions/records';
 import { cleanUpShells, makeDirectory } from '../../support/shells';
 
 /** Format 1, as it is on users' disks. This text must open in every later release. */
-const VERSION_1 = `{"version":1,"folder":"file:///shop","recipe":{"name":"web","directory":"/shop/web","command":"npm start","icon":"globe","color":"terminal.ansiGreen"},"owner":{"pid":7,"started":9,"hasClosed":true},"savedAt":1000,"endedBy":"window"}`;
+const VERSION_1 = `{"version":1,"folder":"file:///shop","recipe":{"name":"web","directory":"/shop/web","command":"npm start","icon":"globe","color":"terminal.ansiGreen"},"owner":{"pid":7,"started":9,"hasClosed":true},"startedAt":500,"savedAt":1000,"endedBy":"window"}`;
 
 describe('Records of sessions', () => {
   afterEach(cleanUpShells);
