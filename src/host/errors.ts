@@ -8,6 +8,11 @@ export function messageOf(error: unknown): string {
   return vscode.l10n.t(error.template, ...error.args.map((argument) => asText(argument, 500)));
 }
 
+export function showError(error: unknown): undefined {
+  void vscode.window.showErrorMessage(messageOf(error));
+  return undefined;
+}
+
 export function disabled(): TerminalError {
   return new TerminalError('DISABLED', 'Operator Terminal is turned off. Set operatorTerminal.enabled to use it.');
 }

@@ -3,7 +3,7 @@
 
 import type { Size } from '../base/size';
 import { FOREGROUND, type Rgb } from '../screen/options';
-import { CSI, ESC } from '../screen/sequences';
+import { CSI, ESC, PASTE_END, PASTE_START } from '../screen/sequences';
 
 /** No terminal has this mode, or any above it. */
 export const FIRST_UNUSED_MODE = 7777;
@@ -12,8 +12,6 @@ export const SIZE_QUERY = `${CSI}18t`;
 export const CELL_QUERY = `${CSI}16t`;
 /** DECXCPR: the cursor's position. The reply to the usual query looks like F3 with a modifier. */
 export const POSITION_QUERY = `${CSI}?6n`;
-export const PASTE_START = `${CSI}200~`;
-export const PASTE_END = `${CSI}201~`;
 
 /** DECRQM for a mode that does not exist. It changes nothing, and its reply says that all before it is parsed. */
 export function checkpoint(unusedMode: number): string {

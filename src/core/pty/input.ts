@@ -1,17 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { CTRL_C, PASTE_END, PASTE_START } from '../screen/sequences';
 import type { Modes } from './modes';
 
 /** The keys that may mean "stop", each with its name in caret notation. */
 const INTERRUPT_KEYS = [
-  { name: '^C', bytes: Buffer.from('\x03') },
+  { name: '^C', bytes: Buffer.from(CTRL_C) },
   { name: '^Z', bytes: Buffer.from('\x1a') },
   { name: '^\\', bytes: Buffer.from('\x1c') },
   // CSI 99 ; 5 u is Ctrl-C in the kitty keyboard protocol.
   { name: '^C', bytes: Buffer.from('\x1b[99;5u') },
 ];
-/** Bracketed paste (DEC mode 2004) puts these around pasted text. */
-const PASTE_START = '\x1b[200~';
-const PASTE_END = '\x1b[201~';
 /** The kernel looks at a key only once it fits into a buffer of about this size. */
 const KERNEL_BUFFER = 4000;
 /** How long the input ahead of a signal key has to get through, before the key overtakes it. */

@@ -3,10 +3,9 @@ import type { IPty } from 'node-pty';
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import type { Size } from '../base/size';
+import { CTRL_C } from '../screen/sequences';
 import type { Library } from './load';
 import type { Launch, Pty, PtyListener } from './pty';
-
-const CTRL_C = '\x03';
 
 /**
  * The private parts of node-pty 1.2 that it neither guards nor releases (node-pty issues 887 and 947). Each is

@@ -1,17 +1,16 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../base/errors';
-import { PASTE_END, PASTE_START } from '../feed/tab-input';
 import { shellKindOf } from '../launch/kind';
 import { changeDirectoryLine } from '../launch/quoting';
 import { sendSignal } from '../pty/signals';
 import type { Pty } from '../pty/pty';
 import type { Screen } from '../screen/screen';
+import { CTRL_C, PASTE_END, PASTE_START } from '../screen/sequences';
 import type { Rerun } from './activity';
 import { isSameDirectory, type Monitor } from './monitor';
 import type { FirstCommand, SessionSpec } from './spec';
 
-const CTRL_C = '\x03';
 /** Ctrl-E and Ctrl-U: go to the end of the line, and delete back to its start. */
 const ERASE_LINE = '\x05\x15';
 /** How long a job gets to stop before the user is asked about killing it. */

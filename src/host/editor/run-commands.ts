@@ -4,11 +4,12 @@
 import * as vscode from 'vscode';
 import { runFileLine } from '../../core/launch/quoting';
 import type { SessionState } from '../../core/session/backend';
+import { showError } from '../errors';
 import type { Services } from '../services';
 import { chooseFolder, type Folder } from '../sessions/folders';
 import { setting } from '../sessions/settings';
 import { isDefaultProfile, provideSession } from '../tabs/profile';
-import { showError, withinLimit } from '../tabs/refusals';
+import { withinLimit } from '../tabs/refusals';
 import { CommandOverride } from './command-override';
 
 type TextFor = (shell: string) => string;

@@ -6,12 +6,13 @@
 
 import { dirname, isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
+import { showError } from '../errors';
 import type { Services } from '../services';
 import { askForFolder, chooseFolder, type Folder, isDirectory } from '../sessions/folders';
 import { setting } from '../sessions/settings';
 import { folderStartingAt, startingAt } from '../tabs/directories';
 import { isDefaultProfile, provideSession } from '../tabs/profile';
-import { showError, withinLimit } from '../tabs/refusals';
+import { withinLimit } from '../tabs/refusals';
 import { CommandOverride, type OverrideHandler } from './command-override';
 
 type Location = vscode.ExtensionTerminalOptions['location'];

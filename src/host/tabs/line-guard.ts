@@ -1,4 +1,4 @@
-import { PASTE_START } from '../../core/feed/tab-input';
+import { CTRL_C, PASTE_START } from '../../core/screen/sequences';
 import { isIdle, type SessionState } from '../../core/session/backend';
 
 /** An extension may wait some seconds for shell integration, and the editor then five more for a prompt. */
@@ -7,7 +7,6 @@ const GUARD_MS = 10_000;
 const NEW_SESSION_MS = 2000;
 /** Text and then Enter in one chunk, which no key sends. ESC and Enter is Alt+Enter. */
 const WHOLE_LINE = /[^\x1b]\r/;
-const CTRL_C = '\x03';
 /** For `shellIntegration.executeCommand`, the editor sends Ctrl-C and then the line 100 ms later. */
 const LINE_AFTER_CTRL_C_MS = 250;
 

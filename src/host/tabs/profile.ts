@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { isIdle, type SessionState } from '../../core/session/backend';
+import { showError } from '../errors';
 import { PROFILE_ID, PROFILE_TITLE } from '../ids';
 import type { Services } from '../services';
 import { allFolders, chooseFolder, type Folder } from '../sessions/folders';
 import { PLATFORM_KEY, setting, terminalSetting } from '../sessions/settings';
 import { activeSplitStart, configuredStart } from './directories';
-import { offerAnotherProfile, showError, withinLimit } from './refusals';
+import { offerAnotherProfile, withinLimit } from './refusals';
 
 export function isDefaultProfile(): boolean {
   return terminalSetting(`defaultProfile.${PLATFORM_KEY}`) === PROFILE_TITLE;

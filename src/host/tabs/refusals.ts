@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 import { endableIdle } from '../../core/session/backend';
-import { disabled, isAtLimit, messageOf } from '../errors';
+import { disabled, isAtLimit, messageOf, showError } from '../errors';
 import { type CommandName, commandId } from '../ids';
 import { inBackground } from '../log';
 import type { Services } from '../services';
@@ -45,9 +45,4 @@ export function offerAnotherProfile(): void {
   const answer = vscode.window.showErrorMessage(messageOf(disabled()), vscode.l10n.t('Choose Another Default Profile'));
   const choose = (): unknown => vscode.commands.executeCommand('workbench.action.terminal.selectDefaultShell');
   inBackground(answer.then((choice) => choice && choose()));
-}
-
-export function showError(error: unknown): undefined {
-  void vscode.window.showErrorMessage(messageOf(error));
-  return undefined;
 }

@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import type { Size } from '../../core/base/size';
-import { PASTE_END, PASTE_START } from '../../core/feed/tab-input';
-import { CSI } from '../../core/screen/sequences';
+import { CSI, PASTE_END, PASTE_START } from '../../core/screen/sequences';
 import type { SessionEvent } from '../../core/session/backend';
 import type { Capabilities } from '../editor/capabilities';
 import { quoteDroppedPath } from '../editor/dropped-paths';
 import { PacedWriter } from '../editor/paced-writer';
-import { messageOf } from '../errors';
+import { showError } from '../errors';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
 import { asText } from '../text';
@@ -56,7 +55,7 @@ export class Tab implements vscode.Pseudoterminal {
     this.ready = this.machine.ready;
     this.guard = new LineGuard(sessions.get(sessionId), {
       send: (input) => this.machine.sendKeys(input),
-      hold: (line) => void this.askAboutLine(line).catch((error) => this.showError(error)),
+      hold: (line) => void this.askAboutLine(line).catch((error) => this.showErrorUnlessEnded(error)),
     });
   }
 
@@ -136,7 +135,7 @@ export class Tab implements vscode.Pseudoterminal {
       attach: (token, size) => sessions.attach(id, token, size),
       detach: (token) => inBackground(sessions.detach(id, token)),
       resize: (size) => inBackground(sessions.resize(id, size)),
-      input: (token, data) => void sessions.input(id, token, data).catch((error) => this.showError(error)),
+      input: (token, data) => void sessions.input(id, token, data).catch((error) => this.showErrorUnlessEnded(error)),
     };
   }
 
@@ -171,7 +170,7 @@ export class Tab implements vscode.Pseudoterminal {
       });
       this.guard.handleInput(typed, session);
     } catch (error) {
-      this.showError(error);
+      this.showErrorUnlessEnded(error);
     }
   }
 
@@ -186,8 +185,8 @@ export class Tab implements vscode.Pseudoterminal {
     if (choice === type) await this.sessions.write(this.sessionId, line);
   }
 
-  private showError(error: unknown): void {
-    if (this.sessions.find(this.sessionId)) void vscode.window.showErrorMessage(messageOf(error));
+  private showErrorUnlessEnded(error: unknown): void {
+    if (this.sessions.find(this.sessionId)) showError(error);
   }
 }
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../errors';
+import { showError } from '../../errors';
 import { type CommandName, commandId, SECTION } from '../../ids';
 import { log } from '../../log';
 import { setting } from '../../sessions/settings';
@@ -18,7 +18,7 @@ export function registerCommands(tabs: Tabs, handlers: CommandHandlers): vscode.
         await handler(await argumentOf(args));
       } catch (error) {
         log.warn(`The command ${name} failed with ${(error as { code?: string }).code ?? (error as Error).stack}`);
-        void vscode.window.showErrorMessage(messageOf(error));
+        showError(error);
       }
     });
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
+import { showError } from '../../errors';
 import { commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Sessions } from '../../sessions/sessions';
-import { messageOf } from '../../errors';
 import { labelOf } from '../labels';
 
 /** Restarts the session's command, and says why if that did not happen. It does not wait for an answer to that. */
@@ -16,7 +16,7 @@ export async function restart(sessions: Sessions, state: SessionState, kill = fa
     );
     void vscode.window.showInformationMessage(message);
   } else if (outcome === 'didNotStop') {
-    offerToKill(sessions, state).catch((error) => vscode.window.showErrorMessage(messageOf(error)));
+    offerToKill(sessions, state).catch(showError);
   }
 }
 
