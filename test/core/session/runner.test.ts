@@ -85,7 +85,8 @@ describeBackends('A first command', (start) => {
     await shell.sees('loading');
     openGate();
     await untilRuns(1, shell);
-    assert.ok(shell.output.indexOf('ready> ') < shell.output.indexOf('~/server'));
+    await shell.sees('up');
+    assert.match(shell.output, /^[^~]*ready> [^~]*~\/server/);
     assert.equal(await user.backend.restart(shell.id, false), 'restarted');
     await untilRuns(2, shell);
   });
