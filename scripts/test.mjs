@@ -45,14 +45,17 @@ async function runStaticChecks({ checks }) {
   }
 }
 
+/** The suite keeps one processor busy, so the two versions of Node run it side by side. */
 async function runCore(selection) {
-  if (selection.node !== 'oldest') await step(`core on Node ${process.version}`, () => runSuite('core', selection));
-  if (selection.node === 'current') return;
-  await step('core on Node 18', async () => {
+  const runOnOldest = async () => {
     const node = await oldestNode();
     if (!node) throw new Error('Node 18 comes from conda-forge. Put micromamba on PATH, or pass --node current.');
-    return runSuite('core', selection, { node });
-  });
+    return runSuite('core', selection, { node, prefix: '[Node 18] ' });
+  };
+  await Promise.all([
+    selection.node !== 'oldest' && step(`core on Node ${process.version}`, () => runSuite('core', selection)),
+    selection.node !== 'current' && step('core on Node 18', runOnOldest),
+  ]);
 }
 
 async function runWindows(selection) {

@@ -22,9 +22,9 @@ const SUITE_TIMEOUT_MS = 45 * 60_000;
 
 /**
  * Bundles the selected tests of a suite, runs them, and returns { passed, failures, skipped }. With `tag`, only
- * the tests that have it in their full title run.
+ * the tests that have it in their full title run. `prefix` goes before each line of output.
  */
-export async function runSuite(suite, selection, { node = process.execPath, env, tag } = {}) {
+export async function runSuite(suite, selection, { node = process.execPath, env, tag, prefix } = {}) {
   const { bundleForTesting } = await import('../../esbuild.mjs');
   const directory = mkdtempSync(join(scratchDirectory(), `${suite}-`));
   const path = (name) => join(directory, name);
@@ -44,8 +44,12 @@ export async function runSuite(suite, selection, { node = process.execPath, env,
   }
   const args = ['--enable-source-maps', '--expose-gc', path('main.js')];
   const timeout = SUITE_TIMEOUT_MS;
+  const addPrefix = function* (line) {
+    yield prefix + line;
+  };
+  const output = prefix ? [addPrefix, 'inherit'] : 'inherit';
   if (suite === 'windows' && process.platform !== 'win32') await runWindowsNode(args, { timeout });
-  else await run([node, ...args], { env, stdio: ['ignore', 'inherit', 'inherit'], timeout });
+  else await run([node, ...args], { env, stdio: ['ignore', output, output], buffer: false, timeout });
 
   if (!existsSync(path('result.json'))) throw new Error('The suite stopped before its last test.');
   const result = JSON.parse(readFileSync(path('result.json'), 'utf8'));
