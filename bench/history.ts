@@ -1,18 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitFor } from '../test/support/until';
+import { execute } from '../test/support/workbench';
 import { allowance, BACKENDS } from './report';
 import { delaysDuring, endEverything, runInSessions, useBackend } from './terminals';
 
 /** Long enough for what an action left on a timer to have run. */
 const SETTLE_MS = 500;
 const SLOW = { timeoutMs: 60_000 };
-
-function execute(editor, command, ...args) {
-  return editor.inHost(
-    (vscode, _, [command, ...args]) => void vscode.commands.executeCommand(command, ...args),
-    [command, ...args],
-  );
-}
 
 export async function stalls(editor, report) {
   report.heading('Longest extension-host stall with 100,000 coloured lines of history (8 MB)');

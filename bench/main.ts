@@ -9,11 +9,11 @@ import { search, stalls } from './history';
 import { ending, looks, watchdog } from './processes';
 import { Report } from './report';
 import { cpu, eventLoop, memory } from './resources';
-import { cat, chinese, echo, interrupt, reopen, seq } from './speed';
+import { cat, chinese, echo, interrupt, open, reopen, seq } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 
 const WITHOUT_EDITOR = { ending, watchdog, looks };
-const IN_EDITOR = { cat, seq, chinese, interrupt, echo, reopen, cpu, eventLoop, memory, search, stalls };
+const IN_EDITOR = { cat, seq, chinese, interrupt, echo, open, reopen, cpu, eventLoop, memory, search, stalls };
 const DEFAULT_ROUNDS = 3;
 
 /** 80 bytes, as a build or a test run would print them. */

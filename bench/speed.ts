@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { AS_DEFAULT } from '../test/support/workbench';
 import { BACKENDS } from './report';
-import { alternate, closeTabs, openTerminal, timeKey } from './terminals';
+import { alternate, closeTabs, openTerminal, timeKey, useBackend } from './terminals';
 
 const AT_PROMPT = /bench\$$/;
 
@@ -62,6 +63,31 @@ export async function echo(editor, report, rounds) {
     return timeEchoes(editor, 30);
   });
   report.times(samples, { 'built-in': 1 / 1.1 });
+}
+
+export async function open(editor, report, rounds) {
+  const setDefault = (isOurs) =>
+    editor.updateSettings(
+      Object.fromEntries(Object.entries(AS_DEFAULT).map(([key, ours]) => [key, isOurs ? ours : undefined])),
+    );
+  const setEnvironment = (env) =>
+    editor.updateSettings({ 'terminal.integrated.env.linux': env, 'terminal.integrated.env.osx': env });
+  let changes = 0;
+  const measure = (isAfterChange) => async (contender) => {
+    await setDefault(BACKENDS.includes(contender));
+    await useBackend(editor, contender);
+    // A session with no tab keeps the keeper running, and its opening has read the environment.
+    await editor.inHost((_, api) => api.open({ name: 'other' }));
+    if (isAfterChange) await setEnvironment({ CHANGES: String(++changes) });
+    await delay(1000);
+    return timeKey(editor, 'Control+Shift+`', AT_PROMPT);
+  };
+  report.heading('New Terminal, until the prompt shows');
+  report.times(await alternate(editor, 2 * rounds, measure(false)), { 'built-in': 1 });
+  report.heading("The same, when other extensions' environment has to be read first");
+  report.times(await alternate(editor, 2 * rounds, measure(true)), { 'built-in': 1 });
+  await setDefault(false);
+  await setEnvironment(undefined);
 }
 
 export async function reopen(editor, report, rounds) {
