@@ -47,8 +47,11 @@ async function runStaticChecks({ checks }) {
 
 /** The suite keeps one processor busy, so the two versions of Node run it side by side. */
 async function runCore(selection) {
+  const oldest = selection.node === 'current' ? undefined : oldestNode();
+  // A test needs the download that has this Node too, and must not begin a second one.
+  await Promise.allSettled([oldest]);
   const runOnOldest = async () => {
-    const node = await oldestNode();
+    const node = await oldest;
     if (!node) throw new Error('Node 18 comes from conda-forge. Put micromamba on PATH, or pass --node current.');
     return runSuite('core', selection, { node, prefix: '[Node 18] ' });
   };
