@@ -275,6 +275,8 @@ describe('keeping track of sessions', () => {
   it('a row’s button never acts on the active tab instead, though the click crosses a change of the view', async () => {
     await newSession(editor, 'alpha');
     const [, , leaving] = [await detached('first'), await detached('meant'), await detached('leaving')];
+    // A click is lost if its row is redrawn between the press and the release.
+    await until(rows, /first, detached, new output,meant, detached, new output,leaving, detached, new output/);
     // A command's first use waits for a round trip, in which the view would catch up.
     await click(/^first/, /End Session/);
     await until(rows, /attached,meant, detached, new output,leaving, detached, new output/);
