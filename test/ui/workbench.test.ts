@@ -202,6 +202,21 @@ describe('as the default terminal [all editors]', function () {
       );
     const show = (name) => editor.inHost((_, api, name) => api.show(api.list().find((s) => s.name === name).id), name);
 
+    /** Keeps the workbench busy for 2 s, as on a loaded machine, when it is next asked whether a tab has the focus. */
+    const stallAtFocusQuestion = () =>
+      editor.page.evaluate(() => {
+        const { decode } = TextDecoder.prototype;
+        TextDecoder.prototype.decode = function (...args) {
+          const message = decode.apply(this, args);
+          if (message.includes('[?1004h')) {
+            TextDecoder.prototype.decode = decode;
+            for (const end = Date.now() + 2000; Date.now() < end;);
+            Object.assign(globalThis, { hasStalled: true });
+          }
+          return message;
+        };
+      });
+
     it('gives back the order, the splits and what was in front, and no more', async () => {
       await change({ ...AS_BUILT_IN, 'operatorTerminal.keepAliveMinutes': 5 });
       await openFile('a.txt');
@@ -229,9 +244,11 @@ describe('as the default terminal [all editors]', function () {
       await editor.reload();
       await until(async () => (await sessions(editor)).filter(({ attached }) => attached).length, 5);
       await until(layout, [[], expected[1]]);
+      await stallAtFocusQuestion();
       await editor.press('Control+`');
       await until(layout, expected);
       await editor.terminal.waitForFocus();
+      assert.ok(await editor.page.evaluate('window.hasStalled'));
     });
 
     it('gives back a built-in terminal with its job', async () => {

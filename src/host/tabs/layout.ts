@@ -42,10 +42,11 @@ export async function revealFrontOfPanel(
   if (!front) return;
   tabs.placements.wantedInFront = front;
   await panelIsOpen;
-  const focused = await tabs.visibleId();
+  // Every tab is asked, because the editor may have yet to report which one is active.
+  const hasFocus = (await Promise.all(states.map(({ id }) => tabs.hasFocus(id)))).includes(true);
   const isWanted = tabs.placements.wantedInFront === front && tabs.has(front) && builtInTerminals().length === 0;
   tabs.placements.wantedInFront = undefined;
-  if (isWanted) await tabs.show(front, { preserveFocus: !states.some(({ id }) => id === focused) });
+  if (isWanted) await tabs.show(front, { preserveFocus: !hasFocus });
 }
 
 /** Makes the editor area's tabs, each at its position. A group's active editor stays so, unless a terminal was. */

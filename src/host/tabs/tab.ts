@@ -14,8 +14,8 @@ import { type EditorPort, type Ending, type SessionPort, TabMachine } from './ta
 import { BRACKETED_PASTE, FOCUS_REPORTS, TabModes } from './tab-modes';
 import { TabName } from './tab-name';
 
-/** A tab that does not answer within this long is in a hidden browser tab, or far behind. */
-const ANSWER_MS = 1000;
+/** A tab that does not answer within this long is in a hidden browser tab. A busy workbench can take over a second. */
+const ANSWER_MS = 5000;
 
 export interface TabListener {
   /** The tab has been laid out at this size. It is never the editor's guess. */

@@ -90,6 +90,10 @@ export class Tabs implements vscode.Disposable {
     return (await tab.hasFocus()) ? tab.sessionId : undefined;
   }
 
+  async hasFocus(id: string): Promise<boolean> {
+    return (await this.bySession.get(id)?.hasFocus()) ?? false;
+  }
+
   has(id: string): boolean {
     return this.bySession.get(id)?.isClosing === false;
   }
