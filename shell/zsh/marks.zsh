@@ -31,8 +31,9 @@ __operator_terminal_begin() {
   __operator_terminal_send 'P;HasRichCommandDetection=True'
 }
 
+# $1, if given, is the last command's status.
 __operator_terminal_prompt() {
-  builtin local last=$? percent= escaped=
+  builtin local last=${1-$?} percent= escaped=
   [[ -o prompt_percent ]] && percent=1
   builtin emulate -L zsh
 
@@ -41,6 +42,7 @@ __operator_terminal_prompt() {
     reading) __operator_terminal_send D ;;
   esac
   __operator_terminal[state]=reading
+  __operator_terminal_cancel_catch_up
   __operator_terminal_undo_carry_over
   __operator_terminal_escape "$PWD"
   __operator_terminal_send "P;Cwd=$escaped"
@@ -67,9 +69,25 @@ __operator_terminal_command() {
     __operator_terminal_escape "$1"
     __operator_terminal_send "E;$escaped;${__operator_terminal[nonce]}"
   fi
+  builtin zmodload -e zsh/sched && builtin sched +0 __operator_terminal_catch_up
   __operator_terminal_send C
   __operator_terminal[state]=running
   __operator_terminal_carry_over "${3-}"
+}
+
+# Ctrl-C in a slow precmd hook skips the hooks after it, ours too, and the command would seem to run on. A scheduled
+# command still runs, once that prompt is drawn. It also runs in `vared` and `select`, where the command is not over.
+__operator_terminal_catch_up() {
+  builtin local last=$?
+  [[ $ZSH_EVAL_CONTEXT == sched:* ]] && __operator_terminal_prompt $last
+  builtin return last
+}
+
+# Unlike a hook, a scheduled command changes $_ and $pipestatus, so it must not run before an ordinary prompt.
+__operator_terminal_cancel_catch_up() {
+  builtin zmodload -e zsh/sched || builtin return 0
+  builtin local index=${zsh_scheduled_events[(I)*:__operator_terminal_catch_up]}
+  (( index == 0 )) || builtin sched -$index
 }
 
 # If the line in $1, whose aliases are expanded, replaces this shell with a plain zsh, makes that one load our scripts

@@ -653,6 +653,29 @@ const LOG_ENV = 'env | sort >> ~/log';
       await compare('zsh', { '.zshrc': rc }, ['sh -c "exit 3" last', '', 'false | true', note, 'false word', note]);
     });
 
+    it("reports a command's own status when Ctrl-C cuts a hook short, and leaves it in $?", async () => {
+      const hook = `precmd() { [[ -e slow ]] && rm slow && sh -c 'echo "in the hook"; exec sleep 600' }`;
+      const shell = await start('zsh', hook);
+      shell.type('touch slow; (exit 7)\r');
+      await shell.until(() => shell.screen.includes('in the hook'), 'the hook');
+      shell.type('\x03');
+      await shell.until(() => shell.marks.includes('D;7'), 'the end of the command');
+      await assertMarked(shell, '(exit $?)', 7);
+    });
+
+    it('does not end a command that reads a line with vared', async () => {
+      const shell = await start('zsh');
+      shell.type("vared -c -p $'\\x61sk' answer; (exit 7)\r");
+      await shell.until(() => shell.screen.endsWith('ask'), 'the question');
+      assert.equal((await shell.run('yes'))[0], 'D;7');
+    });
+
+    it("leaves the user's scheduled commands alone", async () => {
+      const rc = 'zmodload zsh/sched; sched +9:00 mine';
+      const note = 'print -l ${${zsh_scheduled_events:#*operator*}##*:} >> ~/log';
+      assert.equal(await compare('zsh', { '.zshrc': rc }, ['true', '', 'true', note]), 'mine');
+    });
+
     it('recovers from precmd_functions=() at the prompt', async () => {
       const shell = await start('zsh');
       shell.type("precmd_functions=(); PS1=$'\\x6eew'\r");
