@@ -23,6 +23,8 @@ export interface MonitorListener {
 export class Monitor {
   readonly activity: Activity;
   lastOutputAt = performance.now();
+  /** How many marks of a prompt the shell has sent. */
+  promptMarks = 0;
   private readonly poller = new Poller(() => void this.look());
   private lastTitleAt = -Infinity;
   private isStopped = false;
@@ -50,6 +52,7 @@ export class Monitor {
   handleMark(event: CommandEvent): void {
     // A command that was typed ahead may `exec` at once, and that shows only against the shell as it was before.
     if (event.kind === 'prompt' && !this.activity.isMarked) void this.look();
+    if (event.kind === 'prompt') this.promptMarks++;
     this.activity.handleMark(event);
     this.poller.pollSoon();
   }

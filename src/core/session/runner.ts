@@ -17,6 +17,8 @@ const ERASE_LINE = '\x05\x15';
 const STOP_TIMEOUT_MS = 5000;
 /** A shell that has printed nothing for this long has finished echoing. */
 const ECHO_MS = 100;
+/** How long a shell gets to answer the first Ctrl-C with a new prompt, and then the second. */
+const ANSWER_MS = [1000, 4000];
 /** The first and the longest time between looks for a prompt. */
 const POLL_MS = { first: 50, longest: 500 };
 /** A shell without marks is taken to be at its first prompt after this much silence, if the screen looks like one. */
@@ -75,21 +77,45 @@ export class Runner {
       sendSignal({ group: leftJob.group }, kill ? 'SIGKILL' : 'SIGINT');
       sendSignal({ group: leftJob.group }, 'SIGCONT');
     }
+    const { isAtPrompt } = activity.state;
+    const hasJob = (activity.processes?.foreground?.group ?? pty.pid) !== pty.pid;
+    // A job that is already ending may be gone when Ctrl-C arrives, and then the shell gets it while it draws a prompt.
+    const mayHitShell = !isAtPrompt && (!hasJob || kill || activity.wasJustInterrupted);
     // With no job in the foreground, the signal would go to the shell itself.
-    if (kill && (activity.processes?.foreground?.group ?? pty.pid) !== pty.pid) await pty.signal('SIGKILL');
-    // A shell misses an interrupt that comes while it is taking in keys.
-    if (activity.state.isAtPrompt) await this.waitUntil(() => this.silenceMs > ECHO_MS, 10 * ECHO_MS);
-    // A key, not a signal, because watchers read it in raw mode. At a prompt it discards what was half typed.
-    this.session.write(Buffer.from(CTRL_C));
+    if (kill && hasJob) await pty.signal('SIGKILL');
+    // A key, not a signal, because watchers read it in raw mode.
+    if (isAtPrompt) await this.discardLine();
+    else this.session.write(Buffer.from(CTRL_C));
     const hasStopped = (): boolean =>
       this.isAtPrompt() && !activity.processes?.otherJobs.some(({ group }) => group === leftJob?.group);
     if (!(await this.waitUntil(hasStopped, STOP_TIMEOUT_MS))) return 'didNotStop';
 
+    if (mayHitShell && this.answersInterrupt) await this.discardLine();
     // fish 3 now and then keeps a half-typed line despite Ctrl-C, and ours would run together with it.
     if (shellKindOf(this.session.spec.launch.shell) === 'fish') this.session.write(Buffer.from(ERASE_LINE));
     await this.returnTo(rerun);
     this.type({ line: rerun.line, submit: true });
     return 'restarted';
+  }
+
+  /**
+   * Presses Ctrl-C at a prompt. bash and zsh put off one that comes while they draw: bash then joins the next line to
+   * the half-typed one, and zsh throws the next line away. So it is pressed again unless a new prompt follows.
+   */
+  private async discardLine(): Promise<void> {
+    const { monitor } = this.session;
+    for (const timeoutMs of ANSWER_MS) {
+      await this.waitUntil(() => this.silenceMs > ECHO_MS, 10 * ECHO_MS);
+      const before = monitor.promptMarks;
+      this.session.write(Buffer.from(CTRL_C));
+      if (!this.answersInterrupt || (await this.waitUntil(() => monitor.promptMarks > before, timeoutMs))) return;
+    }
+  }
+
+  /** Whether a marked prompt shows that the shell has acted on Ctrl-C. */
+  private get answersInterrupt(): boolean {
+    const kind = shellKindOf(this.session.spec.launch.shell);
+    return this.session.monitor.activity.isMarked && (kind === 'bash' || kind === 'zsh');
   }
 
   private async returnTo({ directory }: Rerun): Promise<void> {

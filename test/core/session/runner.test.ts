@@ -45,6 +45,7 @@ for (const name of ['bash', 'zsh', 'fish']) {
       await untilRuns(2, shell);
       assert.deepEqual([both, isRunning(pidOf(runs()[0]))], [['restarted', 'restarted'], false]);
 
+      await shell.has({ status: 'busy' });
       await shell.write('\x03');
       await shell.has({ status: 'idle' });
       await shell.write('touch half-typed ');
@@ -55,6 +56,37 @@ for (const name of ['bash', 'zsh', 'fish']) {
         runs().map((run) => run.replace(/ \d+$/, '')),
         Array(3).fill(inHome("it's/web")),
       );
+    });
+
+    it('restarts a command after Ctrl-C has cut a slow prompt hook short', async () => {
+      writeFileSync(inHome('hook'), 'if rm ~/slow 2>/dev/null; then echo "in the hook"; exec sleep 600; fi');
+      const startup = {
+        bash: 'PROMPT_COMMAND="sh ~/hook"',
+        zsh: 'precmd() { sh ~/hook }',
+        fish: 'function hook --on-event fish_prompt; sh ~/hook; end',
+      }[name];
+      const user = inMemory();
+      const shell = await user.integrated(name, {}, startup);
+      const line = 'echo x >> runs; test -e once || touch once slow';
+      await shell.run(line, 'in the hook');
+      await shell.has({ program: 'sleep' });
+      await shell.write('\x03');
+      await shell.has({ status: 'idle', restartLine: line });
+      assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+      await untilRuns(2, shell);
+    });
+
+    it('restarts a command while the shell is held up in echoing a half-typed line', async () => {
+      const user = inMemory();
+      const shell = await user.integrated(name);
+      await shell.run('echo x >> runs', /633;D;0[^]*633;B/);
+      await shell.write('touch half-typed');
+      await until(async () => (await user.backend.text(shell.id)).includes('half-typed'), 'the echo');
+      // Ctrl-S stops the terminal's output, so the shell is still echoing the space when Ctrl-C comes.
+      await shell.write(' \x13');
+      assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+      await untilRuns(2, shell);
+      assert.deepEqual([runs(), existsSync(inHome('half-typed'))], [['x', 'x'], false]);
     });
 
     it('restarts a suspended command, and one that was brought back with fg', async () => {
