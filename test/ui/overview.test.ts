@@ -136,13 +136,18 @@ describe('keeping track of sessions', () => {
     const { id } = await detached('lines');
     await runIn(id, "seq 100; printf '%s\\n' '```' '[x](command:a) <b>y</b> $(bug)'");
     await until(rows, /lines seq 100.* finished/);
-    await row(/^lines/).hover({ position: { x: 50, y: 10 } });
     const hover = editor.page.locator('.monaco-hover:visible');
-    await until(
-      async () => (await hover.innerText()).replaceAll('\u200b', ''),
-      /99\n100\n```\n\[x\]\(command:a\).<b>y<\/b>.\$\(bug\)/,
-    );
-    assert.equal(await hover.locator('a, b, .codicon').count(), 0);
+    const read = async () => {
+      // If the editor redraws the row, it drops the hover, and opens none until the pointer comes again.
+      if ((await hover.count()) === 0) {
+        await editor.page.mouse.move(0, 0);
+        await row(/^lines/).hover({ position: { x: 50, y: 10 } });
+      }
+      const describe = (element) =>
+        `${element.querySelectorAll('a, b, .codicon').length} marked up: ${element.innerText}`;
+      return (await hover.evaluate(describe, undefined, { timeout: 5000 })).replaceAll('\u200b', '');
+    };
+    await until(read, /^0 marked up: [^]*99\n100\n```\n\[x\]\(command:a\).<b>y<\/b>.\$\(bug\)/);
     await editor.page.mouse.move(0, 0);
   });
 
