@@ -95,6 +95,8 @@ export class TabMachine {
   private state: TabState = { kind: 'created', held: [] };
   /** The present state's timeout. */
   private timer: NodeJS.Timeout | undefined;
+  /** What the session knows this tab by. It lags behind a new attachment until that has been asked for. */
+  private knownToken: string | undefined;
   private readonly prompt = new OpenPrompt();
   private readonly size = new TabSize(this.questions.ask, {
     handleSize: (size, wasGuessed) => this.handleSize(size, wasGuessed),
@@ -173,7 +175,7 @@ export class TabMachine {
   }
 
   sendKeys(keys: string): void {
-    if (this.attachment) this.session.input(this.attachment.token, keys);
+    if (this.knownToken) this.session.input(this.knownToken, keys);
   }
 
   handleEvent(event: SessionEvent): void {
@@ -200,18 +202,21 @@ export class TabMachine {
   }
 
   private leave(kind: 'orphaned' | 'closed' | 'dismissed'): void {
-    const { attachment } = this;
+    const { knownToken } = this;
+    this.knownToken = undefined;
     this.enter({ kind });
     this.size.stop();
     this.resolveReady();
-    if (attachment) this.session.detach(attachment.token);
+    if (knownToken) this.session.detach(knownToken);
   }
 
   /** The session is asked in a microtask, and only if the caller's new state still has this attachment then. */
   private attach(size: Partial<Size>): Attachment {
     const attachment = { token: randomUUID(), done: Promise.resolve(), isConfirmed: false, ownsReplies: false };
     const tryAt = async (size: Partial<Size>): Promise<void> => {
-      if (attachment === this.attachment) await this.session.attach(attachment.token, size);
+      if (attachment !== this.attachment) return;
+      this.knownToken = attachment.token;
+      await this.session.attach(attachment.token, size);
     };
     attachment.done = Promise.resolve()
       .then(() => tryAt(size))

@@ -113,6 +113,25 @@ describeSessions('a tab’s states', () => {
     });
   }
 
+  // The editor's messages often arrive together, with no turn of the event loop between them.
+  it('pass on keys that come together with the size', async () => {
+    const { machine, open, shell } = await start();
+    await open(FALLBACK);
+    machine.setDimensions(OTHER);
+    machine.handleInput('early');
+    await shell.sees('early');
+  });
+
+  it('leave the session detached when the close comes together with the size', async () => {
+    const { machine, open, shell } = await start();
+    await open(FALLBACK);
+    assert.ok(shell.state.tab);
+    machine.setDimensions(OTHER);
+    machine.close();
+    await turn();
+    assert.equal(shell.state.tab, undefined);
+  });
+
   it('paint once when the guess was right', async () => {
     const { shell, seen, shows } = await showing();
     await shows(IN_THE_CORNER);
