@@ -164,6 +164,13 @@ describe('keeping track of sessions', () => {
     await row(/^opened/).click({ position: { x: 50, y: 10 } });
     await editor.terminal.waitForFocus();
     await editor.waitForText('test$');
+    // Until the tab has said that it has the focus, the click takes the focus back. It is asked at most twice, and
+    // answers before it shows the echo of any later input.
+    for (const word of ['first', 'second']) {
+      await editor.terminal.evaluate((xterm, word) => xterm.input(word), word);
+      await editor.waitForText(word);
+      await editor.terminal.waitForFocus();
+    }
     await focusView();
     await editor.press('ArrowDown', 'F2');
     await editor.page.locator('.quick-input-box input:focus').fill('new');
