@@ -51,13 +51,18 @@ describe('sessions and their window', function () {
 
   it('by default end with it, whether it reloads or is killed, and there is no keeper', async () => {
     editor = await launchWithPrompt();
-    for (const loseWindow of [() => editor.reload(), () => editor.killExtensionHost()]) {
+    const kill = async () => {
+      // The watchdog ends only a job that has been seen in the foreground. The tab's name shows when that is.
+      await until(() => tabNames(editor), /\b(sh|sleep)\b/);
+      await editor.killExtensionHost();
+    };
+    for (const loseWindow of [() => editor.reload(), kill]) {
       const { pid } = await newSession(editor);
       await editor.run(`sh -c 'trap "" HUP; echo "job $$"; sleep 999'`);
       const job = Number((await editor.waitForText(/job (\d+)/))[1]);
       assert.deepEqual(keepers(), []);
       await loseWindow();
-      await waitFor(() => !isRunning(pid) && !isRunning(job), 'the shell and its job to go');
+      await until(() => [isRunning(pid), isRunning(job)], [false, false]);
     }
   });
 
