@@ -4,15 +4,21 @@ import typescript from 'typescript-eslint';
 
 /**
  * What each layer may not import, as patterns for a segment of the import's path. They hold these arrows:
- * host → keeper/client → keeper/protocol ← keeper/server → core.
+ * host and cli → keeper/client → keeper/protocol ← keeper/server → core.
  */
 const EDITOR = ['vscode', 'host', 'extension'];
+/** In src/host, a folder imports only from those before it. `services` holds objects of all the folders before it. */
+const HOST_ORDER = ['editor', 'sessions', 'declared', 'tabs', 'services', 'default', 'ui'];
 const FORBIDDEN_IMPORTS = {
-  'src/core/**': [...EDITOR, 'keeper'],
-  'src/keeper/protocol/**': [...EDITOR, 'client', 'server'],
-  'src/keeper/client/**': [...EDITOR, 'server'],
-  'src/keeper/server/**': [...EDITOR, 'client'],
-  'src/{host/**,extension.ts}': ['server'],
+  'src/core/**': [...EDITOR, 'cli', 'keeper'],
+  'src/keeper/protocol/**': [...EDITOR, 'cli', 'client', 'server'],
+  'src/keeper/client/**': [...EDITOR, 'cli', 'server'],
+  'src/keeper/server/**': [...EDITOR, 'cli', 'client'],
+  'src/cli/**': [...EDITOR, 'server'],
+  'src/{host/**,extension.ts}': ['server', 'cli'],
+  ...Object.fromEntries(
+    HOST_ORDER.map((folder, index) => [`src/host/${folder}/**`, ['server', 'cli', ...HOST_ORDER.slice(index + 1)]]),
+  ),
 };
 
 function layer(files, forbidden) {

@@ -6,12 +6,13 @@ import { SECTION } from './host/ids';
 import { inBackground, log } from './host/log';
 import type { Services } from './host/services';
 import { keepJournal } from './host/sessions/journal';
-import { Remembered } from './host/sessions/remembered';
+import { Remembered } from './host/declared/remembered';
 import { Sessions } from './host/sessions/sessions';
 import { checkSettings } from './host/sessions/settings';
-import { StoppedSessions } from './host/sessions/stopped';
-import { registerDefaultTerminal } from './host/tabs/default-terminal';
+import { StoppedSessions } from './host/declared/stopped';
+import { registerDefaultTerminal } from './host/default/default-terminal';
 import { Tabs } from './host/tabs/tabs';
+import { registerOpeningCommands } from './host/ui/commands/opening';
 import { registerSessionCommands } from './host/ui/commands/session';
 import { registerFolderSessions } from './host/ui/folder-sessions';
 import { reportKeeperFaults } from './host/ui/keeper-faults';
@@ -42,6 +43,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   await applySettings().catch((error: Error) => log.error(error));
   context.subscriptions.push(
     registerDefaultTerminal(services),
+    registerOpeningCommands(services),
     registerSessionCommands(services),
     registerOverview(services),
     registerFolderSessions(services, remembered),

@@ -7,7 +7,7 @@ import { isBusy, type SessionEvent, type SessionState } from '../core/session/ba
 import { environmentSchema, isTypable } from '../core/session/spec';
 import { disabled } from './errors';
 import { allFolders, folderAt, keyOf, notInWorkspace, uriOf } from './sessions/folders';
-import { shellNameOf } from './ui/labels';
+import { shellNameOf } from './sessions/labels';
 import { log } from './log';
 import type { Sessions } from './sessions/sessions';
 import { setting } from './sessions/settings';

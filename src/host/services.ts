@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import type { Capabilities } from './editor/capabilities';
 import type { Sessions } from './sessions/sessions';
-import type { StoppedSessions } from './sessions/stopped';
+import type { StoppedSessions } from './declared/stopped';
 import type { Tabs } from './tabs/tabs';
 
 /** The objects that a window has one of, and that its features share. */

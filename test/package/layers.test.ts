@@ -2,13 +2,17 @@ import assert from 'node:assert/strict';
 import { dirname, relative } from 'node:path/posix';
 import { ESLint } from 'eslint';
 
+const BELOW_HOST = ['src/core', 'src/keeper/protocol', 'src/keeper/client'];
+const HOST = ['editor', 'sessions', 'declared', 'tabs', 'default', 'ui'].map((folder) => `src/host/${folder}`);
+
 /** Each layer, and the others that it may import. docs/architecture.md draws the same arrows. */
 const ALLOWED = {
   'src/core': [],
   'src/keeper/protocol': ['src/core'],
   'src/keeper/client': ['src/core', 'src/keeper/protocol'],
   'src/keeper/server': ['src/core', 'src/keeper/protocol'],
-  'src/host': ['vscode', 'src/core', 'src/keeper/protocol', 'src/keeper/client'],
+  'src/cli': BELOW_HOST,
+  ...Object.fromEntries(HOST.map((folder, index) => [folder, ['vscode', ...BELOW_HOST, ...HOST.slice(0, index)]])),
 };
 
 const WAYS_TO_IMPORT = [

@@ -14,8 +14,7 @@ import {
   type ScreenOptions,
 } from '../../core/screen/options';
 import { CSI, ESC, OSC, ST } from '../../core/screen/sequences';
-import { repair, setting, terminalSetting } from '../sessions/settings';
-import type { Ask } from '../tabs/questions';
+import type { Ask } from './questions';
 
 const PALETTE_QUERY = `${OSC}4;${Array.from({ length: 16 }, (_, slot) => `${slot};?`).join(';')}${ST}`;
 /** Asks for the foreground, the background and the cursor's colour. */
@@ -84,19 +83,9 @@ export class Capabilities implements vscode.Disposable {
     ];
   }
 
-  screenOptions(folder: vscode.Uri | undefined): ScreenOptions {
-    const wholeNumber = (name: string, rule: { default: number; minimum: number }): number =>
-      repair(terminalSetting(name), { ...rule, maximum: 1_000_000 });
-    return {
-      ...this.dialect,
-      theme: this.theme,
-      cellPixels: this.cellPixels,
-      scrollbackMaxBytes: setting('scrollbackMaxBytes', folder),
-      scrollbackLines: wholeNumber('scrollback', { default: 1000, minimum: 0 }),
-      tabStopWidth: wholeNumber('tabStopWidth', { default: 8, minimum: 1 }),
-      unicodeVersion: terminalSetting('unicodeVersion') === '6' ? '6' : '11',
-      kittyKeyboard: terminalSetting('enableKittyKeyboardProtocol') === true,
-    };
+  /** The screen options that depend on the editor, and not on a setting. */
+  get current(): Dialect & Pick<ScreenOptions, 'theme' | 'cellPixels'> {
+    return { ...this.dialect, theme: this.theme, cellPixels: this.cellPixels };
   }
 
   /** Runs the experiments in a tab, unless one has answered already. They erase it, so a repaint must follow. */

@@ -4,7 +4,7 @@
 
 import { sameSize, type Size } from '../../core/base/size';
 import { CELL_QUERY, type Reply, SIZE_QUERY } from '../../core/feed/tab-input';
-import type { Ask } from '../tabs/questions';
+import type { Ask } from './questions';
 
 /** The size of every tab until it is laid out. */
 const FALLBACK_SIZE = { columns: 80, rows: 30 };

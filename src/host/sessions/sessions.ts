@@ -17,6 +17,7 @@ import { disabled } from '../errors';
 import { inBackground, log } from '../log';
 import { type Folder, uriOf } from './folders';
 import { prepareLaunch } from './launch';
+import { screenOptions } from './screen-options';
 import { setting } from './settings';
 import { describeWindow } from './window-info';
 
@@ -180,7 +181,7 @@ export class Sessions extends SessionStub {
   }
 
   private configureScreen(id: string): void {
-    inBackground(this.configure(id, this.capabilities.screenOptions(uriOf(this.get(id)))));
+    inBackground(this.configure(id, screenOptions(this.capabilities, uriOf(this.get(id)))));
   }
 
   private findNamesake(folder: Folder, { adopt, name }: OpenOptions): SessionState | undefined {
@@ -201,7 +202,7 @@ export class Sessions extends SessionStub {
         limit: setting('maxTerminalsPerWorkspace', folder.uri),
         liveElsewhere: this.liveIn(folder).filter(({ id }) => this.backendOf(id) !== backend).length,
         size: options.size ?? {},
-        screen: this.capabilities.screenOptions(folder.uri),
+        screen: screenOptions(this.capabilities, folder.uri),
         adopt: options.adopt,
       };
       return this.findNamesake(folder, options) ?? backend.open(request);

@@ -8,7 +8,7 @@ import type { Exit } from '../../core/pty/pty';
 import { CSI, ESC } from '../../core/screen/sequences';
 import type { SessionEvent, SessionState } from '../../core/session/backend';
 import { TabSize } from '../editor/tab-size';
-import { Questions } from './questions';
+import { Questions } from '../editor/questions';
 
 /** Long enough for the request for the tab to have left, so that the editor works while we repaint. */
 const HEAD_START_MS = 4;

@@ -3,7 +3,7 @@ import { signName, withoutSignature } from '../editor/dead-tabs';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
 import { fromLabel } from '../text';
-import { tabLabelOf } from '../ui/labels';
+import { tabLabelOf } from '../sessions/labels';
 
 /** Keeps a tab's label and its session's name in step, in both directions. */
 export class TabName {

@@ -3,10 +3,10 @@
 import * as vscode from 'vscode';
 import { SECTION } from '../ids';
 import type { Services } from '../services';
-import type { EndReason } from '../sessions/records';
-import type { EndedSession } from '../sessions/remembered';
+import type { EndReason } from '../declared/records';
+import type { EndedSession } from '../declared/remembered';
 import { setting } from '../sessions/settings';
-import type { StoppedSession } from '../sessions/stopped';
+import type { StoppedSession } from '../declared/stopped';
 import { startEach } from './commands/starting';
 
 /** What the offer sets `keepAliveMinutes` to: ample for a reload, an update or lunch. */

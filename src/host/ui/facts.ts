@@ -7,7 +7,7 @@ import type { Sessions } from '../sessions/sessions';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
 import { formatDuration, formatTimeRunning } from './durations';
-import { commandInLabelOf, MAX_NAME_LENGTH, unseenResultOf } from './labels';
+import { commandInLabelOf, MAX_NAME_LENGTH, unseenResultOf } from '../sessions/labels';
 
 export const SEPARATOR = ' · ';
 

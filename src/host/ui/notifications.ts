@@ -6,7 +6,7 @@ import type { Services } from '../services';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
 import { formatDuration } from './durations';
-import { commandInLabelOf, MAX_NAME_LENGTH, qualifiedLabelOf } from './labels';
+import { commandInLabelOf, MAX_NAME_LENGTH, qualifiedLabelOf } from '../sessions/labels';
 
 /** Stored in the editor's global state. */
 const HAS_EXPLAINED_DETACH = 'hasExplainedDetach';

@@ -4,7 +4,7 @@ import { externalAddressOf } from '../editor/external-address';
 import type { Services } from '../services';
 import { sessionFor } from './commands/arguments';
 import { registerCommands } from './commands/register';
-import { labelOf } from './labels';
+import { labelOf } from '../sessions/labels';
 import { Notifications } from './notifications';
 import { OUTPUT_SCHEME, OutputDocuments } from './output/documents';
 import { OutputFollower } from './output/follower';

@@ -3,7 +3,7 @@ import type { Signal } from '../../api';
 import type { SessionState } from '../../core/session/backend';
 import type { Services } from '../services';
 import { factsOf, iconFactsOf, iconOf, SEPARATOR } from './facts';
-import { folderNameOf, labelOf } from './labels';
+import { folderNameOf, labelOf } from '../sessions/labels';
 import { lastLinesOf } from './last-lines';
 
 interface SessionItem extends vscode.QuickPickItem {

@@ -5,10 +5,10 @@ import type { SessionState } from '../../core/session/backend';
 import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
 import { setting } from '../sessions/settings';
-import type { StoppedSession } from '../sessions/stopped';
+import type { StoppedSession } from '../declared/stopped';
 import { asText } from '../text';
 import { factsOf, iconFactsOf, iconOf, isLeftInMemory, SEPARATOR, themeIcon } from './facts';
-import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from './labels';
+import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from '../sessions/labels';
 import { lastLinesOf } from './last-lines';
 
 const HOVER_LINES = 8;

@@ -7,7 +7,7 @@ import { keepItemOrder } from '../editor/picker-order';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
 import { asText } from '../text';
-import { MAX_NAME_LENGTH, qualifiedLabelOf } from './labels';
+import { MAX_NAME_LENGTH, qualifiedLabelOf } from '../sessions/labels';
 
 const MAX_MATCHES_PER_SESSION = 50;
 const MAX_QUERY_LENGTH = 1000;

@@ -3,7 +3,7 @@
 import type * as vscode from 'vscode';
 import { focusedElementOf } from '../editor/focused-row';
 import { VIEW_ID } from '../ids';
-import type { Target } from './commands/arguments';
+import type { Target } from '../target';
 
 let view: vscode.TreeView<Target> | undefined;
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { commandId } from '../ids';
 import type { Sessions } from '../sessions/sessions';
 import { hasFailed } from './facts';
-import { labelOf } from './labels';
+import { labelOf } from '../sessions/labels';
 
 const MAX_TOOLTIP_SESSIONS = 10;
 

@@ -5,11 +5,6 @@ import type { Registry } from '../../core/session/registry';
 import type { Revision1Notice } from '../protocol/wire';
 import type { Peer } from './peer';
 
-/** An old window asks before ending a session only if this gives something. */
-export function runningCommand({ command, jobs }: SessionState): string | undefined {
-  return command ?? jobs.at(0)?.command;
-}
-
 /** An old window never takes notices, so they are sent to it as events, unless a newer window is there to take them. */
 export async function forwardNotices(state: SessionState, watchers: Peer[], registry: Registry): Promise<void> {
   if (!state.hasNotices || watchers.length === 0 || watchers.some(({ info }) => info.revision)) return;

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import * as v from 'valibot';
 import { ErrorCodes, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import { TerminalError } from '../../core/base/errors';
-import { MAX_WAITING_INPUT } from '../../core/session/backend';
+import { MAX_WAITING_INPUT, type SessionState } from '../../core/session/backend';
 import type { Registry } from '../../core/session/registry';
 import {
   type CallName,
@@ -18,7 +18,6 @@ import { createLink } from '../protocol/link';
 import { isProof, prove } from '../protocol/proof';
 import * as wire from '../protocol/wire';
 import { Batcher } from './batcher';
-import { runningCommand } from './old-window';
 import { OutputSender } from './output-sender';
 
 /** Long, because a window that is starting may be blocked by other extensions. */
@@ -227,4 +226,9 @@ function parse<Output>(schema: v.GenericSchema<unknown, Output>, value: unknown)
   const result = v.safeParse(schema, value);
   expect(result.success);
   return result.output;
+}
+
+/** A window of revision 1 asks before ending a session only if this gives something. */
+function runningCommand({ command, jobs }: SessionState): string | undefined {
+  return command ?? jobs.at(0)?.command;
 }

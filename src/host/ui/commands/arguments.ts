@@ -9,17 +9,9 @@ import { inBackground } from '../../log';
 import type { Services } from '../../services';
 import { allFolders, askForFolder, chooseFolder, type Folder, folderAt } from '../../sessions/folders';
 import type { Tabs } from '../../tabs/tabs';
+import type { Target } from '../../target';
 import { pickSession } from '../picker';
 import { focusedRow, focusedSessionId } from '../selection';
-
-/** What a menu or a link passes: a row of the view, or a folder's sessions to choose from. */
-export interface Target {
-  sessionId?: string;
-  stoppedKey?: string;
-  folderKey?: string;
-  /** From a key pressed in the view, which cannot pass the row itself. */
-  selectedRow?: boolean;
-}
 
 /**
  * A row's menu passes the row and then the selection. If the click crossed a refresh, the row is missing. The user

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { endableIdle, isBusy, type SessionState } from '../../../core/session/backend';
 import type { Sessions } from '../../sessions/sessions';
 import { asText } from '../../text';
-import { labelOf } from '../labels';
+import { labelOf } from '../../sessions/labels';
 
 const MAX_LISTED = 12;
 

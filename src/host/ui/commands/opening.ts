@@ -4,12 +4,24 @@ import type { SessionState } from '../../../core/session/backend';
 import type { Services } from '../../services';
 import { chooseFolder, type Folder, notInWorkspace } from '../../sessions/folders';
 import { pickProfile } from '../../sessions/profiles';
-import { configuredStart, splitStart } from '../../tabs/directories';
-import { withinLimit } from '../../tabs/refusals';
+import { configuredStart, splitStart } from '../../default/directories';
+import { withinLimit } from '../../default/refusals';
 import { folderFor, sessionFor, showFor } from './arguments';
+import { registerCommands } from './register';
+
+export function registerOpeningCommands(services: Services): vscode.Disposable {
+  const commands = new OpeningCommands(services);
+  return registerCommands(services.tabs, {
+    open: (argument) => commands.open(argument),
+    new: (argument) => commands.new(argument),
+    newWithProfile: (argument) => commands.newWithProfile(argument),
+    attach: (argument) => commands.attach(argument),
+    split: (argument) => commands.split(argument),
+  });
+}
 
 /** The commands that give a session a tab, starting one where need be. */
-export class OpeningCommands {
+class OpeningCommands {
   /** A second `open` must find the session that the first is still starting. */
   private readonly opening = new Mutex();
 

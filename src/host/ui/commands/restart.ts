@@ -4,7 +4,7 @@ import { showError } from '../../errors';
 import { commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Sessions } from '../../sessions/sessions';
-import { labelOf } from '../labels';
+import { labelOf } from '../../sessions/labels';
 
 /** Restarts the session's command, and says why if that did not happen. It does not wait for an answer to that. */
 export async function restart(sessions: Sessions, state: SessionState, kill = false): Promise<void> {

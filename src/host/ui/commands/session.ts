@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { commandId } from '../../ids';
 import type { Services } from '../../services';
-import { labelOf, nameOf } from '../labels';
+import { labelOf, nameOf } from '../../sessions/labels';
 import { pickSignal } from '../picker';
 import { sessionFor, targetOf } from './arguments';
 import { endAfterAsking, endIdle } from './ending';

@@ -5,7 +5,7 @@ import type { SessionState } from '../../../core/session/backend';
 import { inBackground } from '../../log';
 import type { Sessions } from '../../sessions/sessions';
 import { fromLabel } from '../../text';
-import { labelOf } from '../labels';
+import { labelOf } from '../../sessions/labels';
 
 export const OUTPUT_SCHEME = 'operator-terminal';
 /** The editor does not report a change to a document that is closing, or that is too large for extensions. */

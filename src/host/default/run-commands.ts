@@ -8,9 +8,9 @@ import { showError } from '../errors';
 import type { Services } from '../services';
 import { chooseFolder, type Folder } from '../sessions/folders';
 import { setting } from '../sessions/settings';
-import { isDefaultProfile, provideSession } from '../tabs/profile';
-import { withinLimit } from '../tabs/refusals';
-import { CommandOverride } from './command-override';
+import { isDefaultProfile, provideSession } from './profile';
+import { withinLimit } from './refusals';
+import { CommandOverride } from '../editor/command-override';
 
 type TextFor = (shell: string) => string;
 /** What a command would type from this editor, or nothing to leave it to the editor's own. */

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import * as v from 'valibot';
 import { describeError, errnoOf } from '../../core/base/errors';
 import type { Disposable, Log } from '../../core/base/events';
-import { ownerSchema } from './owner';
+import { ownerSchema } from './host-process';
 import { recipeSchema } from './recipe';
 
 export const RECORD_VERSION = 1;

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
 import { DECLARED_SETTING, SECTION } from '../ids';
-import { declaredIn } from './declared';
-import { type DeclaredSession, missingDirectory } from './declared-entries';
-import { allFolders, type Folder, isDirectory } from './folders';
+import { declaredIn } from './setting';
+import { type DeclaredSession, missingDirectory } from './entries';
+import { allFolders, type Folder, isDirectory } from '../sessions/folders';
 import type { Recipe } from './recipe';
 import type { Remembered } from './remembered';
-import type { Sessions } from './sessions';
+import type { Sessions } from '../sessions/sessions';
 
 /** A declared or remembered session that has no process. One that is both counts as declared. */
 export interface StoppedSession extends Recipe {

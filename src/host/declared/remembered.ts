@@ -5,12 +5,12 @@ import * as vscode from 'vscode';
 import type { SessionEvent, SessionState } from '../../core/session/backend';
 import { SECTION } from '../ids';
 import { inBackground, log } from '../log';
-import { allFolders } from './folders';
-import { identify, isStillRunning, type Owner } from './owner';
+import { allFolders } from '../sessions/folders';
+import { identify, isStillRunning, type Owner } from './host-process';
 import { type Recipe, recipeOf } from './recipe';
 import { type EndReason, RECORD_VERSION, Records, type SessionRecord, whyEnded } from './records';
-import type { Sessions } from './sessions';
-import { setting } from './settings';
+import type { Sessions } from '../sessions/sessions';
+import { setting } from '../sessions/settings';
 
 /** A session that ended without its user ending it. */
 export interface EndedSession {

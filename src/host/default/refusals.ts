@@ -7,7 +7,7 @@ import { type CommandName, commandId } from '../ids';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import type { Folder } from '../sessions/folders';
-import type { Target } from '../ui/commands/arguments';
+import type { Target } from '../target';
 
 /**
  * Runs `work`, which starts a session in the folder. At the folder's limit it says so, offers ways to make room, and

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate as settle } from 'node:timers/promises';
-import { Restorer } from '../../../src/host/tabs/restorer';
+import { Restorer } from '../../../src/host/default/restorer';
 
 const IN_PANEL = { label: 'bash' };
 const IN_EDITOR = { label: 'bash', column: 1 };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { parseDeclared, portableDirectory } from '../../../src/host/sessions/declared-entries';
+import { parseDeclared, portableDirectory } from '../../../src/host/declared/entries';
 
 const root = resolve('/projects/shop');
 const parse = (value) => parseDeclared(value, root, (text) => text.replace('${workspaceFolder}', root));

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { identify, isStillRunning } from '../../../src/host/sessions/owner';
-import { recipeOf } from '../../../src/host/sessions/recipe';
-import { Records, whyEnded } from '../../../src/host/sessions/records';
+import { identify, isStillRunning } from '../../../src/host/declared/host-process';
+import { recipeOf } from '../../../src/host/declared/recipe';
+import { Records, whyEnded } from '../../../src/host/declared/records';
 import { cleanUpShells, makeDirectory } from '../../support/shells';
 
 /** Format 1, as it is on users' disks. This text must open in every later release. */

@@ -9,7 +9,7 @@ import * as vscode from 'vscode';
 import { sendSignal } from '../../core/pty/signals';
 import { inBackground } from '../log';
 import { PLATFORM_KEY } from '../sessions/settings';
-import { type BuiltInTerminals, builtInTerminals, pidOf } from './built-in-terminals';
+import { type BuiltInTerminals, builtInTerminals, pidOf } from '../editor/built-in-terminals';
 
 const SETTING = `terminal.integrated.defaultProfile.${PLATFORM_KEY}`;
 /** Holds a `SavedSetting` while the setting is unset, so that a killed extension host cannot lose the value. */

@@ -6,7 +6,7 @@ import { builtInTerminals } from '../editor/built-in-terminals';
 import { nextEvent } from '../editor/next-event';
 import { allFolders } from '../sessions/folders';
 import { terminalSetting } from '../sessions/settings';
-import type { Tabs } from './tabs';
+import type { Tabs } from '../tabs/tabs';
 
 /** The longest wait for the editor to make a tab that it was asked for. */
 const OPENING_MS = 5000;

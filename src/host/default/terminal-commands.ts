@@ -10,10 +10,10 @@ import { showError } from '../errors';
 import type { Services } from '../services';
 import { askForFolder, chooseFolder, type Folder, isDirectory } from '../sessions/folders';
 import { setting } from '../sessions/settings';
-import { folderStartingAt, startingAt } from '../tabs/directories';
-import { isDefaultProfile, provideSession } from '../tabs/profile';
-import { withinLimit } from '../tabs/refusals';
-import { CommandOverride, type OverrideHandler } from './command-override';
+import { folderStartingAt, startingAt } from './directories';
+import { isDefaultProfile, provideSession } from './profile';
+import { withinLimit } from './refusals';
+import { CommandOverride, type OverrideHandler } from '../editor/command-override';
 
 type Location = vscode.ExtensionTerminalOptions['location'];
 

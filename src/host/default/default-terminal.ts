@@ -1,18 +1,15 @@
 import * as vscode from 'vscode';
 import { BuiltInTerminals } from '../editor/built-in-terminals';
-import { DivertedTerminals } from '../editor/diverted-terminals';
-import { overrideRunCommands } from '../editor/run-commands';
-import { overrideTerminalCommands } from '../editor/terminal-commands';
+import { DivertedTerminals } from './diverted-terminals';
+import { overrideRunCommands } from './run-commands';
+import { overrideTerminalCommands } from './terminal-commands';
 import type { Services } from '../services';
-import { OpeningCommands } from '../ui/commands/opening';
-import { registerCommands } from '../ui/commands/register';
 import { isDefaultProfile, registerProfile } from './profile';
 import { restoreTabs } from './restore';
 
-/** Wires up every way in which a tab comes to be: our commands, the editor's, the terminal profile, and a reload. */
+/** Wires up the editor's own ways to a tab: its commands, the terminal profile, and a reload. */
 export function registerDefaultTerminal(services: Services): vscode.Disposable {
-  const { context, tabs } = services;
-  const commands = new OpeningCommands(services);
+  const { context } = services;
   const builtIns = new BuiltInTerminals(context.workspaceState);
   const diverted = new DivertedTerminals(builtIns, context);
   const restorer = restoreTabs(services, builtIns);
@@ -27,12 +24,5 @@ export function registerDefaultTerminal(services: Services): vscode.Disposable {
     registerProfile(services, isNeedless),
     overrideTerminalCommands(services),
     overrideRunCommands(services),
-    registerCommands(tabs, {
-      open: (argument) => commands.open(argument),
-      new: (argument) => commands.new(argument),
-      newWithProfile: (argument) => commands.newWithProfile(argument),
-      attach: (argument) => commands.attach(argument),
-      split: (argument) => commands.split(argument),
-    }),
   );
 }

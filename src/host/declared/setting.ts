@@ -12,10 +12,10 @@ import {
   notAList,
   parseDeclared,
   portableDirectory,
-} from './declared-entries';
-import { type Folder, isDirectory } from './folders';
+} from './entries';
+import { type Folder, isDirectory } from '../sessions/folders';
 import { recipeOf } from './recipe';
-import { resolveVariables } from './variables';
+import { resolveVariables } from '../sessions/variables';
 
 export function declaredIn(folder: Folder): DeclaredSession[] {
   return parse(folder).declared;

@@ -5,7 +5,7 @@ import { basename, isAbsolute, relative, sep, win32 } from 'node:path';
 import * as vscode from 'vscode';
 import type { CommandResult } from '../../core/session/activity';
 import type { SessionState } from '../../core/session/backend';
-import { allFolders, folderOf } from '../sessions/folders';
+import { allFolders, folderOf } from './folders';
 import { asText } from '../text';
 
 export const MAX_NAME_LENGTH = 80;
