@@ -12,6 +12,8 @@ import { checkSettings } from './host/sessions/settings';
 import { StoppedSessions } from './host/declared/stopped';
 import { registerDefaultTerminal } from './host/default/default-terminal';
 import { Tabs } from './host/tabs/tabs';
+import { registerImportCommands } from './host/ui/commands/importing';
+import { registerCommandLine } from './host/ui/commands/command-line';
 import { registerOpeningCommands } from './host/ui/commands/opening';
 import { registerSessionCommands } from './host/ui/commands/session';
 import { registerFolderSessions } from './host/ui/folder-sessions';
@@ -45,6 +47,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
     registerDefaultTerminal(services),
     registerOpeningCommands(services),
     registerSessionCommands(services),
+    registerImportCommands(services),
+    registerCommandLine(services),
     registerOverview(services),
     registerFolderSessions(services, remembered),
     capabilities.onDidChange(() => sessions.configureScreens()),

@@ -30,6 +30,12 @@ export const COMMANDS = [
   'restart',
   'save',
   'dismiss',
+  'stop',
+  'stopAll',
+  'restartAll',
+  'import',
+  'attachBeside',
+  'installCommandLine',
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number];
@@ -50,6 +56,8 @@ export interface Settings {
   keepAliveMinutes: number;
   notifyAfterSeconds: number;
   rememberSessions: boolean;
+  stopGraceSeconds: number;
+  replaceEditorCommands: boolean;
 }
 
 export interface SettingRule<Value> {
@@ -61,7 +69,7 @@ export interface SettingRule<Value> {
 
 export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> } = {
   enabled: { default: true },
-  maxTerminalsPerWorkspace: { default: 8, minimum: 1, maximum: 1000 },
+  maxTerminalsPerWorkspace: { default: 32, minimum: 1, maximum: 1000 },
   scrollbackMaxBytes: { default: 1_048_576, minimum: 0, maximum: 268_435_456 },
   shellPath: { default: '' },
   shellArgs: { default: [] },
@@ -71,4 +79,6 @@ export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> }
   keepAliveMinutes: { default: 0, minimum: 0, maximum: 43_200, allowsFractions: true },
   notifyAfterSeconds: { default: 10, minimum: 0, allowsFractions: true },
   rememberSessions: { default: true },
+  stopGraceSeconds: { default: 10, minimum: 0, maximum: 3600, allowsFractions: true },
+  replaceEditorCommands: { default: true },
 };

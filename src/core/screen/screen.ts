@@ -2,9 +2,8 @@ import { describeError } from '../base/errors';
 import type { Size } from '../base/size';
 import { FastPath } from '../history/fast-path';
 import { History } from '../history/history';
-import { search, type SearchResult } from '../history/search';
-import { type Snapshot, type Transcript, transcriptOf } from '../history/transcript';
-import { readInTurns } from '../history/turns';
+import { Reader } from '../history/reader';
+import type { Snapshot } from '../history/transcript';
 import { Colours } from './colours';
 import { type CommandEvent, Commands } from './commands';
 import { ALTERNATE_BUFFER_MODES, ENTER_ALTERNATE, LEAVE_ALTERNATE, Mode, resetMode, setMode } from './controls';
@@ -34,6 +33,7 @@ export interface ScreenListener {
 export class Screen {
   /** The last resize did something here that a tab does not do by itself, so a tab needs a repaint. */
   needsRepaintAfterResize = false;
+  readonly reader = new Reader(() => this.snapshot());
   private readonly state: ScreenState;
   private readonly emulator: Emulator;
   private readonly history: History;
@@ -97,6 +97,14 @@ export class Screen {
 
   get size(): Size {
     return { columns: this.emulator.terminal.cols, rows: this.emulator.terminal.rows };
+  }
+
+  get cursorColumn(): number {
+    return this.emulator.buffers.active.x;
+  }
+
+  get isAlternate(): boolean {
+    return this.emulator.terminal.buffer.active.type === 'alternate';
   }
 
   get reportsFocus(): boolean {
@@ -168,18 +176,6 @@ export class Screen {
     const lines = this.history.textOf(active, active.ybase).split('\n');
     const withText = lines.map((line) => line.trimEnd()).filter(Boolean);
     return withText.slice(Math.max(withText.length - count, 0));
-  }
-
-  transcript(fromLine = 0): Promise<Transcript> {
-    return readInTurns((pause) => transcriptOf(this.snapshot(), fromLine, pause));
-  }
-
-  async text(): Promise<string> {
-    return (await this.transcript()).text;
-  }
-
-  async search(query: string, limit: number): Promise<SearchResult> {
-    return search(await this.transcript(), query, limit);
   }
 
   clear(): void {

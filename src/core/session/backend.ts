@@ -3,6 +3,7 @@
 import type { Signal } from '../../api';
 import type { Event } from '../base/events';
 import type { Size } from '../base/size';
+import type { SearchOptions, TranscriptOptions } from '../history/reader';
 import type { SearchResult } from '../history/search';
 import type { Transcript } from '../history/transcript';
 import type { Exit } from '../pty/pty';
@@ -102,8 +103,8 @@ export interface SessionCalls {
   signal(id: string, signal: Signal): Promise<void>;
   replay(id: string): Promise<string>;
   text(id: string): Promise<string>;
-  transcript(id: string, fromLine: number): Promise<Transcript>;
-  search(id: string, query: string, limit: number): Promise<SearchResult>;
+  transcript(id: string, fromLine: number, options?: TranscriptOptions | null): Promise<Transcript>;
+  search(id: string, query: string, limit: number, options?: SearchOptions | null): Promise<SearchResult>;
   lastLines(id: string, count: number): Promise<string[]>;
   /** Looks at the session's processes now. The state in a list may be up to a second old. */
   inspect(id: string): Promise<SessionState>;

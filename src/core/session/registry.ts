@@ -11,6 +11,7 @@ import type {
   Notice,
   RestartOutcome,
 } from './backend';
+import type { SearchOptions, TranscriptOptions } from '../history/reader';
 import type { SearchResult } from '../history/search';
 import type { Transcript } from '../history/transcript';
 import type { ScreenOptions } from '../screen/options';
@@ -95,15 +96,15 @@ export class Registry implements Backend {
   }
 
   async text(id: string): Promise<string> {
-    return this.find(id).screen.text();
+    return this.find(id).screen.reader.text();
   }
 
-  async transcript(id: string, fromLine: number): Promise<Transcript> {
-    return this.find(id).screen.transcript(fromLine);
+  async transcript(id: string, fromLine: number, options?: TranscriptOptions | null): Promise<Transcript> {
+    return this.find(id).screen.reader.transcript(fromLine, options);
   }
 
-  async search(id: string, query: string, limit: number): Promise<SearchResult> {
-    return this.find(id).screen.search(query, limit);
+  async search(id: string, query: string, limit: number, options?: SearchOptions | null): Promise<SearchResult> {
+    return this.find(id).screen.reader.search(query, limit, options);
   }
 
   async lastLines(id: string, count: number): Promise<string[]> {

@@ -3,6 +3,7 @@ import { TerminalError } from '../../core/base/errors';
 import { search } from '../../core/history/search';
 import { unknownSession } from '../../core/session/registry';
 import type { ArgumentsOf, CallName, Methods, ResultOf, SessionArguments, SessionCallName } from '../protocol/calls';
+import type { Transcript } from '../protocol/reading';
 import type * as wire from '../protocol/wire';
 
 /** OSC 633;B, which the shell integration prints where the prompt ends. */
@@ -117,7 +118,7 @@ export class OldKeeper {
     else if (!keys.includes('\r')) await this.host.call('write', id, keys);
   }
 
-  private async transcript(id: string, firstLine: number): Promise<wire.Transcript> {
+  private async transcript(id: string, firstLine: number): Promise<Transcript> {
     const text = (await this.linesOf(id)).slice(firstLine).join('\n');
     // Revision 1 does not number its lines, so any of them may be different next time.
     return { firstLine, oldestLine: 0, screenLine: 0, text, commands: [] };

@@ -3,6 +3,7 @@
 
 import * as v from 'valibot';
 import type { SessionCalls } from '../../core/session/backend';
+import * as reading from './reading';
 import * as wire from './wire';
 
 interface Traits {
@@ -57,8 +58,8 @@ export const SESSION_CALLS = {
   takeNotices: call([Id], returns<wire.Notice[]>),
   markSeen: call([Id], returns, ONE_WAY),
   restart: call([Id, v.boolean()], returns<'restarted' | 'didNotStop' | 'noCommand'>, ONCE_ONLY),
-  transcript: call([Id, wire.Amount], returns<wire.Transcript>),
-  search: call([Id, Text, wire.Amount], returns<wire.SearchResult>),
+  transcript: call([Id, wire.Amount, reading.TranscriptOptions], returns<reading.Transcript>),
+  search: call([Id, Text, wire.Amount, reading.SearchOptions], returns<reading.SearchResult>),
   lastLines: call([Id, wire.Amount], returns<string[]>),
 };
 

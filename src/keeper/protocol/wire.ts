@@ -6,7 +6,7 @@ import * as v from 'valibot';
 /** Two sides of different versions cannot talk. */
 export const PROTOCOL_VERSION = 1;
 /** Counts the additions within the version. Release 0.1.0 names no revision, and is revision 1. */
-export const REVISION = 2;
+export const REVISION = 3;
 
 /** The largest message that a keeper accepts. */
 export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
@@ -100,6 +100,9 @@ export const WindowInfo = v.object({
   profile: v.optional(v.string()),
   /** `operatorTerminal.enabled` is false, so the window inherits no sessions. */
   isDisabled: v.optional(v.boolean()),
+  // Since revision 3.
+  /** The client is the command line, and no window. */
+  isCommandLine: v.optional(v.boolean()),
 });
 export type WindowInfo = v.InferOutput<typeof WindowInfo>;
 
@@ -176,27 +179,6 @@ export type Revision1Event = Event<Revision1State> | { type: 'notice'; id: strin
 export interface Output {
   id: string;
   data: string;
-}
-
-export interface Transcript {
-  firstLine: number;
-  oldestLine: number;
-  screenLine: number;
-  text: string;
-  commands: {
-    firstLine: number;
-    lastLine: number;
-    line?: string;
-    directory?: string;
-    status?: number;
-    durationMs?: number;
-    startedAt?: number;
-  }[];
-}
-
-export interface SearchResult {
-  total: number;
-  matches: { line: number; column: number; length: number; text: string; command?: string; time?: number }[];
 }
 
 /** The `data` of an error that a user can act on. */

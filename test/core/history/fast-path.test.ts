@@ -60,7 +60,7 @@ describe('a flood', () => {
       assert.ok(replayedRows.length > expected.normal.rows.length - 64);
       if (expected.active === 'normal' && !steps.some((step) => /\x1b(8|\[u|\[\?104[89]l)/.test(step))) {
         const visible = (text) => text.replace(/\u0301|\ufe0f|\u200d/g, '').trimEnd();
-        assert.equal(visible(await screen.text()), visible(unbounded.transcript));
+        assert.equal(visible(await screen.reader.text()), visible(unbounded.transcript));
       }
 
       write(after);

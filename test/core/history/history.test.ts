@@ -66,18 +66,18 @@ describe('history', () => {
     const { screen, write } = makeScreen(20, 4);
     write(`\x1b]633;A\x07$ \x1b]633;B\x07${numbered(9).join('\r\n')}`);
     screen.clear();
-    assert.equal(await screen.text(), '0008\n');
+    assert.equal(await screen.reader.text(), '0008\n');
   });
 
   it('reads as text, with wrapped rows joined and a full-screen program last', async () => {
     const { screen, write } = makeScreen(10, 3);
     write(`\x1b[1m${'ab '.repeat(8)}c\r\n$ less\r\n\x1b[?1049h\x1b[Hpage`);
-    assert.equal(await screen.text(), `${'ab '.repeat(8)}c\n$ less\npage\n`);
+    assert.equal(await screen.reader.text(), `${'ab '.repeat(8)}c\n$ less\npage\n`);
   });
 });
 
 describe('a long history', () => {
-  const linesOf = async (screen) => (await screen.text()).split('\n').slice(0, -1);
+  const linesOf = async (screen) => (await screen.reader.text()).split('\n').slice(0, -1);
 
   /** Without an erase in each line, they would take the fast path. */
   const PRINTERS = { plain: (line) => `${line}\r\n`, parsed: (line) => `\x1b[2K${line}\r\n` };
@@ -128,7 +128,7 @@ describe('a long history', () => {
     const output = `${numbered(9000, '漢').join('')}\r\n$ `;
     const { screen, write } = makeScreen(20, 3, { scrollbackLines: 5000 });
     write(output);
-    assert.equal(await screen.text(), output.replace('\r', '').replace(/ $/, '\n'));
+    assert.equal(await screen.reader.text(), output.replace('\r', '').replace(/ $/, '\n'));
     const rowsAfter = (data) => new Tab(20, 3, { scrollback: 5000 }).write(data).state.normal.rows;
     assert.deepEqual(rowsAfter(screen.replay()), rowsAfter(output));
   });
@@ -139,7 +139,7 @@ describe('a long history', () => {
       write(`${numbered(5000).join('\r\n')}\r\n${erase}`);
       if (!erase) screen.clear();
       write('$');
-      assert.equal(await screen.text(), '$\n');
+      assert.equal(await screen.reader.text(), '$\n');
       assert.deepEqual(new Tab(20, 3).write(screen.replay()).lines, ['$']);
     });
   }
@@ -189,7 +189,7 @@ describe('history under ConPTY', () => {
     // ConPTY has no history, so its taller screen is the old ten rows and then blank ones.
     const reprinted = [...lines.slice(-10), ...Array(20).fill('')].map((line) => `${line}\x1b[K`);
     write(`\x1b[?25l\x1b[H${reprinted.join('\r\n')}\x1b[10;5H\x1b[?25h`);
-    assert.equal(await screen.text(), `${lines.join('\n')}\n`);
+    assert.equal(await screen.reader.text(), `${lines.join('\n')}\n`);
     assert.deepEqual(new Tab(20, 30).write(screen.repaint().body).lines, lines);
   });
 });

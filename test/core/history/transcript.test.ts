@@ -14,7 +14,7 @@ describe('a transcript', () => {
     write(`${prompt('/a')}${start('make')}${numbered(2000)}${mark('D;2')}`);
     write(`${prompt('/a')}\r\n${mark('D')}${prompt('/a')}${start('cd b')}${mark('D;0')}`);
     write(`${prompt('/a/b\\x3bc')}${start('serve')}${'wraps '.repeat(9)}\r\nready`);
-    const { commands, text } = await screen.transcript();
+    const { commands, text } = await screen.reader.transcript();
     assert.deepEqual(commands.map(withoutTimes), [
       { firstLine: 0, lastLine: 2000, line: 'make', directory: '/a', status: 2, isFinished: true },
       { firstLine: 2002, lastLine: 2002, line: 'cd b', directory: '/a', status: 0, isFinished: true },
@@ -30,7 +30,7 @@ describe('a transcript', () => {
   it('keeps a line’s number as older ones are dropped, and a command while it has a line', async () => {
     const { screen, write } = makeScreen(20, 4, { scrollbackMaxBytes: 50_000 });
     write(`${prompt('/')}${start('gone')}${mark('D;0')}${prompt('/')}${start('long')}${numbered(30_000)}`);
-    const { firstLine, oldestLine, screenLine, text, commands } = await screen.transcript();
+    const { firstLine, oldestLine, screenLine, text, commands } = await screen.reader.transcript();
     assert.equal(firstLine, oldestLine);
     assert.ok(text.startsWith(`line ${firstLine - 2}\n`) && firstLine > 20_000, `${firstLine}`);
     assert.ok(screenLine > 29_000 && screenLine <= 29_999, `${screenLine}`);
@@ -39,10 +39,10 @@ describe('a transcript', () => {
       [['long', firstLine, 30_001]],
     );
     for (const from of [27_000, 29_990]) {
-      const later = await screen.transcript(from);
+      const later = await screen.reader.transcript(from);
       assert.deepEqual([later.firstLine, later.text], [from, text.slice(text.indexOf(`line ${from - 2}\n`))]);
     }
-    assert.equal((await screen.transcript(40_000)).text, '');
+    assert.equal((await screen.reader.transcript(40_000)).text, '');
   });
 
   for (const scrollsOnErase of [false, true]) {
@@ -50,7 +50,7 @@ describe('a transcript', () => {
       const { screen, write } = makeScreen(20, 6, { scrollsOnErase });
       write(`${prompt('/')}${start('old')}${numbered(400)}${mark('D;0')}${prompt('/')}${start('ls')}${mark('D;0')}`);
       write(`${prompt('/')}${start('watch')}first\r\n\x1b[H\x1b[2J\x1b[3Jagain\r\nand again`);
-      const { text, commands, firstLine } = await screen.transcript();
+      const { text, commands, firstLine } = await screen.reader.transcript();
       assert.equal(text, 'again\nand again\n');
       assert.deepEqual(
         commands.map((command) => [command.line, command.firstLine, command.lastLine]),
@@ -64,14 +64,14 @@ describe('a transcript', () => {
     write(numbered(100));
     let hasRun = false;
     setImmediate(() => (hasRun = true));
-    await screen.transcript();
+    await screen.reader.transcript();
     assert.ok(hasRun);
   });
 });
 
 describe('a search', () => {
   const found = async (screen, query, limit = 10) =>
-    (await screen.search(query, limit)).matches.map(({ text }) => text);
+    (await screen.reader.search(query, limit)).matches.map(({ text }) => text);
 
   it('is literal, and ignores case unless the query has a capital', async () => {
     const { screen, write } = makeScreen(30, 4);
@@ -86,15 +86,15 @@ describe('a search', () => {
   it('finds Chinese that wrapped or changed colour, far back, with its place and command', async () => {
     const { screen, write } = makeScreen(11, 4);
     write(`${prompt('/')}${start('make')}${'😀'.repeat(40)}x编译\x1b[31m失败\x1b[m了\r\n${numbered(9000)}`);
-    const [{ time, ...match }] = (await screen.search('编译失败', 10)).matches;
+    const [{ time, ...match }] = (await screen.reader.search('编译失败', 10)).matches;
     assert.deepEqual(match, { line: 1, column: 81, length: 4, text: `${'😀'.repeat(14)}x编译失败了`, command: 'make' });
-    assert.equal(time, (await screen.transcript()).commands[0].startedAt);
+    assert.equal(time, (await screen.reader.transcript()).commands[0].startedAt);
   });
 
   it('cuts a flood of matches off, newest first, and counts them all', async () => {
     const { screen, write } = makeScreen(20, 4);
     write(numbered(20_000, 'no no'));
-    const { total, matches } = await screen.search('no', 3);
+    const { total, matches } = await screen.reader.search('no', 3);
     assert.deepEqual([total, matches.map(({ line }) => line)], [20_000, [19_999, 19_998, 19_997]]);
   });
 });

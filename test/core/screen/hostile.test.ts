@@ -66,10 +66,10 @@ describe('a screen under hostile output', function () {
       }
       assert.ok(retained() - before < 8 * MB, `${(retained() - before) / MB} MB`);
       assert.ok(screen.replay().length < 5 * MB);
-      assert.doesNotMatch(await screen.text(), /\u0301{17}/);
+      assert.doesNotMatch(await screen.reader.text(), /\u0301{17}/);
       const tab = new Tab(80, 24).write(screen.replay());
       write('\x18\x1bcstill here');
-      assert.equal(await screen.text(), 'still here\n');
+      assert.equal(await screen.reader.text(), 'still here\n');
       assert.equal(tab.write('\x18\x1bcstill here').text, 'still here');
     });
   }
@@ -77,7 +77,7 @@ describe('a screen under hostile output', function () {
   it('keeps 16 combining characters on a character', async () => {
     const { screen, write } = makeScreen();
     write(`e${'\u0301'.repeat(100)}x`);
-    assert.equal(await screen.text(), `e${'\u0301'.repeat(16)}x\n`);
+    assert.equal(await screen.reader.text(), `e${'\u0301'.repeat(16)}x\n`);
   });
 
   it('takes costly sequences a few at a time, so that others get a turn', () => {
@@ -88,6 +88,6 @@ describe('a screen under hostile output', function () {
   it('survives erasing upwards from the bottom right corner', async () => {
     const { screen, write } = makeScreen();
     write('gone\x1b[99;99H\x1b[1J\x1b[Hhere');
-    assert.equal(await screen.text(), 'here\n');
+    assert.equal(await screen.reader.text(), 'here\n');
   });
 });

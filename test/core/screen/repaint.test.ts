@@ -149,7 +149,7 @@ describe('a repainted tab', () => {
     write('\x1b[?7l\x1b)0\x0e\x1b7\x1b[?7h\x1b)B\x0f');
     const copy = makeScreen(4, 3, { savesModes: true });
     copy.write(`${screen.replay()}\x1b8qqqqqqx`);
-    assert.equal(await copy.screen.text(), '───│\n');
+    assert.equal(await copy.screen.reader.text(), '───│\n');
   });
 
   it('has the shell’s marks where they were, and its directory', () => {
