@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { TranscriptCommand } from '../../../core/history/transcript';
 import { asText } from '../../text';
-import { describeResult } from '../facts';
+import { formatDuration } from '../durations';
 import type { OutputDocuments } from './documents';
 
 /** The status that a shell gives a command which Ctrl-C ended: 128 plus SIGINT. */
@@ -59,6 +59,10 @@ export class CommandOutline
 
 function resultOf({ status, durationMs }: TranscriptCommand): string {
   if (durationMs === undefined) return vscode.l10n.t('running');
-  const wasInterrupted = status === STATUS_INTERRUPTED || status === STATUS_SUSPENDED;
-  return describeResult({ status, durationMs, wasInterrupted });
+  return `${outcomeOf(status)} · ${formatDuration(durationMs)}`;
+}
+
+function outcomeOf(status: number | undefined): string {
+  if (status === STATUS_INTERRUPTED || status === STATUS_SUSPENDED) return vscode.l10n.t('interrupted');
+  return status ? vscode.l10n.t('failed ({0})', status) : vscode.l10n.t('finished');
 }
