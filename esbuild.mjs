@@ -10,6 +10,9 @@ import { root } from './scripts/lib/paths.mjs';
 /** Node 18 is what the oldest supported server runs. */
 const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node18', format: 'cjs' };
 
+/** jsonc-parser's main file is UMD, whose `require` calls a bundler cannot follow. Tests load it unbundled. */
+export const packageAliases = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
+
 /** Builds dist/. The bundles are not minified, so that a stack trace in a bug report can be read. */
 export async function build() {
   // These go first, so that the core tests can run while the rest does not compile.
@@ -20,6 +23,7 @@ export async function build() {
     ...common,
     entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/server/main.ts' },
     outdir: dist,
+    alias: packageAliases,
     external: ['vscode', 'node-pty'],
     metafile: true,
     write: false,
