@@ -3,6 +3,8 @@ import { LINE_END, plainLengthOf, plainTextOf, sliceWithStyle } from './compact'
 
 /** A block takes a fraction of a millisecond to read, and is the step by which the archive shrinks. */
 const BLOCK_LENGTH = 32 * 1024;
+/** Slow output makes a short block for each minute. Past this many, the older ones are joined in pairs. */
+const MAX_SHORT_BLOCKS = 512;
 
 /** Some history in the compact form. It never changes, and starts and ends in the default style. */
 export interface Block {
@@ -13,6 +15,8 @@ export interface Block {
   readonly lineEnds: number;
   /** The length of its plain text, which is what the bound on history counts. */
   readonly textBytes: number;
+  /** Roughly when its lines were printed, in milliseconds since the epoch. */
+  readonly time: number;
 }
 
 /** The archive keeps at least `textBytes` of text, and beyond that at least `lines`, as far as `textBytesOfLines`. */
@@ -31,7 +35,7 @@ export class Archive {
   /** What comes after the archive is the start of a line, and not the rest of one. */
   endsLine = true;
   private sealed: Block[] = [];
-  private open = { text: '', firstLine: 0, startsLine: true };
+  private open = { text: '', firstLine: 0, startsLine: true, time: 0 };
 
   constructor(private readonly retention: () => Retention) {}
 
@@ -44,7 +48,9 @@ export class Archive {
     return (this.sealed.at(0) ?? this.open).firstLine;
   }
 
-  append(compact: string, lineEnds: number): void {
+  append(compact: string, lineEnds: number, time: number): void {
+    if (this.open.text && time !== this.open.time) this.keepOnly(joinShortBlocks(this.blocks));
+    this.open.time = time;
     this.open.text += compact;
     this.nextLine += lineEnds;
     this.endsLine = lineEnds > 0;
@@ -56,7 +62,7 @@ export class Archive {
   /** `blocks` are the newest of the archive's own, up to its end. */
   keepOnly(blocks: Block[]): void {
     this.sealed = retain(blocks, this.retention());
-    this.open = { text: '', firstLine: this.nextLine, startsLine: this.endsLine };
+    this.open = { text: '', firstLine: this.nextLine, startsLine: this.endsLine, time: 0 };
   }
 
   /** Forgets everything, and counts the lines after it as gone too, up to line `nextLine`. */
@@ -67,14 +73,31 @@ export class Archive {
   }
 
   private openBlock(): Block {
-    const { text, firstLine, startsLine } = this.open;
-    return makeBlock(text, firstLine, this.nextLine - firstLine, startsLine);
+    const { text, firstLine, startsLine, time } = this.open;
+    return makeBlock(text, { firstLine, lineEnds: this.nextLine - firstLine, startsLine, time });
   }
 }
 
-export function makeBlock(compact: string, firstLine: number, lineEnds: number, startsLine: boolean): Block {
+export function makeBlock(compact: string, place: Omit<Block, 'data' | 'textBytes'>): Block {
   const data = Buffer.from(compact);
-  return { data, firstLine, startsLine, lineEnds, textBytes: plainLengthOf(compact, data, lineEnds) };
+  return { ...place, data, textBytes: plainLengthOf(compact, data, place.lineEnds) };
+}
+
+function joinShortBlocks(blocks: Block[]): Block[] {
+  const short = blocks.filter((block) => block.data.length < BLOCK_LENGTH);
+  if (short.length <= MAX_SHORT_BLOCKS) return blocks;
+  const older = new Set(short.slice(0, short.length / 2));
+  const joined: Block[] = [];
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
+    joined.push(older.has(block) && older.has(blocks[index + 1]) ? join(block, blocks[++index]) : block);
+  }
+  return joined;
+}
+
+function join(first: Block, second: Block): Block {
+  const data = Buffer.concat([first.data, second.data]);
+  return { ...first, data, lineEnds: first.lineEnds + second.lineEnds, textBytes: first.textBytes + second.textBytes };
 }
 
 /**
@@ -106,7 +129,12 @@ function linesFrom(block: Block, offset: number): Block | undefined {
     start = compact.indexOf('\n', start) + 1;
   }
   const rest = start < compact.length ? sliceWithStyle(compact, start) : '';
-  return makeBlock(rest, block.firstLine + lines, block.lineEnds - lines, true);
+  return makeBlock(rest, {
+    ...block,
+    firstLine: block.firstLine + lines,
+    lineEnds: block.lineEnds - lines,
+    startsLine: true,
+  });
 }
 
 function retain(blocks: Block[], retention: Retention): Block[] {

@@ -3,12 +3,12 @@ import type { Row } from '../screen/cells';
 import { numberAt } from '../screen/keyboard';
 import type { ScreenOptions } from '../screen/options';
 import type { PaintedHistory, ScreenState } from '../screen/repaint';
-import { countLineFeeds } from '../screen/sequences';
 import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
 import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
 import { expandTabs, type Layout, LINE_END, measure } from './compact';
 import { encode } from './encoder';
 import { type CrossingLine, reprint } from './reprint';
+import { Timeline } from './timeline';
 
 /** A longer line is archived in parts, since it may never end. */
 const MAX_PART_ROWS = 64;
@@ -29,6 +29,7 @@ interface Extent {
 export class History {
   private readonly emulator: Emulator;
   private readonly archive = new Archive(() => this.retention());
+  private readonly timeline = new Timeline();
   private hasTab = false;
   /**
    * How many rows of history a tab has. In xterm.js a saved cursor moves up with the text until the history is
@@ -59,6 +60,16 @@ export class History {
   /** No older line is kept, though this one may be past the bound already. */
   get oldestLine(): number {
     return this.archive.firstLine;
+  }
+
+  /** Output that comes now is too late to share the time of the output before it. */
+  get needsTime(): boolean {
+    return this.timeline.isDue;
+  }
+
+  /** Notes that the cursor's line, and those after it, are printed from now on. */
+  noteTime(): void {
+    this.timeline.stamp(this.lineOfRow(this.buffer.ybase + this.buffer.y), this.archive.nextLine);
   }
 
   /** The number of the line that one of the emulator's rows is part of. */
@@ -110,7 +121,7 @@ export class History {
     if (this.buffer.ybase + this.buffer.y > 0) this.archiveAboveCursor();
     const { layout } = this;
     const compact = expandTabs(lines, this.options().tabStopWidth, layout);
-    this.archive.append(compact, count);
+    this.append(compact, count);
     for (let start = 0; start < compact.length && this.tabRows < this.options().scrollbackLines;) {
       const end = compact.indexOf(LINE_END, start);
       this.addTabRows(measure(compact, start, end, layout).rows);
@@ -132,15 +143,20 @@ export class History {
   }
 
   /** The history within its bound, then the screen, then the alternate screen if that is showing. */
-  blocks(): Block[] {
+  contents(): { archived: Block[]; recent: Block[] } {
     const { blocks, firstRow } = this.withinBound();
     const { normal, alt, active } = this.emulator.buffers;
     let text = `${this.textOf(normal, firstRow).trimEnd()}\n`;
     if (active === alt) text = `${(text + this.textOf(alt, 0)).trimEnd()}\n`;
-    return [
-      ...blocks,
-      makeBlock(text.replaceAll('\n', LINE_END), this.lineOfRow(firstRow), countLineFeeds(text), true),
-    ];
+    const lines = text.split('\n').slice(0, -1);
+    const first = this.lineOfRow(firstRow);
+    const starts = [first, ...this.timeline.changesBetween(first, first + lines.length)];
+    const recent = starts.map((firstLine, index) => {
+      const own = lines.slice(firstLine - first, (starts.at(index + 1) ?? Infinity) - first);
+      const time = this.timeline.timeOf(firstLine);
+      return makeBlock(own.join(LINE_END) + LINE_END, { firstLine, lineEnds: own.length, startsLine: true, time });
+    });
+    return { archived: blocks, recent };
   }
 
   /** The rows from `firstRow` on, with wrapped ones joined. */
@@ -215,8 +231,12 @@ export class History {
     while (rows.length < MAX_PART_ROWS && this.isWrapped(rows.length));
     const endsLine = !this.isWrapped(rows.length);
     const part = { rows, marks: this.state.marks.takeOldest(rows.length), startsLine: this.archive.endsLine, endsLine };
-    this.archive.append(encode(this.emulator, this.state.links, part), endsLine ? 1 : 0);
+    this.append(encode(this.emulator, this.state.links, part), endsLine ? 1 : 0);
     return rows.length;
+  }
+
+  private append(compact: string, lineEnds: number): void {
+    this.archive.append(compact, lineEnds, this.timeline.timeOf(this.archive.nextLine));
   }
 
   private erase(): void {

@@ -33,6 +33,8 @@ export interface ScreenListener {
 export class Screen {
   /** The last resize did something here that a tab does not do by itself, so a tab needs a repaint. */
   needsRepaintAfterResize = false;
+  /** While this is set, what a program erases stays in the text that `reader` gives, but not in a repaint. */
+  keepsErased = false;
   readonly reader = new Reader(() => this.snapshot());
   private readonly state: ScreenState;
   private readonly emulator: Emulator;
@@ -124,6 +126,10 @@ export class Screen {
   write(data: string): Slice {
     const slice = this.scanner.scan(data);
     if (this.isAlternateTooTall) this.renewAlternateBuffer(slice);
+    if (this.history.needsTime) {
+      this.fastPath.flush();
+      this.history.noteTime();
+    }
     this.fastPath.write(slice.forScreen);
     if (this.replies) this.listener.handleReply(this.replies);
     this.replies = '';
@@ -209,11 +215,12 @@ export class Screen {
 
   private snapshot(): Snapshot {
     this.fastPath.flush();
-    const blocks = this.history.blocks();
+    const { archived, recent } = this.history.contents();
+    const blocks = [...archived, ...recent];
     const { firstLine, lineEnds } = blocks[blocks.length - 1];
     const lineOfRow = (row: number): number => this.history.lineOfRow(row);
     const commands = this.commands.within(blocks[0].firstLine, firstLine + lineEnds - 1, lineOfRow);
-    // A resize can pull any of the emulator's rows back onto the screen, and the last block has them all.
-    return { blocks, screenLine: firstLine, commands };
+    // A resize can pull any of the emulator's rows back onto the screen.
+    return { blocks, screenLine: recent[0].firstLine, commands };
   }
 }
