@@ -3,15 +3,37 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
 import * as v from 'valibot';
 import { TerminalError } from '../../core/base/errors';
+import type { Declaration } from '../../core/run/declaration';
 import { environmentSchema, isTypable } from '../../core/session/spec';
+import { dependencyProblems } from './dependencies';
+
+export { withDependencies } from './dependencies';
+
+const nameSchema = v.pipe(v.string(), v.trim(), v.nonEmpty());
+const pathSchema = v.pipe(v.string(), v.excludes('\0'));
+const fileSchema = v.pipe(pathSchema, v.nonEmpty());
+/** A text that is looked for in one line of output. A blank one would be in every line. */
+const lineTextSchema = v.pipe(v.string(), v.regex(/\S/), v.regex(/^[^\r\n]*$/));
 
 const entrySchema = v.object({
-  name: v.pipe(v.string(), v.trim(), v.nonEmpty()),
-  directory: v.optional(v.pipe(v.string(), v.excludes('\0'))),
+  name: nameSchema,
+  directory: v.optional(pathSchema),
   command: v.optional(v.pipe(v.string(), v.trimEnd())),
   env: v.optional(environmentSchema),
+  envFile: v.optional(v.union([fileSchema, v.array(fileSchema)])),
+  dependsOn: v.optional(v.array(nameSchema)),
+  ready: v.optional(
+    v.union([
+      v.strictObject({ port: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65_535)) }),
+      v.strictObject({ text: lineTextSchema }),
+    ]),
+  ),
+  restartOnFailure: v.optional(v.boolean()),
+  brokenWhen: v.optional(v.array(lineTextSchema)),
+  fixedWhen: v.optional(v.array(lineTextSchema)),
   icon: v.optional(v.pipe(v.string(), v.regex(/^[\w-]+$/))),
   color: v.optional(v.pipe(v.string(), v.regex(/^[\w.-]+$/))),
   autoStart: v.optional(v.boolean()),
@@ -20,44 +42,51 @@ const entrySchema = v.object({
 /** An entry as it stands in the setting. */
 export type Entry = v.InferOutput<typeof entrySchema>;
 
-/** An entry with its variables resolved and its directory absolute. */
-export type DeclaredSession = Entry & { directory: string };
+/** An entry's declaration, with what only the window needs to know of it. */
+export interface DeclaredSession extends Declaration, Pick<Entry, 'icon' | 'color' | 'autoStart'> {
+  /** Why it must not be started: its `dependsOn` leads to a circle, or to a name that is not declared. */
+  problem?: TerminalError;
+}
 
-/** A right value for each key, to show beside a wrong one. */
-const EXAMPLES: Required<Entry> = {
-  name: 'web',
-  directory: 'web',
-  command: 'npm run dev',
-  env: { PORT: '5173' },
-  icon: 'globe',
-  color: 'terminal.ansiGreen',
-  autoStart: true,
+export interface ParsedSetting {
+  declared: DeclaredSession[];
+  problems: TerminalError[];
+}
+
+/** For each key, a right value to show beside a wrong one, and what other tools call it, in lower case. */
+const KEYS: { [Key in keyof Entry]-?: { example: Entry[Key]; aliases: string[] } } = {
+  name: { example: 'web', aliases: ['label', 'title', 'id'] },
+  directory: { example: 'web', aliases: ['cwd', 'dir', 'path', 'folder', 'workdir', 'workingdir', 'workingdirectory'] },
+  command: { example: 'npm run dev', aliases: ['cmd', 'run', 'script', 'exec', 'shell', 'args'] },
+  env: { example: { PORT: '5173' }, aliases: ['environment', 'vars', 'variables'] },
+  envFile: { example: '.env', aliases: ['dotenv'] },
+  dependsOn: { example: ['db'], aliases: ['depends', 'deps', 'dependencies', 'needs', 'requires', 'after', 'waitfor'] },
+  ready: { example: { port: 3000 }, aliases: ['port', 'readywhen', 'readinessprobe', 'healthcheck'] },
+  restartOnFailure: { example: true, aliases: ['restart', 'autorestart', 'retry'] },
+  brokenWhen: { example: ['Build failed'], aliases: ['broken'] },
+  fixedWhen: { example: ['Build done'], aliases: ['fixed'] },
+  icon: { example: 'globe', aliases: [] },
+  color: { example: 'terminal.ansiGreen', aliases: [] },
+  autoStart: { example: true, aliases: ['autorun', 'runon'] },
 };
+const KEY_BY_SPELLING = new Map(
+  Object.entries(KEYS).flatMap(([key, { aliases }]) => [key.toLowerCase(), ...aliases].map((word) => [word, key])),
+);
 
-/** The entries that can be used, and one problem for each that cannot. */
-export function parseDeclared(
-  value: unknown,
-  root: string,
-  resolveVariables: (text: string) => string,
-): { declared: DeclaredSession[]; problems: TerminalError[] } {
+/** The entries that have a row, and what is wrong with the setting, the gravest first. */
+export function parseDeclared(value: unknown, root: string, resolveVariables: (text: string) => string): ParsedSetting {
   if (!Array.isArray(value)) return { declared: [], problems: [notAList()] };
-  const declared: DeclaredSession[] = [];
-  const problems: TerminalError[] = [];
+  const byName = new Map<string, DeclaredSession>();
+  const leftOut: TerminalError[] = [];
   for (const [index, given] of value.entries()) {
-    const entry = parseEntry(given, index, declared);
-    if (entry instanceof TerminalError) {
-      problems.push(entry);
-      continue;
-    }
-    const variables = Object.entries(entry.env ?? {}).map(([name, text]) => [name, text && resolveVariables(text)]);
-    declared.push({
-      ...entry,
-      command: entry.command || undefined,
-      directory: resolveDirectory(resolveVariables(entry.directory ?? ''), root),
-      env: Object.fromEntries(variables) as Entry['env'],
-    });
+    const entry = parseEntry(given, index, byName);
+    if (entry instanceof TerminalError) leftOut.push(entry);
+    else byName.set(entry.name, resolveEntry(entry, root, resolveVariables));
   }
-  return { declared, problems };
+  const declared = [...byName.values()];
+  const blocked = dependencyProblems(declared);
+  for (const session of declared) if (blocked.has(session.name)) session.problem = blocked.get(session.name);
+  return { declared, problems: [...leftOut, ...new Set(blocked.values()), ...value.flatMap(unknownKeys)] };
 }
 
 export function notAList(): TerminalError {
@@ -88,21 +117,20 @@ export function portableDirectory(directory: string, root: string): string | und
   return inHome === undefined ? relative(root, directory).replaceAll(sep, '/') : `~/${inHome}`;
 }
 
-function parseEntry(given: unknown, index: number, earlier: Entry[]): Entry | TerminalError {
+function parseEntry(given: unknown, index: number, earlier: Map<string, unknown>): Entry | TerminalError {
   const parsed = v.safeParse(entrySchema, given);
   if (!parsed.success) {
-    const { name } = (given ?? {}) as { name?: unknown };
     const key = (parsed.issues[0].path?.[0].key ?? 'name') as keyof Entry;
     return new TerminalError(
       'BAD_ARGUMENT',
-      'The entry {0} of operatorTerminal.sessions is left out, because its "{1}" is missing or of the wrong type. It should be like {2}.',
-      typeof name === 'string' && name.trim() ? `"${name}"` : `#${index + 1}`,
+      '"{0}" is missing or of the wrong type in the entry {1} of operatorTerminal.sessions, which is left out. It should be like {2}.',
       key,
-      JSON.stringify(EXAMPLES[key]),
+      labelOf(given, index),
+      JSON.stringify(KEYS[key].example),
     );
   }
   const entry = parsed.output;
-  if (earlier.some(({ name }) => name === entry.name)) {
+  if (earlier.has(entry.name)) {
     return new TerminalError(
       'BAD_ARGUMENT',
       'The name "{0}" is a duplicate in operatorTerminal.sessions, so only its first entry is used. Give each entry its own name.',
@@ -112,16 +140,64 @@ function parseEntry(given: unknown, index: number, earlier: Entry[]): Entry | Te
   if (!isTypable(entry.command ?? '')) {
     return new TerminalError(
       'BAD_ARGUMENT',
-      'The entry "{0}" of operatorTerminal.sessions is left out, because its "command" has a control character. Remove that.',
+      '"command" has a control character in the entry "{0}" of operatorTerminal.sessions, which is left out. Remove that character.',
       entry.name,
     );
   }
   return entry;
 }
 
-function resolveDirectory(written: string, root: string): string {
+function resolveEntry(entry: Entry, root: string, resolveVariables: (text: string) => string): DeclaredSession {
+  const directory = resolvePath(resolveVariables(entry.directory ?? ''), root);
+  const variables = Object.entries(entry.env ?? {}).map(([name, text]) => [name, text && resolveVariables(text)]);
+  const { envFile, dependsOn, ...others } = entry;
+  return {
+    ...others,
+    directory,
+    command: entry.command || undefined,
+    env: Object.fromEntries(variables) as Entry['env'],
+    ...(envFile && { envFile: [envFile].flat().map((file) => resolvePath(resolveVariables(file), directory)) }),
+    ...(dependsOn && { dependsOn: [...new Set(dependsOn)] }),
+  };
+}
+
+function unknownKeys(given: unknown, index: number): TerminalError[] {
+  if (typeof given !== 'object' || given === null || Array.isArray(given)) return [];
+  const unknown = Object.keys(given).filter((key) => !Object.hasOwn(KEYS, key));
+  return unknown.map((key) => {
+    const likely = likelyKey(key);
+    return likely
+      ? new TerminalError(
+          'BAD_ARGUMENT',
+          'Unknown key "{0}" in the entry {1} of operatorTerminal.sessions is ignored. Did you mean "{2}"?',
+          key,
+          labelOf(given, index),
+          likely,
+        )
+      : new TerminalError(
+          'BAD_ARGUMENT',
+          'Unknown key "{0}" in the entry {1} of operatorTerminal.sessions is ignored. Remove it.',
+          key,
+          labelOf(given, index),
+        );
+  });
+}
+
+function likelyKey(unknown: string): string | undefined {
+  const word = unknown.toLowerCase().replace(/[-_ ]/g, '');
+  const nearest = closest(word, [...KEY_BY_SPELLING.keys()]);
+  return distance(word, nearest) <= Math.min(2, word.length / 2) ? KEY_BY_SPELLING.get(nearest) : undefined;
+}
+
+/** How a message refers to an entry: by its name, or else by its place in the list. */
+function labelOf(given: unknown, index: number): string {
+  const { name } = (given ?? {}) as { name?: unknown };
+  return typeof name === 'string' && name.trim() ? `"${name}"` : `#${index + 1}`;
+}
+
+function resolvePath(written: string, base: string): string {
   const path = written.replace(/^~(?=$|[\\/])/, () => homedir());
-  const literal = resolve(root, path);
+  const literal = resolve(base, path);
   // A backslash is a colleague's separator from Windows far more often than part of a name.
-  return existsSync(literal) ? literal : resolve(root, path.replaceAll('\\', '/'));
+  return !path.includes('\\') || existsSync(literal) ? literal : resolve(base, path.replaceAll('\\', '/'));
 }

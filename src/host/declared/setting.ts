@@ -11,12 +11,22 @@ import {
   missingDirectory,
   notAList,
   parseDeclared,
+  type ParsedSetting,
   portableDirectory,
 } from './entries';
-import { type Folder, isDirectory } from '../sessions/folders';
+import { allFolders, type Folder, isDirectory } from '../sessions/folders';
 import { recipeOf } from './recipe';
 import { resolveVariables } from '../sessions/variables';
 
+/** The parsed setting by folder, which every row and every change of a session's state asks for. */
+const parsed = new Map<string, ParsedSetting>();
+// These listeners are added as the module loads, so that they run before any listener that reads the setting.
+// Variables such as `${config:…}` and `${file}` tie the result to other settings and to the active editor.
+vscode.workspace.onDidChangeConfiguration(() => parsed.clear());
+vscode.workspace.onDidChangeWorkspaceFolders(() => parsed.clear());
+vscode.window.onDidChangeActiveTextEditor(() => parsed.clear());
+
+/** In the setting's order. Callers share the result, and must not change it. */
 export function declaredIn(folder: Folder): DeclaredSession[] {
   return parse(folder).declared;
 }
@@ -53,9 +63,17 @@ function settingOf(folder: Folder): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration(SECTION, folder.uri ?? null);
 }
 
-function parse(folder: Folder): ReturnType<typeof parseDeclared> {
-  const value = settingOf(folder).get<unknown>(DECLARED_SETTING);
-  return parseDeclared(value, folder.directory, (text) => resolveVariables(text, folder));
+function parse({ key }: Folder): ParsedSetting {
+  // The caller's `Folder` may be set to start in a subfolder, but an entry's paths are relative to the folder itself.
+  const folder = parsed.has(key) ? undefined : allFolders().find((candidate) => candidate.key === key);
+  if (folder) {
+    const value = settingOf(folder).get<unknown>(DECLARED_SETTING);
+    parsed.set(
+      key,
+      parseDeclared(value, folder.directory, (text) => resolveVariables(text, folder)),
+    );
+  }
+  return parsed.get(key) ?? { declared: [], problems: [] };
 }
 
 function nameFor(state: SessionState, directory: string, folder: Folder): string {

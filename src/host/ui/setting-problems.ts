@@ -1,0 +1,26 @@
+import * as vscode from 'vscode';
+import type { TerminalError } from '../../core/base/errors';
+import { openSetting } from '../declared/settings-file';
+import { messageOf, showError } from '../errors';
+import { allFolders, type Folder } from '../sessions/folders';
+import { asText } from '../text';
+
+/** The editor cuts a notification off at 1,000 characters. */
+const MAX_CHARACTERS = 800;
+
+/**
+ * Shows one message for all the problems of a folder's declared sessions, with a button that opens the setting. The
+ * editor shows equal messages as one, so problems that are met again while their message is up are not doubled.
+ */
+export function tellOfProblems(folder: Folder, problems: TerminalError[]): void {
+  const [first, ...others] = new Set(problems.map(messageOf));
+  if (first === undefined) return;
+  let message = first;
+  while (others.length > 0 && message.length + others[0].length < MAX_CHARACTERS) message += ` ${others.shift()}`;
+  if (others.length > 0) message += ` ${vscode.l10n.t('Problems not shown here: {0}.', others.length)}`;
+  if (allFolders().length > 1) message += ` ${vscode.l10n.t('Folder: {0}', asText(folder.name))}`;
+  vscode.window
+    .showWarningMessage(message, vscode.l10n.t('Open Setting'))
+    .then((choice) => (choice ? openSetting(folder) : undefined))
+    .then(undefined, showError);
+}
