@@ -17,6 +17,13 @@ export class TerminalError extends Error {
   }
 }
 
+/** A `TerminalError` as plain data, in which form it can be part of a state or cross a socket. */
+export interface ErrorData {
+  code: string;
+  template: string;
+  args: string[];
+}
+
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -18,4 +18,6 @@ export interface Declaration {
   restartOnFailure?: boolean;
   brokenWhen?: string[];
   fixedWhen?: string[];
+  /** Differs between two versions of the entry. Only a window reads it, to say that a declaration has changed. */
+  digest?: string;
 }

@@ -7,6 +7,7 @@ import type { SearchOptions, TranscriptOptions } from '../history/reader';
 import type { SearchResult } from '../history/search';
 import type { Transcript } from '../history/transcript';
 import type { Exit } from '../pty/pty';
+import type { DeclaredInfo, RunInfo } from '../run/info';
 import type { ScreenOptions } from '../screen/options';
 import type { ActivityState } from './activity';
 import type { Notice } from './notices';
@@ -65,6 +66,13 @@ export interface SessionState
   /** Whether `takeNotices` has something to give. */
   hasNotices: boolean;
   placement?: Placement;
+  /** Absent until a command has run or been asked for. */
+  run?: RunInfo;
+  declared?: DeclaredInfo;
+  /** Whether anything may be typed at the prompt. A keeper of an earlier release does not say. */
+  hasTypedText?: boolean;
+  /** A line that was left at the prompt for the user to confirm, until they run or erase it. */
+  offeredLine?: string;
 }
 
 /** A live session whose shell waits at a prompt, with no job of any kind. In doubt, a session is not idle. */
