@@ -3,7 +3,7 @@ import { LINE_END, plainLengthOf, plainTextOf, sliceWithStyle } from './compact'
 
 /** A block takes a fraction of a millisecond to read, and is the step by which the archive shrinks. */
 const BLOCK_LENGTH = 32 * 1024;
-/** Slow output makes a short block for each minute. Past this many, the older ones are joined in pairs. */
+/** Each minute of slow output makes a short block, as does each erasure that is kept. Past this many, the older ones are joined in pairs. */
 const MAX_SHORT_BLOCKS = 512;
 
 /** Some history in the compact form. It never changes, and starts and ends in the default style. */
@@ -17,6 +17,8 @@ export interface Block {
   readonly textBytes: number;
   /** Roughly when its lines were printed, in milliseconds since the epoch. */
   readonly time: number;
+  /** A program erased these lines, so no terminal is painted with them. They are kept only to be read. */
+  readonly isErased?: boolean;
 }
 
 /** The archive keeps at least `textBytes` of text, and beyond that at least `lines`, as far as `textBytesOfLines`. */
@@ -49,7 +51,7 @@ export class Archive {
   }
 
   append(compact: string, lineEnds: number, time: number): void {
-    if (this.open.text && time !== this.open.time) this.keepOnly(joinShortBlocks(this.blocks));
+    if (this.open.text && time !== this.open.time) this.keepOnly(this.blocks);
     this.open.time = time;
     this.open.text += compact;
     this.nextLine += lineEnds;
@@ -59,9 +61,20 @@ export class Archive {
     this.keepOnly(this.sealed);
   }
 
+  /** Adds whole lines that a program has erased from the screen. */
+  appendErased(blocks: Block[]): void {
+    const before = this.blocks;
+    for (const { lineEnds } of blocks) this.nextLine += lineEnds;
+    this.keepOnly([...before, ...blocks.map(asErased)]);
+  }
+
+  markAllErased(): void {
+    this.keepOnly(this.blocks.map(asErased));
+  }
+
   /** `blocks` are the newest of the archive's own, up to its end. */
   keepOnly(blocks: Block[]): void {
-    this.sealed = retain(blocks, this.retention());
+    this.sealed = joinShortBlocks(retain(blocks, this.retention()));
     this.open = { text: '', firstLine: this.nextLine, startsLine: this.endsLine, time: 0 };
   }
 
@@ -79,12 +92,21 @@ export class Archive {
 }
 
 export function makeBlock(compact: string, place: Omit<Block, 'data' | 'textBytes'>): Block {
-  const data = Buffer.from(compact);
+  const data = unpooled(Buffer.from(compact));
   return { ...place, data, textBytes: plainLengthOf(compact, data, place.lineEnds) };
 }
 
+/** Node cuts a short buffer from a shared pool, all of which it would keep alive. */
+function unpooled(data: Buffer): Buffer {
+  return data.length === data.buffer.byteLength ? data : Buffer.alloc(data.length, data);
+}
+
+function asErased(block: Block): Block {
+  return block.isErased ? block : { ...block, isErased: true };
+}
+
 function joinShortBlocks(blocks: Block[]): Block[] {
-  const short = blocks.filter((block) => block.data.length < BLOCK_LENGTH);
+  const short = blocks.filter((block) => block.data.length < BLOCK_LENGTH / 2);
   if (short.length <= MAX_SHORT_BLOCKS) return blocks;
   const older = new Set(short.slice(0, short.length / 2));
   const joined: Block[] = [];
@@ -96,8 +118,13 @@ function joinShortBlocks(blocks: Block[]): Block[] {
 }
 
 function join(first: Block, second: Block): Block {
-  const data = Buffer.concat([first.data, second.data]);
-  return { ...first, data, lineEnds: first.lineEnds + second.lineEnds, textBytes: first.textBytes + second.textBytes };
+  return {
+    ...first,
+    data: unpooled(Buffer.concat([first.data, second.data])),
+    lineEnds: first.lineEnds + second.lineEnds,
+    textBytes: first.textBytes + second.textBytes,
+    isErased: first.isErased || second.isErased,
+  };
 }
 
 /**
@@ -119,6 +146,7 @@ export function newestWithin(blocks: Block[], maxBytes: number): Block[] {
 
 /** The block from the first line that starts at or after `offset` in its plain text, if one does. */
 function linesFrom(block: Block, offset: number): Block | undefined {
+  if (block.lineEnds === 0) return undefined;
   const text = plainTextOf(block.data);
   const compact = block.data.toString();
   let lines = 0;
@@ -150,7 +178,7 @@ function retain(blocks: Block[], retention: Retention): Block[] {
     styleBytes += block.data.length - block.textBytes;
     kept.push(hasStyle && styleBytes > retention.styleBytes ? withoutStyle(block) : block);
     textBytes += block.textBytes;
-    lines += block.lineEnds;
+    if (!block.isErased) lines += block.lineEnds;
   }
   return kept.reverse();
 }

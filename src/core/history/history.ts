@@ -16,8 +16,8 @@ const MAX_PART_ROWS = 64;
 const EXTRA_STYLE_BYTES = 1024 * 1024;
 /** The most that a cell in a tab is taken to need in the archive. */
 const CELL_BYTES = { text: 4, style: 40 };
-/** The parameter of ED that erases the history. */
-const ERASE_HISTORY = 3;
+/** The parameters of ED. */
+const Erase = { Below: 0, Screen: 2, History: 3 } as const;
 
 /** The newest part of the history: some archived blocks and all the emulator's rows, or only its later rows. */
 interface Extent {
@@ -27,6 +27,8 @@ interface Extent {
 
 /** The lines above the screen. The emulator holds the newest as cells, and the archive has the rest. */
 export class History {
+  /** What a program erases is kept in the archive, marked as erased. */
+  keepsErased = false;
   private readonly emulator: Emulator;
   private readonly archive = new Archive(() => this.retention());
   private readonly timeline = new Timeline();
@@ -46,11 +48,12 @@ export class History {
     // ED and its selective form, then the full reset, RIS. Returning false lets xterm.js handle each too.
     for (const prefix of [undefined, '?']) {
       terminal.parser.registerCsiHandler({ prefix, final: 'J' }, (parameters) => {
-        if (numberAt(parameters, 0) === ERASE_HISTORY && terminal.buffer.active.type === 'normal') this.erase();
+        if (terminal.buffer.active.type === 'normal') this.handleErase(numberAt(parameters, 0));
         return false;
       });
     }
     terminal.parser.registerEscHandler({ final: 'c' }, () => {
+      this.willEraseScreen();
       this.erase();
       state.marks.clear();
       return false;
@@ -148,15 +151,7 @@ export class History {
     const { normal, alt, active } = this.emulator.buffers;
     let text = `${this.textOf(normal, firstRow).trimEnd()}\n`;
     if (active === alt) text = `${(text + this.textOf(alt, 0)).trimEnd()}\n`;
-    const lines = text.split('\n').slice(0, -1);
-    const first = this.lineOfRow(firstRow);
-    const starts = [first, ...this.timeline.changesBetween(first, first + lines.length)];
-    const recent = starts.map((firstLine, index) => {
-      const own = lines.slice(firstLine - first, (starts.at(index + 1) ?? Infinity) - first);
-      const time = this.timeline.timeOf(firstLine);
-      return makeBlock(own.join(LINE_END) + LINE_END, { firstLine, lineEnds: own.length, startsLine: true, time });
-    });
-    return { archived: blocks, recent };
+    return { archived: blocks, recent: this.blocksOf(text, this.lineOfRow(firstRow)) };
   }
 
   /** The rows from `firstRow` on, with wrapped ones joined. */
@@ -180,6 +175,17 @@ export class History {
   private isWrapped(row: number): boolean {
     const { lines } = this.buffer;
     return row < lines.length && lines.get(row)?.isWrapped === true;
+  }
+
+  /** Whole lines of plain text, from line `first` on, as a block for each time that they have. */
+  private blocksOf(text: string, first: number): Block[] {
+    const lines = text.split('\n').slice(0, -1);
+    const starts = [first, ...this.timeline.changesBetween(first, first + lines.length)];
+    return starts.map((firstLine, index) => {
+      const own = lines.slice(firstLine - first, (starts.at(index + 1) ?? Infinity) - first);
+      const time = this.timeline.timeOf(firstLine);
+      return makeBlock(own.join(LINE_END) + LINE_END, { firstLine, lineEnds: own.length, startsLine: true, time });
+    });
   }
 
   private retention(): Retention {
@@ -239,10 +245,41 @@ export class History {
     this.archive.append(compact, lineEnds, this.timeline.timeOf(this.archive.nextLine));
   }
 
+  private handleErase(what: number): void {
+    const { x, y } = this.buffer;
+    if (what === Erase.History) this.erase();
+    else if (what === Erase.Screen ? !this.options().scrollsOnErase : what === Erase.Below && x + y === 0) {
+      this.willEraseScreen();
+    }
+  }
+
+  private willEraseScreen(): void {
+    const text = this.keepsErased ? this.textOf(this.buffer, this.buffer.ybase).trimEnd() : '';
+    if (text) {
+      this.archiveHistoryRows();
+      this.state.marks.takeOldest(this.buffer.lines.length);
+      this.archive.appendErased(this.blocksOf(`${text}\n`, this.archive.nextLine));
+    }
+    this.timeline.stamp(this.lineOfRow(this.buffer.ybase), this.archive.nextLine);
+  }
+
+  /** Leaves the emulator only its screen. A line that runs on into the screen is ended there. */
+  private archiveHistoryRows(): void {
+    const top = this.buffer.lines.get(this.buffer.ybase);
+    if (top) top.isWrapped = false;
+    while (this.buffer.ybase > 0) this.emulator.dropRows(this.archiveOldestLine());
+    if (!this.archive.endsLine) this.append(LINE_END, 1);
+  }
+
   private erase(): void {
-    this.forgetRows(this.buffer.ybase);
-    // What remains of a line on the screen is now all of it.
-    this.archive.eraseUpTo(this.archive.nextLine, true);
+    if (this.keepsErased) {
+      this.archiveHistoryRows();
+      this.archive.markAllErased();
+    } else {
+      this.forgetRows(this.buffer.ybase);
+      // What remains of a line on the screen is now all of it.
+      this.archive.eraseUpTo(this.archive.nextLine, true);
+    }
     this.buffer.savedY += this.tabRows;
     this.tabRows = 0;
   }
@@ -280,7 +317,8 @@ export class History {
       const { firstRow } = crossingLine === 'omit' ? this.fromWholeLine(cut) : cut;
       return { archived: '', firstRow, rows: ybase - firstRow };
     }
-    const { output, rows } = reprint(extent.blocks, spareRows, this.layout, crossingLine);
+    const shown = extent.blocks.filter((block) => !block.isErased);
+    const { output, rows } = reprint(shown, spareRows, this.layout, crossingLine);
     return { archived: output, firstRow: extent.firstRow, rows: rows + ybase - extent.firstRow };
   }
 }

@@ -19,8 +19,9 @@ export class Timeline {
 
   /** Notes that the lines from `line` on are printed from now on, and forgets those before `oldestLine`. */
   stamp(line: number, oldestLine: number): void {
+    const time = this.isDue ? Date.now() : this.stamps[this.stamps.length - 1].time;
     const needed = this.stamps.slice(this.indexOf(oldestLine)).filter((stamp) => stamp.line < line);
-    this.stamps = [...needed, { line, time: Date.now() }];
+    this.stamps = [...needed, { line, time }];
   }
 
   timeOf(line: number): number {

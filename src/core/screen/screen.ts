@@ -33,8 +33,6 @@ export interface ScreenListener {
 export class Screen {
   /** The last resize did something here that a tab does not do by itself, so a tab needs a repaint. */
   needsRepaintAfterResize = false;
-  /** While this is set, what a program erases stays in the text that `reader` gives, but not in a repaint. */
-  keepsErased = false;
   readonly reader = new Reader(() => this.snapshot());
   private readonly state: ScreenState;
   private readonly emulator: Emulator;
@@ -88,6 +86,15 @@ export class Screen {
       });
     }
     this.configure(options);
+  }
+
+  /** While this is set, what a program erases stays in the text that `reader` gives, but not in a repaint. */
+  get keepsErased(): boolean {
+    return this.history.keepsErased;
+  }
+
+  set keepsErased(keepsErased: boolean) {
+    this.history.keepsErased = keepsErased;
   }
 
   /** How many lines a tab holds before the oldest scrolls out. The alternate buffer pushes none out. */
