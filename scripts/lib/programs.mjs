@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { run, which } from './commands.mjs';
 import { condaPrefix } from './conda.mjs';
 
@@ -11,31 +11,49 @@ const DRIVEN_BY_TESTS = [
   'less',
   'htop',
   'tmux',
+  'ssh',
+  'sshd',
   'ssh-agent',
   'ssh-add',
   'ps',
   'lsof',
+  'mkfifo',
   'unzip',
   'python3',
   'git',
 ];
+
+const sshClient = (name) => ({ ssh: name, 'ssh-agent': name, 'ssh-add': name });
 
 /** `names` has the programs whose package is called something else. */
 const PACKAGE_MANAGERS = [
   {
     program: 'apt-get',
     steps: (packages) => [['update'], ['install', '-y', '--no-install-recommends', ...packages]],
-    names: { 'ssh-agent': 'openssh-client', 'ssh-add': 'openssh-client', ps: 'procps' },
+    names: {
+      ...sshClient('openssh-client'),
+      sshd: 'openssh-server',
+      ps: 'procps',
+      mkfifo: 'coreutils',
+      initdb: 'postgresql',
+    },
   },
   {
     program: 'dnf',
     steps: (packages) => [['install', '-y', ...packages]],
-    names: { 'ssh-agent': 'openssh-clients', 'ssh-add': 'openssh-clients', ps: 'procps-ng', vim: 'vim-enhanced' },
+    names: {
+      ...sshClient('openssh-clients'),
+      sshd: 'openssh-server',
+      ps: 'procps-ng',
+      mkfifo: 'coreutils',
+      vim: 'vim-enhanced',
+      initdb: 'postgresql-server',
+    },
   },
   {
     program: 'brew',
     steps: (packages) => [['install', ...packages]],
-    names: { 'ssh-agent': 'openssh', 'ssh-add': 'openssh', chromium: 'google-chrome' },
+    names: { ...sshClient('openssh'), sshd: 'openssh', chromium: 'google-chrome', initdb: 'postgresql' },
     unprivileged: true,
   },
 ];
@@ -43,6 +61,8 @@ const PACKAGE_MANAGERS = [
 /** The shells and full-screen programs that tests run in a session. None of them is for Windows. */
 export async function ensureTestPrograms() {
   if (process.platform === 'win32') return;
+  // sshd is there, and on Debian only root has that directory on PATH.
+  appendToPath('/usr/sbin');
   await ensurePrograms(DRIVEN_BY_TESTS);
   // macOS's own bash is 3.2, which is too old for shell integration.
   if (process.platform === 'darwin' && which('bash') === '/bin/bash') await install(['bash']);
@@ -50,16 +70,35 @@ export async function ensureTestPrograms() {
   await ensureCondaProgram('pwsh', 'powershell');
 }
 
+/** Puts PostgreSQL's server programs on PATH, after installing them if need be. */
+export async function ensurePostgres() {
+  if (process.platform === 'win32') return;
+  // Debian keeps them off PATH, in a directory for each major version.
+  const versions = '/usr/lib/postgresql';
+  const find = () => {
+    const directories = existsSync(versions) ? readdirSync(versions).map((name) => join(versions, name, 'bin')) : [];
+    return ['initdb', ...directories.map((directory) => join(directory, 'initdb'))].map(which).find(Boolean);
+  };
+  if (!find()) await install(['initdb']);
+  if (!find()) throw new Error("PostgreSQL's initdb was not found. Put its directory on PATH.");
+  appendToPath(dirname(find()));
+}
+
+/** Changes this process's PATH, and so the tests'. */
+function appendToPath(directory) {
+  if (!process.env.PATH.split(delimiter).includes(directory)) process.env.PATH += delimiter + directory;
+}
+
 /** Installs those of the programs that are not on PATH, with the system's package manager. */
 export function ensurePrograms(programs) {
   return install(programs.filter((program) => !which(program)));
 }
 
-/** Puts a program that Debian lacks on this process's PATH, and so on the tests'. */
+/** Puts a program that Debian lacks on PATH. */
 export async function ensureCondaProgram(name, packageName = name) {
   if (which(name)) return;
   const prefix = await condaPrefix(packageName);
-  if (prefix) process.env.PATH += delimiter + join(prefix, 'bin');
+  if (prefix) appendToPath(join(prefix, 'bin'));
   else if (which('brew')) await run(['brew', 'install', packageName]);
   else throw new Error(`${name} is needed. Put it on PATH, or micromamba, which is then used to fetch it.`);
 }

@@ -1,7 +1,7 @@
 // Runs Windows programs on Linux x64, for the windows suite.
 
 import { spawnSync } from 'node:child_process';
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { run, which } from './commands.mjs';
@@ -17,13 +17,20 @@ const findWineProgram = (...names) =>
     .map(which)
     .find(Boolean);
 
-/** Runs Node for Windows with these arguments, in a Wine prefix of its own that is gone afterwards. */
-export async function runWindowsNode(args, { timeout }) {
+/** Installs Wine and Node for Windows if need be, and returns the command that starts that Node. */
+export async function ensureWine() {
   const nodePrefix = await condaPrefix('nodejs-windows');
   if (!nodePrefix) throw new Error('Node for Windows comes from conda-forge. Put micromamba on PATH.');
   if (!findWineProgram('wine64', 'wine')) await install(['wine64']);
-  const wine = findWineProgram('wine64', 'wine');
+  return [findWineProgram('wine64', 'wine'), join(nodePrefix, 'node.exe')];
+}
 
+/**
+ * Runs Node for Windows with these arguments, in a Wine prefix of its own that is gone afterwards. `stdio` must be
+ * files, because Node under Wine cannot use a Unix pipe.
+ */
+export async function runWindowsNode(args, { stdio, timeout }) {
+  const [wine, node] = await ensureWine();
   const directory = mkdtempSync(join(tmpdir(), 'ot-wine-'));
   const env = {
     PATH: process.env.PATH,
@@ -43,16 +50,11 @@ export async function runWindowsNode(args, { timeout }) {
   };
   process.on('exit', cleanUp);
 
-  // Under Wine, Node cannot use a Unix pipe as a standard stream, but it can use a file.
-  const logFile = join(directory, 'log');
-  const log = openSync(logFile, 'a');
   try {
     // ConPTY came with Windows 10, and Wine 8 poses as Windows 7.
     await run([wine, 'winecfg', '-v', 'win10'], { env, stdio: 'ignore', timeout });
-    await run([wine, join(nodePrefix, 'node.exe'), ...args], { env, stdio: ['ignore', log, log], timeout });
+    await run([wine, node, ...args], { env, stdio, timeout });
   } finally {
-    closeSync(log);
-    process.stdout.write(readFileSync(logFile));
     process.off('exit', cleanUp);
     cleanUp();
   }

@@ -12,7 +12,7 @@ const run = promisify(execFile);
 // It also leaves its count in a file, which is how the test sees it go on while there is no tab.
 const COUNTER = 'i=0; while :; do i=$((i+1)); echo "tick $i of $$"; echo $i > ~/count; sleep 0.2; done';
 
-describe('a VSIX built from a fresh clone of the last commit, made with core.autocrlf', () => {
+describe('a VSIX built from a fresh clone of the last commit, made with core.autocrlf [slow]', () => {
   let clone: string;
   let editor: Editor;
   const packages = () => readdirSync(clone).filter((file) => file.endsWith('.vsix'));

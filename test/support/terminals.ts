@@ -15,7 +15,7 @@ const PS_PROGRAMS = { ps: 'ps', "a stand-in for Apple's ps": resolve('test/suppo
 export function describeSources(title: string, body: (source: SourceName) => void): void {
   const names: SourceName[] = process.platform === 'linux' ? ['/proc', 'ps', "a stand-in for Apple's ps"] : ['ps'];
   for (const name of names) {
-    describeSessions(`${title}, read from ${name},`, () => {
+    describeSessions(`${title}, read from ${name},${name === names[0] ? '' : ' [slow]'}`, () => {
       const original = system.source;
       beforeEach(() => void (system.source = name === '/proc' ? original : new PsSource(PS_PROGRAMS[name])));
       afterEach(() => void (system.source = original));

@@ -66,7 +66,7 @@ describe('sessions and their window', function () {
     }
   });
 
-  it('come back as they were after a reload, a killed extension host and a closed window [all editors]', async () => {
+  it('come back as they were after a reload, a killed extension host and a closed window [main] [all editors]', async () => {
     editor = await launchWithPrompt({
       machineSettings: KEEP,
       userSettings: AS_DEFAULT,

@@ -63,7 +63,7 @@ describe('a reopened tab', () => {
 
   const assertShellIsBack = () => editor.waitForText(/^101\n[^]*^140\ntest\$ [^]*^test\$ $/m);
 
-  it('has vim as it was, taking keys, the mouse and a paste [all editors]', async () => {
+  it('has vim as it was, taking keys, the mouse and a paste [main] [all editors]', async () => {
     await start('vim numbers.txt', /line 1 漢字/);
     await clickCell(editor, 3, 4);
     await until(screen, /5,4/);

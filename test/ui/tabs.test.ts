@@ -23,7 +23,7 @@ describe('tabs', () => {
   useEditor({ files: { 'alpha/nested/file.txt': '' }, userSettings }, (started) => (editor = started));
   const attached = async () => (await sessions(editor)).map((session) => session.attached);
 
-  it('keep the shell when closed, say so once, and come back with its output [all editors]', async () => {
+  it('keep the shell when closed, say so once, and come back with its output [main] [all editors]', async () => {
     await editor.palette('Open Operator Terminal');
     await editor.waitForText(PROMPT);
     await editor.run('for i in $(seq 9999); do echo "tick $i of $$"; sleep 0.1; done');
