@@ -120,6 +120,6 @@ describe('dependsOn', () => {
         ['"self" → "self"', 'self'],
       ],
     );
-    assert.equal(names(withDependencies([declared[0]], declared)), 'ok b a top');
+    assert.equal(names(withDependencies([declared[0]], declared)), 'b ok a top');
   });
 });
