@@ -5,4 +5,6 @@ export interface Target {
   folderKey?: string;
   /** From a key pressed in the view, which cannot pass the row itself. */
   selectedRow?: boolean;
+  /** From a click on a row. The next such click replaces the session's tab, unless the user has typed in it. */
+  isPreview?: boolean;
 }

@@ -46,8 +46,6 @@ export class Tabs implements vscode.Disposable {
   private readonly orphans = new Map<string, Tab>();
   private readonly offers = new WeakMap<Tab, Offer>();
   private readonly subscriptions: vscode.Disposable[];
-  /** A new shell starts at this size, so that its first prompt need not be drawn twice. */
-  private lastSize: Size | undefined;
   /** The session that `showBeside` is having the editor ask the profile for. */
   private splitting: string | undefined;
 
@@ -90,6 +88,11 @@ export class Tabs implements vscode.Disposable {
     return (await tab.hasFocus()) ? tab.sessionId : undefined;
   }
 
+  /** Whether the session's tab is known to be visible now. Asking does not move the focus. */
+  async isInSight(id: string): Promise<boolean> {
+    return (await this.visibleId()) === id;
+  }
+
   async hasFocus(id: string): Promise<boolean> {
     return (await this.bySession.get(id)?.hasFocus()) ?? false;
   }
@@ -107,9 +110,14 @@ export class Tabs implements vscode.Disposable {
       .at(-1);
   }
 
+  /** The size that a new tab would probably have. */
+  likelySize(): Partial<Size> {
+    return this.context.workspaceState.get<Size>('tabSize') ?? {};
+  }
+
   /** Starts a session at the size that its tab is likely to have. */
   start(folder: Folder, options: OpenOptions = {}): Promise<SessionState> {
-    return this.sessions.open(folder, { size: this.lastSize, ...options });
+    return this.sessions.open(folder, { size: this.likelySize(), ...options });
   }
 
   /** Reveals the session's tab, making one at `location` if it has none. Resolves once the session is showing. */
@@ -226,7 +234,7 @@ export class Tabs implements vscode.Disposable {
   }
 
   private handleSize(tab: Tab, size: Size): void {
-    this.lastSize = size;
+    inBackground(this.context.workspaceState.update('tabSize', size));
     const { parent, time = 0 } = this.offers.get(tab) ?? {};
     if (parent && performance.now() - time < SPLIT.withinMs && cellsOf(size) <= SPLIT.share * parent.cells) {
       this.placements.panel.add(tab.sessionId, parent.id);

@@ -1,6 +1,7 @@
 // Turns a command's argument into the folder or the session that the user meant.
 
 import { statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
 import { moveFocusFromView } from '../../editor/view-focus';
@@ -24,6 +25,14 @@ export async function argumentOf(args: unknown[]): Promise<unknown> {
   return args.length > 1 ? (args[0] ?? LOST_ROW) : args[0];
 }
 
+/** The rows that a menu of the view is meant for: the selection if the clicked row is in it, and otherwise that row. */
+export function selectedTargets([clicked, selection]: unknown[]): Target[] {
+  if (clicked === undefined || clicked === null) return [];
+  const row = targetOf(clicked);
+  const selected = Array.isArray(selection) ? selection.filter(Boolean).map(targetOf) : [];
+  return selected.some((other) => isDeepStrictEqual(other, row)) ? selected : [row];
+}
+
 /** Shows the session. After a button of the view, that takes more than one try to get the focus into the tab. */
 export function showFor(tabs: Tabs, argument: unknown, id: string): Promise<void> {
   const { sessionId, stoppedKey, folderKey } = typeof argument === 'object' ? targetOf(argument) : LOST_ROW;
@@ -36,8 +45,8 @@ export function showFor(tabs: Tabs, argument: unknown, id: string): Promise<void
 
 export function targetOf(argument: unknown): Target {
   if (typeof argument === 'string') return { sessionId: argument };
-  const { sessionId, stoppedKey, folderKey, selectedRow } = (argument ?? {}) as Target;
-  return { sessionId, stoppedKey, folderKey, selectedRow };
+  const { sessionId, stoppedKey, folderKey, selectedRow, isPreview } = (argument ?? {}) as Target;
+  return { sessionId, stoppedKey, folderKey, selectedRow, isPreview };
 }
 
 export async function folderFor(argument: unknown): Promise<Folder | undefined> {
