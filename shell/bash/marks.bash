@@ -4,7 +4,7 @@
 __operator_terminal+=(
   # The marks go where the prompt goes, and what `set -x` says about the hook goes nowhere.
   [hook]='{ __operator_terminal_prompt; } >&2 2>/dev/null'
-  # Whether PROMPT_COMMAND can be an array, and the hook's index in it. If it cannot, the last command's status.
+  # Whether PROMPT_COMMAND can be an array, the hook's index in it, and the last command's status.
   [has_array]=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) [slot]=0 [status]=0
   # bash's command number and history number at the last prompt.
   [number]='' [history]=0
@@ -13,22 +13,13 @@ __operator_terminal+=(
 )
 
 __operator_terminal_prompt() {
-  builtin local status="$?" number='\#' escaped
+  __operator_terminal[status]=$((__operator_terminal[has_array] ? $? : __operator_terminal[status]))
   __operator_terminal_guard_trap
-  [[ ${__operator_terminal[has_array]} == 1 ]] || status=${__operator_terminal[status]}
+  __operator_terminal_end_command
+  # While no local variable can hide one that is handed over.
+  __operator_terminal_take_offer
 
-  # bash counts the commands that it runs, which leaves out empty lines, comments, Ctrl-C and syntax errors.
-  number=${number@P}
-  if [[ ! ${__operator_terminal[number]} ]]; then
-    builtin printf '\e]633;P;HasRichCommandDetection=True\a'
-  elif [[ $number == "${__operator_terminal[number]}" ]]; then
-    builtin printf '\e]633;D\a'
-  else
-    builtin printf '\e]633;D;%s\a' "$status"
-  fi
-  __operator_terminal[number]=$number
-  __operator_terminal[history]=${HISTCMD:-0}
-
+  builtin local escaped
   __operator_terminal_escape "${PWD-}"
   builtin printf '\e]633;P;Cwd=%s\a' "$escaped"
 
@@ -38,6 +29,21 @@ __operator_terminal_prompt() {
   __operator_terminal_keep_last
   __operator_terminal_arm
   __operator_terminal[guarded]=
+}
+
+__operator_terminal_end_command() {
+  builtin local number='\#'
+  # bash counts the commands that it runs, which leaves out empty lines, comments, Ctrl-C and syntax errors.
+  number=${number@P}
+  if [[ ! ${__operator_terminal[number]} ]]; then
+    builtin printf '\e]633;P;HasRichCommandDetection=True\a'
+  elif [[ $number == "${__operator_terminal[number]}" ]]; then
+    builtin printf '\e]633;D\a'
+  else
+    builtin printf '\e]633;D;%s\a' "${__operator_terminal[status]}"
+  fi
+  __operator_terminal[number]=$number
+  __operator_terminal[history]=${HISTCMD:-0}
 }
 
 # Keeps our hook last in PROMPT_COMMAND, because a prompt such as starship assigns PS1 anew each time.

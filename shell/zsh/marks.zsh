@@ -33,14 +33,17 @@ __operator_terminal_begin() {
 
 # $1, if given, is the last command's status.
 __operator_terminal_prompt() {
-  builtin local last=${1-$?} percent= escaped=
-  [[ -o prompt_percent ]] && percent=1
-  builtin emulate -L zsh
-
+  __operator_terminal[status]=${1-$?}
   case ${__operator_terminal[state]-} in
-    running) __operator_terminal_send "D;$last" ;;
+    running) __operator_terminal_send "D;${__operator_terminal[status]}" ;;
     reading) __operator_terminal_send D ;;
   esac
+  # While the options are the user's, and no local variable can hide one that is handed over.
+  __operator_terminal_take_offer
+
+  builtin local percent= escaped=
+  [[ -o prompt_percent ]] && percent=1
+  builtin emulate -L zsh
   __operator_terminal[state]=reading
   __operator_terminal_cancel_catch_up
   __operator_terminal_undo_carry_over
@@ -112,12 +115,13 @@ __operator_terminal_carry_over() {
   builtin export ZDOTDIR="${__operator_terminal[scripts]}/zsh"
   builtin export OPERATOR_TERMINAL_SCRIPTS="${__operator_terminal[scripts]}"
   builtin export OPERATOR_TERMINAL_NONCE="${__operator_terminal[nonce]}"
+  builtin export OPERATOR_TERMINAL_HANDOVER="${__operator_terminal[handover]}"
 }
 
 # For a line that never reached its `exec`.
 __operator_terminal_undo_carry_over() {
   [[ ${ZDOTDIR-} == ${__operator_terminal[scripts]}/zsh ]] || builtin return 0
-  builtin unset ZDOTDIR OPERATOR_TERMINAL_{NONCE,SCRIPTS,SAVED_ZDOTDIR}
+  builtin unset ZDOTDIR OPERATOR_TERMINAL_{NONCE,SCRIPTS,HANDOVER,SAVED_ZDOTDIR}
   case ${__operator_terminal[zdotdir_type]-} in
     *export*) builtin export ZDOTDIR="${__operator_terminal[zdotdir]}" ;;
     ?*) builtin typeset -g ZDOTDIR="${__operator_terminal[zdotdir]}" ;;
@@ -139,6 +143,7 @@ __operator_terminal_unwrap() {
 
 # Writes a mark to the terminal itself. Standard output may be a file: powerlevel10k makes it one at start-up.
 __operator_terminal_send() {
+  builtin emulate -L zsh
   { builtin print -rn -- $'\e]633;'$1$'\a' >/dev/tty } 2>/dev/null
   builtin return 0
 }

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:
 import * as path from 'node:path';
 import { type IntegratedShell, type LateChange, planAfterStartup } from './after-startup';
 import type { Environment } from './environment';
+import { handoverVariable } from './handover';
 import { shellKindOf } from './kind';
 
 interface IntegrationOptions {
@@ -70,6 +71,7 @@ export function integrate(options: IntegrationOptions): { args: string[]; env: E
     env: {
       ...env,
       ...loading,
+      ...(kind !== 'powershell' && handoverVariable()),
       OPERATOR_TERMINAL_SCRIPTS: scripts,
       OPERATOR_TERMINAL_NONCE: nonce,
       OPERATOR_TERMINAL_AFTER_STARTUP: code,
@@ -86,7 +88,7 @@ function loadBash({ shell, args, env, scripts }: IntegrationOptions): Environmen
   if (userFile === undefined || !survivesPosixMode(env)) return undefined;
   const build = inspectBash(shell);
   if (!build) return undefined;
-  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash', 'bash/before-command.bash');
+  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash', 'bash/before-command.bash', 'bash/handover.bash');
   return {
     ...saved(env, 'ENV'),
     POSIXLY_CORRECT: 'y',
@@ -150,7 +152,7 @@ function inspectBash(shell: string): { systemRc?: string; systemProfile: string 
 function loadZsh({ args, env, scripts }: IntegrationOptions): Environment | undefined {
   if (!args.every((arg) => LOGIN_OR_INTERACTIVE.test(arg) || arg === '--interactive')) return undefined;
   if (!canLoadZsh(scripts)) return undefined;
-  requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh');
+  requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh', 'zsh/handover.zsh');
   return { ...saved(env, 'ZDOTDIR'), ZDOTDIR: path.join(scripts, 'zsh') };
 }
 
@@ -167,7 +169,13 @@ function loadFish({ args, env, scripts }: IntegrationOptions): Environment | und
   const others = args.filter((arg) => !LOGIN_OR_INTERACTIVE.test(arg));
   if (!others.every((arg) => ['--interactive', '--private', '-P'].includes(arg))) return undefined;
   if (scripts.includes(':')) return undefined;
-  requireReadable(scripts, 'fish/vendor_conf.d/operator-terminal.fish', 'fish/early.fish', 'fish/marks.fish');
+  requireReadable(
+    scripts,
+    'fish/vendor_conf.d/operator-terminal.fish',
+    'fish/early.fish',
+    'fish/marks.fish',
+    'fish/handover.fish',
+  );
   return {
     ...saved(env, 'XDG_DATA_DIRS'),
     XDG_DATA_DIRS: env.XDG_DATA_DIRS === undefined ? scripts : `${scripts}:${env.XDG_DATA_DIRS}`,

@@ -51,6 +51,56 @@ export function runFileLine(shellPath: string, file: string): string {
 }
 
 /**
+ * The one line to type at a prompt so that `command` runs as it would in a script. An ordinary command comes back as
+ * it is, less the space around it. So does any command for an unknown shell, even one with several lines.
+ */
+export function asTypedLine(shellPath: string, command: string): string {
+  const kind = shellKindOf(shellPath);
+  // A space after a backslash is part of the last word.
+  const text = command.replaceAll('\r\n', '\n').replace(/^[ \t\n]+|(?<![\\ \t\n])[ \t\n]+$/g, '');
+  if (kind === undefined) return text;
+  if (kind === 'cmd') return joinForCmd(text);
+  if (kind === 'powershell') return CONTROL.test(text) ? evaluateInPowerShell(text) : text;
+
+  const hasHistoryExpansion = kind !== 'fish' && /!|^\^/.test(text);
+  const hasZshComment = kind === 'zsh' && /(?:^|[\s;&|()])#/.test(text);
+  if (!CONTROL.test(text) && !hasHistoryExpansion && !hasZshComment && !seemsUnfinished(text)) return text;
+  const word =
+    (kind === 'bash' || kind === 'zsh') && CONTROL.test(text) ? dollarQuote(text) : quoteForShell(shellPath, text);
+  // fish has no subshells. An open quote needs one because in `eval` it corrupts the memory of bash 5.2.
+  if (kind === 'fish' || !(text.includes('\n') || seemsUnfinished(text))) return `eval ${word}`;
+  // A subshell makes the lines one job, so Ctrl-Z suspends them all. The trap abandons the remaining lines even when
+  // a program answers Ctrl-C by exiting normally.
+  if (kind !== 'bash') return `(trap 'exit 130' INT; eval ${word})`;
+  // bash runs that trap only in a background subshell, which by default has no aliases, input or SIGQUIT.
+  return `(trap wait INT; (trap 'exit 130' INT QUIT; shopt -s expand_aliases; eval ${word}) <&0 & wait $! )`;
+}
+
+/** An open quote or a final operator would make a prompt wait for more, where a script reports an error. */
+function seemsUnfinished(line: string): boolean {
+  return /['"\\]|(?:\||&&)$/.test(line.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/g, '_'));
+}
+
+/** The `$'…'` of bash and zsh, which keeps a text of several lines readable. */
+function dollarQuote(text: string): string {
+  const short: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
+  return `$'${text.replace(/[\p{Cc}\\']/gu, (character) => short[character] ?? octalEscapes(character))}'`;
+}
+
+/** Invoke-Expression succeeds whatever its last command did, so a silent error passes a failure on to the prompt. */
+function evaluateInPowerShell(text: string): string {
+  const script = quoteForPowerShell(`${text}\n$__succeeded = $?`);
+  return `$__succeeded = $false; Invoke-Expression ${script}; if (-not $__succeeded) { Write-Error '' -ErrorAction Ignore }`;
+}
+
+/** cmd has no `eval`. A comment is left out, because it would swallow the commands after it. */
+function joinForCmd(text: string): string {
+  const lines = text.replaceAll('^\n', '').split('\n');
+  const commands = lines.length > 1 ? lines.filter((line) => !/^\s*(?:$|::|@?rem(?:\s|$))/i.test(line)) : lines;
+  return commands.join('& ').replace(/\p{Cc}/gu, ' ');
+}
+
+/**
  * Single quotes, with `'` and `\` escaped outside them. That reads the same in fish as in a POSIX shell, and so stays
  * safe when one has been started from the other.
  */

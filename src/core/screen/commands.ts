@@ -14,6 +14,8 @@ export type CommandEvent =
   /** Comes at the start of a prompt and again at its end, since not every shell marks both. */
   | { kind: 'prompt' }
   | { kind: 'directory'; path: string }
+  /** The shell has applied an offer from `handOver`, and its prompt comes next. `nonce` is unchecked. */
+  | { kind: 'handedOver'; nonce?: string }
   /** `nonce` is what the shell sent with the line, unchecked. */
   | { kind: 'start'; line?: string; nonce?: string }
   /** A longer line for the running command, as when several were pasted at once. An empty one withdraws it. */
@@ -57,6 +59,10 @@ export class Commands {
   handleDirectory(path: string): void {
     this.directory = path;
     this.emit({ kind: 'directory', path });
+  }
+
+  handleHandover(nonce: string): void {
+    this.emit({ kind: 'handedOver', nonce });
   }
 
   handleMark([letter, argument, nonce]: (string | undefined)[], position: Position | undefined, x: number): void {

@@ -12,6 +12,8 @@ const MAX_TOTAL_LENGTH = 512 * 1024;
 const MARK_COMMANDS = [133, 633];
 const DIRECTORY_COMMANDS = [7, 9, 1337];
 const PROPERTIES = /^P;(HasRichCommandDetection|ContinuationPrompt|IsWindows|PromptType)=/;
+/** Our scripts' own mark, which the editor ignores. The session's nonce follows it. */
+const HANDED_OVER = 'P;HandedOver=';
 
 /** A shell-integration sequence, and the column where it arrived. */
 export interface Mark {
@@ -101,6 +103,8 @@ export class Marks {
     const path = directoryIn(command, data);
     if (property) {
       this.properties.set(property, sequence);
+    } else if (isMark && data.startsWith(HANDED_OVER)) {
+      this.commands.handleHandover(data.slice(HANDED_OVER.length));
     } else if (path) {
       this.commands.handleDirectory(path);
       if (sequence !== this.directory) this.add(sequence);
