@@ -1,0 +1,120 @@
+/** Output is searched in full up to this many characters a second, and in bursts of up to half as many. */
+const SEARCHED_PER_SECOND = 2 * 1024 * 1024;
+const MAX_BURST = SEARCHED_PER_SECOND / 2;
+/** Handling a line that has the hint costs about as much as searching this many characters. */
+const LINE_COST = 1024;
+/** How much of the latest output is kept: as the context of a line, and as the end of a flood. */
+const TAIL_LENGTH = 32 * 1024;
+/** How long output must wait before the end of a flood, or a line with no line feed yet, is searched. */
+const PAUSE_MS = 100;
+/** The end of a longer line is all that is read of it. */
+const MAX_LINE_LENGTH = 4096;
+
+/** Sequences that erase the line or the screen, or move to the start of a line. Text after one is a line of its own. */
+const LINE_BREAKS = /[\r\n]+|\x1b(?:c|\[(?:[\d;]*[AEFHJ]|[12]K|[01]?G))/;
+/** OSC strings, which hold titles and command lines, and the other escape sequences. The last may be cut short. */
+const SEQUENCES = /\x1b(?:\][^\x07\x1b]*|\[[0-?]*[ -/]*[@-~]?|[ -/]*[0-~]?)|[\0-\x08\v-\x1f\x7f]/g;
+
+/** The lines of raw terminal output that are not blank, without their escape sequences. */
+export function plainLines(output: string): string[] {
+  return output
+    .split(LINE_BREAKS)
+    .map((line) => line.replace(SEQUENCES, ''))
+    .filter((line) => line.trim());
+}
+
+export interface LineListener {
+  /** Finds the lines of interest in raw output, so it should match text that no change of colour divides. */
+  hint: RegExp;
+  /** Texts that are searched for even in the middle of a flood. */
+  texts?: string[];
+  /** Gets a raw line that has the hint. */
+  handleLine(line: string): void;
+  /** Gets a raw line that has the hint but no line feed yet. `handleLine` gets it too, once it is whole. */
+  handleUnfinishedLine?(line: string): void;
+}
+
+/**
+ * Picks lines out of raw output that comes in arbitrary chunks. Even one regular expression over all of a flood would
+ * slow it by a tenth, so only a flood's start, its end and a sample between them are searched.
+ */
+export class LineFinder {
+  private readonly hint: RegExp;
+  private allowance = MAX_BURST;
+  private allowanceAt = performance.now();
+  /** The latest output that was searched, without the unfinished line that follows it. */
+  private searched = '';
+  private unfinished = '';
+  /** The latest chunks of a flood, not searched yet. */
+  private waiting: string[] = [];
+  private waitingLength = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly listener: LineListener) {
+    this.hint = new RegExp(listener.hint.source, 'g');
+  }
+
+  /** The latest whole lines that were searched, raw. */
+  get recent(): string {
+    return this.searched.slice(-TAIL_LENGTH);
+  }
+
+  write(output: string): void {
+    if (this.waiting.length === 0 && this.allowance > 0) this.search(output);
+    else this.putOff(output);
+    this.timer ??= setTimeout(() => this.flush(), PAUSE_MS).unref();
+  }
+
+  /** Searches all that is waiting. */
+  flush(): void {
+    this.dispose();
+    const now = performance.now();
+    this.allowance = Math.min(this.allowance + ((now - this.allowanceAt) / 1000) * SEARCHED_PER_SECOND, MAX_BURST);
+    this.allowanceAt = now;
+    this.waitingLength = 0;
+    this.search(this.waiting.splice(0).join(''));
+    if (this.listener.hint.test(this.unfinished)) this.listener.handleUnfinishedLine?.(this.unfinished);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  private putOff(output: string): void {
+    this.waiting.push(output);
+    this.waitingLength += output.length;
+    while (this.waitingLength - this.waiting[0].length >= TAIL_LENGTH) {
+      const [oldest] = this.waiting.splice(0, 1);
+      this.waitingLength -= oldest.length;
+      this.skip(oldest);
+    }
+  }
+
+  private skip(output: string): void {
+    const lastLineAt = output.lastIndexOf('\n') + 1;
+    const { texts } = this.listener;
+    if (texts?.length) {
+      const firstLine = this.unfinished + output.slice(0, output.indexOf('\n') + 1);
+      if (texts.some((text) => output.includes(text) || firstLine.includes(text))) return this.search(output);
+    }
+    this.unfinished = (lastLineAt ? output.slice(lastLineAt) : this.unfinished + output).slice(-MAX_LINE_LENGTH);
+  }
+
+  private search(output: string): void {
+    this.allowance -= output.length;
+    const all = this.unfinished + output;
+    const lines = all.slice(0, all.lastIndexOf('\n') + 1);
+    this.unfinished = all.slice(lines.length).slice(-MAX_LINE_LENGTH);
+    this.searched += lines;
+    if (this.searched.length > 4 * TAIL_LENGTH) this.searched = this.searched.slice(-TAIL_LENGTH);
+    this.hint.lastIndex = 0;
+    for (let match; (match = this.hint.exec(lines));) {
+      const end = lines.indexOf('\n', match.index);
+      const start = Math.max(lines.lastIndexOf('\n', match.index) + 1, end - MAX_LINE_LENGTH);
+      this.hint.lastIndex = end + 1;
+      this.allowance -= LINE_COST;
+      this.listener.handleLine(lines.slice(start, end));
+    }
+  }
+}

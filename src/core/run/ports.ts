@@ -1,0 +1,186 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { errnoOf } from '../base/errors';
+import { ProcSource } from '../pty/source-proc';
+import { outputOf } from '../pty/tools';
+
+/** The process that listens on a port. Both fields are missing if it is hidden from this user. */
+export interface Listener {
+  pid?: number;
+  program?: string;
+}
+
+/** How a system's listening TCP sockets are read. No source opens a connection, and a failed read rejects. */
+export interface PortSource {
+  listeningPorts(pids: number[]): Promise<number[]>;
+  listenerOn(port: number): Promise<Listener | undefined>;
+}
+
+/** The least time between two reads of the system's sockets, however many runs ask. */
+const REST_MS = 600;
+/** On Linux, the longest that the list of listening sockets is reused for processes whose sockets are unchanged. */
+const MAX_AGE_MS = 10_000;
+/** A row of /proc/net/tcp in the state LISTEN, with its local port in hexadecimal and its inode. */
+const LISTENING_ROW = /^ *\d+: \w+:(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm;
+/** A TCP row of netstat with no remote port: the local port, and on Windows the pid. The state may be translated. */
+const NETSTAT_ROW = /^ *tcp\d* +(?:\d+ +\d+ +)?\S+[.:](\d+) +\S+[.:][*0] +(?!CLOSED)\D*?(\d*)\s*$/i;
+
+/** Reads ports on Linux. */
+export class ProcPorts implements PortSource {
+  private readonly processes = new ProcSource();
+  private readonly known = new Map<number, { sockets: string; changedAt: number; askedAt: number }>();
+  private table = { ports: new Map<string, number>(), readAt: -Infinity };
+
+  private readonly refresh = inBatches(async () => {
+    const readAt = performance.now();
+    this.table = { ports: await readListeningSockets(), readAt };
+    for (const [pid, { askedAt }] of this.known) if (readAt - askedAt > MAX_AGE_MS) this.known.delete(pid);
+  });
+
+  async listeningPorts(pids: number[]): Promise<number[]> {
+    const sockets = pids.map((pid) => this.socketsOf(pid));
+    if (pids.filter((pid, index) => this.needsRefresh(pid, sockets[index])).length > 0) await this.refresh(pids);
+    return sorted(sockets.flat().flatMap((socket) => this.table.ports.get(socket) ?? []));
+  }
+
+  async listenerOn(port: number): Promise<Listener | undefined> {
+    const ports = await readListeningSockets();
+    if (![...ports.values()].includes(port)) return undefined;
+    for (const pid of (await readdir('/proc')).map(Number).filter(Boolean)) {
+      if (!this.socketsOf(pid).some((socket) => ports.get(socket) === port)) continue;
+      const [program] = (await this.processes.readAround(pid)).get(pid)?.readArguments() ?? [];
+      return { pid, program: program && basename(program.split(' ')[0]) };
+    }
+    return {};
+  }
+
+  private socketsOf(pid: number): string[] {
+    return [...this.processes.openFiles(pid).values()].filter((file) => file.startsWith('socket:'));
+  }
+
+  /**
+   * Reading /proc/net/tcp takes the kernel several milliseconds, so it is read when a process's sockets change. A socket
+   * may begin to listen some time after it was made, so it is then read again at intervals that double.
+   */
+  private needsRefresh(pid: number, list: string[]): boolean {
+    if (list.length === 0) return false;
+    const now = performance.now();
+    const sockets = list.join();
+    const before = this.known.get(pid);
+    const changedAt = before?.sockets === sockets ? before.changedAt : now;
+    this.known.set(pid, { sockets, changedAt, askedAt: now });
+    return now - this.table.readAt > Math.min(this.table.readAt - changedAt, MAX_AGE_MS);
+  }
+}
+
+/** The port of each listening socket, by the socket's name in /proc/PID/fd. */
+async function readListeningSockets(): Promise<Map<string, number>> {
+  const tables = await Promise.all([
+    readFile('/proc/net/tcp', 'latin1'),
+    // A kernel without IPv6 has no such file.
+    readFile('/proc/net/tcp6', 'latin1').catch((error) => (errnoOf(error) === 'ENOENT' ? '' : Promise.reject(error))),
+  ]);
+  const rows = [...tables.join('').matchAll(LISTENING_ROW)];
+  return new Map(rows.map(([, port, inode]) => [`socket:[${inode}]`, parseInt(port, 16)]));
+}
+
+interface Socket extends Listener {
+  port: number;
+}
+
+/** Reads ports on macOS, and on other Unix systems without /proc. */
+export class LsofPorts implements PortSource {
+  private readonly read = inBatches((pids) => lsof(['-iTCP', '-a', '-p', pids.join()]));
+
+  async listeningPorts(pids: number[]): Promise<number[]> {
+    return pids.length > 0 ? portsOf(await this.read(pids), pids) : [];
+  }
+
+  async listenerOn(port: number): Promise<Listener | undefined> {
+    // Only netstat lists the sockets of other users, and only lsof names a process.
+    if (!parseNetstat(await outputOf('netstat', ['-an'])).some((socket) => socket.port === port)) return undefined;
+    const [socket] = await lsof([`-iTCP:${port}`]);
+    return socket ? { pid: socket.pid, program: socket.program } : {};
+  }
+}
+
+async function lsof(selection: string[]): Promise<Socket[]> {
+  // The status 1 means that something in the selection has no match. The rest is still listed.
+  const output = await outputOf('lsof', ['-nPw', '-Fpcn', ...selection, '-sTCP:LISTEN']).catch((error) =>
+    error.code === 1 ? String(error.stdout) : Promise.reject(error),
+  );
+  // Each field is a line that starts with its letter: `p` for the pid, `c` for the program, `n` for an address.
+  return output.split(/^p/m).flatMap((fields) => {
+    const listener = { pid: parseInt(fields), program: /^c(.*)$/m.exec(fields)?.[1] };
+    return [...fields.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => ({ ...listener, port: Number(port) }));
+  });
+}
+
+/** Reads ports on Windows. */
+class NetstatPorts implements PortSource {
+  private readonly program = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'netstat.exe');
+  private readonly read = inBatches(async () => parseNetstat(await outputOf(this.program, ['-ano'])));
+
+  async listeningPorts(pids: number[]): Promise<number[]> {
+    return pids.length > 0 ? portsOf(await this.read(pids), pids) : [];
+  }
+
+  async listenerOn(port: number): Promise<Listener | undefined> {
+    const socket = (await this.read([])).find((socket) => socket.port === port);
+    return socket && { pid: socket.pid };
+  }
+}
+
+/** The listening TCP sockets in the output of `netstat -an` on Unix, or `netstat -ano` on Windows. */
+export function parseNetstat(output: string): Socket[] {
+  return output.split('\n').flatMap((line) => {
+    const [, port, pid] = NETSTAT_ROW.exec(line) ?? [];
+    return port ? { port: Number(port), pid: Number(pid) || undefined } : [];
+  });
+}
+
+function portsOf(sockets: Socket[], pids: number[]): number[] {
+  return sorted(sockets.filter(({ pid }) => pid && pids.includes(pid)).map(({ port }) => port));
+}
+
+function sorted(ports: number[]): number[] {
+  return [...new Set(ports)].sort((a, b) => a - b);
+}
+
+/** Serves all who ask during a rest with one read, which begins after they asked and is given all their pids. */
+function inBatches<T>(read: (pids: number[]) => Promise<T>): (pids: number[]) => Promise<T> {
+  let batch: { pids: Set<number>; result: Promise<T> } | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+  let restUntil = 0;
+
+  async function readInTurn(pids: Set<number>): Promise<T> {
+    await previous;
+    await delay(Math.max(restUntil - performance.now(), 0));
+    batch = undefined;
+    restUntil = performance.now() + REST_MS;
+    const result = read([...pids]);
+    previous = result.catch(() => undefined);
+    return result;
+  }
+
+  return (pids) => {
+    const all = batch?.pids ?? new Set();
+    for (const pid of pids) all.add(pid);
+    batch ??= { pids: all, result: readInTurn(all) };
+    return batch.result;
+  };
+}
+
+const system: PortSource =
+  process.platform === 'linux' ? new ProcPorts() : process.platform === 'win32' ? new NetstatPorts() : new LsofPorts();
+
+/** The TCP ports, IPv4 and IPv6, on which these processes listen now, in ascending order. */
+export function listeningPorts(pids: number[]): Promise<number[]> {
+  return system.listeningPorts(pids);
+}
+
+/** Who listens on a TCP port, at any address. Undefined if nobody does. */
+export function listenerOn(port: number): Promise<Listener | undefined> {
+  return system.listenerOn(port);
+}

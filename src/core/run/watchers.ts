@@ -1,0 +1,159 @@
+/** What a line of a watcher's output means. */
+export type Meaning =
+  /** A build or test run begins. */
+  | 'start'
+  /** The number of errors so far, in the rule's first group that matched. No group means none. */
+  | 'count'
+  /** The build is over, and is bad if any errors were counted. */
+  | 'end'
+  | 'good'
+  /** The rule's first group, if it has one, is the number of errors. */
+  | 'bad'
+  /** The tool tries again, and will say so only if that fails. */
+  | 'retry';
+
+export interface Watcher {
+  name: string;
+  kind: 'errors' | 'failing' | 'crashed';
+  /** Each line of `lines` has a match of this in its raw form. A change of colour must not divide the match. */
+  hint: RegExp;
+  /** Matched against a line without its escape sequences and indentation. Only a label may precede the match. */
+  lines: Partial<Record<Meaning, RegExp>>;
+  /** The line that names what is wrong, where `causeOf` would not find it. A group, if there is one, is the text. */
+  cause?: RegExp;
+  /** For a tool that prints the same when it runs only once: a command line that must still be there afterwards. */
+  process?: RegExp;
+  /** For a tool whose other lines could be another program's: they count only after a `start` line. */
+  needsStart?: boolean;
+}
+
+/** Each row comes from a recording in test/core/run/recordings. docs/watchers.md says how to add one. */
+export const WATCHERS: Watcher[] = [
+  {
+    name: 'tsc',
+    kind: 'errors',
+    hint: /compilation|Watching for file/,
+    lines: {
+      start: /(?:Starting compilation in watch mode|File change detected\. Starting incremental compilation)\.\.\.$/,
+      good: /Found 0 errors\. Watching for file changes\.$/,
+      bad: /Found ([1-9]\d*) errors?\. Watching for file changes\.$/,
+    },
+    cause: /^.*\berror TS\d+: .*/,
+  },
+  {
+    name: 'Vite',
+    kind: 'errors',
+    hint: /\[vite\]|ready in /,
+    lines: {
+      good: /VITE v\S+ +ready in |\[vite\] server restarted\./,
+      bad: /\[vite\] (?:\(\w+\) )?(?:Internal server error|Pre-transform error|server restart failed)/,
+      retry: /\[vite\] (?:\(\w+\) )?(?:page reload|hmr update)/,
+    },
+    cause:
+      /(?:server|Pre-transform) error: (?!Transform failed with)(.+)|([^/\\]+:\d+:\d+: ERROR: .+)|^(\[[A-Z_]+\] .+)/,
+  },
+  {
+    name: 'Vitest',
+    kind: 'failing',
+    hint: / DEV | RERUN | Test Files | {3}Tests |ing for file/,
+    lines: {
+      start: /DEV +v\d+\.\d|RERUN {2}/,
+      count: /Test Files +(?:(\d+) failed)?|Tests +(\d+) failed/,
+      good: /PASS +Waiting for file changes\.\.\.$/,
+      bad: /FAIL +Tests failed\. Watching for file changes\.\.\.$/,
+    },
+    cause: /^FAIL +(\S+ > .+)/,
+  },
+  {
+    name: 'Jest',
+    kind: 'failing',
+    hint: /Test Suites: |Tests: {4}|Ran all test suites|No tests found related/,
+    lines: {
+      count: /Test Suites: (?:(\d+) failed)?|Tests: +(\d+) failed/,
+      end: /Ran all test suites/,
+      good: /No tests found related to files changed/,
+    },
+    cause: /^● (?!Test suite failed to run|Console$)(.+)/,
+    process: /jest.* --watch(?:All)?(?:=true)?(?: |$)/,
+  },
+  {
+    name: 'nodemon',
+    kind: 'crashed',
+    hint: /\[nodemon\]/,
+    lines: {
+      good: /\[nodemon\] clean exit - waiting/,
+      bad: /\[nodemon\] app crashed - waiting/,
+      retry: /\[nodemon\] starting `/,
+    },
+  },
+  {
+    name: 'node --watch',
+    kind: 'crashed',
+    hint: /Restarting '|ed running '/,
+    lines: { good: /Completed running '/, bad: /Failed running '/, retry: /Restarting '/ },
+    process: / --watch/,
+  },
+  {
+    name: 'esbuild',
+    kind: 'errors',
+    hint: /\[watch\]|\d error/,
+    lines: {
+      start: /\[watch\] build started/,
+      count: /(?:\d[\d of]* warnings? and )?(?:\d+ of )?(\d+) errors?(?: shown .*)?$/,
+      end: /\[watch\] build finished/,
+    },
+    cause: /^\S \[ERROR\] (.+)/,
+  },
+  {
+    name: 'webpack',
+    kind: 'errors',
+    hint: /\d\)? compiled /,
+    lines: {
+      good: /webpack [\d.]+\)? compiled (?:successfully|with \d+ warning)/,
+      bad: /webpack [\d.]+\)? compiled with (\d+) error/,
+    },
+    cause: /^ERROR(?:\[\w+\])? in .+/,
+    process: /webpack/,
+  },
+  {
+    name: 'Django',
+    kind: 'crashed',
+    hint: /Watching for file|django-main-thread|Quit the server/,
+    lines: {
+      start: /Watching for file changes with \w+Reloader$/,
+      good: /Quit the server with /,
+      bad: /Exception in thread django-main-thread:$/,
+    },
+    cause: /^\S+: \(\w+\.E\d+\) .+/,
+    needsStart: true,
+  },
+  {
+    name: 'uvicorn',
+    kind: 'crashed',
+    hint: /Started reloader|Reloading\.\.\.|Application startup|SpawnProcess-|loading ASGI/,
+    lines: {
+      start: /INFO: +Started reloader process|WARNING: +\w+ detected changes in .* Reloading\.\.\.$/,
+      good: /INFO: +Application startup complete\.$/,
+      bad: /Process SpawnProcess-\d+:$|ERROR: +(?:Application startup failed|Error loading ASGI app)/,
+    },
+    cause: /^ERROR: +(?!Application startup failed|Traceback)(.+)/,
+    needsStart: true,
+  },
+  {
+    name: 'watchexec',
+    kind: 'crashed',
+    hint: /\[Running: |\[Command /,
+    lines: { good: /\[Command was successful\]$/, bad: /\[Command exited with \d+/, retry: /\[Running: / },
+    process: /watchexec/,
+  },
+];
+
+/** The programs that watchers run as. What any other program prints, such as a pager or `tail`, is no verdict. */
+export const WATCHER_PROGRAMS =
+  /^(?:node|nodejs|bun|deno|tsc|tsgo|esbuild|webpack|next-server|python[\d.]*|uvicorn|watchexec)(?:\.exe)?$/i;
+
+/** Scripts that only start other programs, and pass their output on. */
+export const LAUNCHERS = /^(?:npm|npm-cli|npx|npx-cli|pnpm|yarn(?:-[\d.]+)?|corepack|concurrently)(?:\.[cm]?js)?$/;
+
+/** A command line that shows the output of containers as it is printed. Their processes are not the run's. */
+export const CONTAINER_OUTPUT = /^\S*(?:docker|podman)[ -]compose (?:.* )?up(?: |$)/;
