@@ -3,13 +3,15 @@ import { join } from 'node:path';
 import { run } from './commands.mjs';
 import { root, scratchDirectory } from './paths.mjs';
 
-/** Packs what is built into a VSIX that belongs to this process, and returns its path. */
-export async function packVsix({ quiet = false } = {}) {
-  const { name, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-  const file = join(scratchDirectory(), `${name}-${version}.vsix`);
-  // vsce turns relative links into links to the repository, and the manifest names none.
-  const withoutRepository = ['--allow-missing-repository', '--no-rewrite-relative-links'];
-  await run(['vsce', 'package', '--no-dependencies', ...withoutRepository, '--out', file], {
+/** Packs the built extension in `source` into a VSIX, and returns its path. `into` is this process's own by default. */
+export async function packVsix({ quiet = false, source = root, into = scratchDirectory() } = {}) {
+  const { name, version, repository } = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
+  const file = join(into, `${name}-${version}.vsix`);
+  // A store needs absolute links in the README. vsce makes them from `repository`, and without it refuses to pack.
+  const links = repository ? [] : ['--allow-missing-repository', '--no-rewrite-relative-links'];
+  await run(['vsce', 'package', '--no-dependencies', ...links, '--out', file], {
+    cwd: source,
+    localDir: root,
     preferLocal: true,
     stdio: ['ignore', quiet ? 'ignore' : 'inherit', 'inherit'],
   });
