@@ -64,18 +64,32 @@ export const piece = oneof(
   { arbitrary: queries, weight: 1 },
 );
 
-const lineStyle = pick(
-  ...['', '0', '0', '1', '22', '2;3', '23', '4', '24', '7', '27', '01;31', '1;92', '39', '49', '38;5;41', '9;53', '21'],
-  ...['38;2;1;2;3;1', '5;8', '25;28;29;55', '41', '4:3'],
-).map((parameters) => `\x1b[${parameters}m`);
-const plainLine = fc.array(oneof(text, text, lineStyle, pick('\t', '\tt', '\x1b[K')), { maxLength: 4 });
+const lineStyle = oneof(
+  rendition,
+  csi(pick('m', '0m', '0m', '2;3m', '01;31m', '42;30m', '38;5;41m', '38;2;1;2;3;1m', '25;28;29;55m', '48;5m', ';4m')),
+);
+const link = tuple(pick(';http://a/', 'id=x;http://b/é'), text, pick('\x07', '\x1b\\')).map(
+  ([target, label, end]) => `\x1b]8;${target}${end}${label}\x1b]8;;${end}`,
+);
+const withinLine = pick(...'\t \tt \x1b[K \x1b[0K \x1b[2C \x1b[9G \x1b(B \0 \x07 \r \x1b[G'.split(' '));
+const redraw = pick('\r', '\r\x1b[K', '\x1b[2K\r', '\x1b[2K\x1b[1G', '\x1b[2K', 'ab\r', '\rabc\x1b[K', '漢\ra\r');
+const linePiece = oneof(
+  { arbitrary: text, weight: 12 },
+  { arbitrary: lineStyle, weight: 8 },
+  { arbitrary: withinLine, weight: 4 },
+  { arbitrary: redraw, weight: 4 },
+  { arbitrary: link, weight: 2 },
+  { arbitrary: piece, weight: 1 },
+);
+const lineEnd = pick('\r\n', '\r\n', '\r\n', '\x1b[m\r\n', '\x1b[49m\r\n', '\r\r\n', '\r\x1b[m\n');
 
-/** Some hundreds of numbered lines. Most such floods are plain enough for the fast path, and some only nearly. */
-export const flood = tuple(
-  fc.array(tuple(plainLine, pick('', '', '\x1b[m', '\x1b[49m', '\x1b[49m')), { minLength: 1, maxLength: 5 }),
-  integer({ min: 250, max: 700 }),
-).map(([lines, count]) =>
-  Array.from({ length: count }, (_, n) => `${lines[n % lines.length].flat().join('')}${n % 3 ? '' : n}\r\n`).join(''),
+/** One line, of the things that the fast path takes, and now and then of one that it does not. */
+export const line = tuple(fc.array(linePiece, { maxLength: 6 }), lineEnd).map(([parts, end]) => parts.join('') + end);
+
+/** Some hundreds of lines, of a few kinds in turn, and some numbered. */
+export const flood = tuple(fc.array(line, { minLength: 1, maxLength: 3 }), integer({ min: 250, max: 700 })).map(
+  ([lines, count]) =>
+    Array.from({ length: count }, (_, n) => lines[n % lines.length] + (n % 7 ? '' : `${n}\r\n`)).join(''),
 );
 
 /** Cuts as a PTY does, into reads of up to `length` characters. */

@@ -5,6 +5,9 @@ import { LINE_END, plainLengthOf, plainTextOf, sliceWithStyle } from './compact'
 const BLOCK_LENGTH = 32 * 1024;
 /** Each minute of slow output makes a short block, as does each erasure that is kept. Past this many, the older ones are joined in pairs. */
 const MAX_SHORT_BLOCKS = 512;
+/** In UTF-8, for one UTF-16 code unit. */
+const MAX_BYTES_PER_UNIT = 3;
+const scratch = Buffer.allocUnsafe(MAX_BYTES_PER_UNIT * 2 * BLOCK_LENGTH);
 
 /** Some history in the compact form. It never changes, and starts and ends in the default style. */
 export interface Block {
@@ -92,13 +95,17 @@ export class Archive {
 }
 
 export function makeBlock(compact: string, place: Omit<Block, 'data' | 'textBytes'>): Block {
-  const data = unpooled(Buffer.from(compact));
+  const data = encode(compact);
   return { ...place, data, textBytes: plainLengthOf(compact, data, place.lineEnds) };
 }
 
-/** Node cuts a short buffer from a shared pool, all of which it would keep alive. */
-function unpooled(data: Buffer): Buffer {
-  return data.length === data.buffer.byteLength ? data : Buffer.alloc(data.length, data);
+/** `Buffer.from` would read the text twice, and cut a short buffer from a shared pool that it then keeps alive. */
+function encode(compact: string): Buffer {
+  const room = MAX_BYTES_PER_UNIT * compact.length;
+  const space = room <= scratch.length ? scratch : Buffer.allocUnsafe(room);
+  const data = Buffer.allocUnsafeSlow(space.write(compact));
+  space.copy(data);
+  return data;
 }
 
 function asErased(block: Block): Block {
@@ -120,7 +127,7 @@ function joinShortBlocks(blocks: Block[]): Block[] {
 function join(first: Block, second: Block): Block {
   return {
     ...first,
-    data: unpooled(Buffer.concat([first.data, second.data])),
+    data: encode(first.data.toString() + second.data.toString()),
     lineEnds: first.lineEnds + second.lineEnds,
     textBytes: first.textBytes + second.textBytes,
     isErased: first.isErased || second.isErased,

@@ -81,6 +81,8 @@ export function measure(
       if (isControl) while (++index < end && compact.charCodeAt(index) < Code.FirstFinal);
       else while (++index < end && !endsString(compact.charCodeAt(index), compact.charCodeAt(index - 1)));
       canJoin = false;
+    } else if (code === Code.CarriageReturn) {
+      x = 0;
     } else if (code >= Code.Space || code === EMPTY_CODE) {
       const width = code < Code.Delete ? 1 : layout.widthOf(code);
       if (code > 0xffff) index++;
@@ -96,15 +98,6 @@ export function measure(
   return { rows, x };
 }
 
-/** Replaces each tab in plain lines with the empty cells that it passes over, at tab stops `tabWidth` apart. */
-export function expandTabs(lines: string, tabWidth: number, layout: Layout): string {
-  if (!lines.includes('\t')) return lines;
-  return replaceByColumn(lines, /\t/g, layout, (x) => {
-    const length = Math.max(Math.min(tabWidth - (x % tabWidth), layout.columns - 1 - x), 0);
-    return { text: EMPTY.repeat(length), x: x + length };
-  });
-}
-
 /** The output that prints `compact` on a terminal of the layout's width. */
 export function toOutput(compact: string, layout: Layout): string {
   const width = `${layout.columns};`;
@@ -114,27 +107,14 @@ export function toOutput(compact: string, layout: Layout): string {
   };
   const chosen = compact.includes(EXACT) ? compact.split(LINE_END).map(chooseForm).join(LINE_END) : compact;
   if (!chosen.includes(EMPTY)) return chosen;
-  return replaceByColumn(chosen, EMPTY_RUN, layout, (x, run) => {
-    // The cursor cannot be moved across the right edge, so spaces stand in for a gap that now reaches it.
-    const text = x + run.length < layout.columns ? cursorForward(run.length) : ' '.repeat(run.length);
-    return { text, x: measure(run, 0, run.length, layout, x).x };
-  });
-}
-
-/** Replaces each match, given the column where it starts. `replace` also gives the column after it. */
-function replaceByColumn(
-  lines: string,
-  pattern: RegExp,
-  layout: Layout,
-  replace: (x: number, match: string) => { text: string; x: number },
-): string {
   let previous = { end: 0, x: 0 };
-  return lines.replace(pattern, (match, start: number) => {
-    const lineStart = lines.lastIndexOf('\n', start) + 1;
+  return chosen.replace(EMPTY_RUN, (run, start: number) => {
+    const lineStart = chosen.lastIndexOf('\n', start) + 1;
     if (lineStart > previous.end) previous = { end: lineStart, x: 0 };
-    const { text, x } = replace(measure(lines, previous.end, start, layout, previous.x).x, match);
-    previous = { end: start + match.length, x };
-    return text;
+    const { x } = measure(chosen, previous.end, start, layout, previous.x);
+    previous = { end: start + run.length, x: measure(run, 0, run.length, layout, x).x };
+    // The cursor cannot be moved across the right edge, so spaces stand in for a gap that now reaches it.
+    return x + run.length < layout.columns ? cursorForward(run.length) : ' '.repeat(run.length);
   });
 }
 
@@ -144,7 +124,7 @@ export function sliceWithStyle(compact: string, start: number): string {
 }
 
 /** The SGR sequences of `output` from its last reset on, which change the style as all of it would. */
-export function stylesInForceAfter(output: string): string {
+function stylesInForceAfter(output: string): string {
   if (!output.includes(ESC)) return '';
   const lastReset = output.lastIndexOf(RESET_STYLE);
   return (

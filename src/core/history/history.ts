@@ -5,10 +5,11 @@ import type { ScreenOptions } from '../screen/options';
 import type { PaintedHistory, ScreenState } from '../screen/repaint';
 import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
 import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
-import { expandTabs, type Layout, LINE_END, measure } from './compact';
+import { type Layout, LINE_END } from './compact';
 import { encode } from './encoder';
 import { type CrossingLine, reprint } from './reprint';
 import { Timeline } from './timeline';
+import type { Lines } from './typesetter';
 
 /** A longer line is archived in parts, since it may never end. */
 const MAX_PART_ROWS = 64;
@@ -63,6 +64,10 @@ export class History {
   /** No older line is kept, though this one may be past the bound already. */
   get oldestLine(): number {
     return this.archive.firstLine;
+  }
+
+  get layout(): Layout {
+    return { columns: this.emulator.terminal.cols, widthOf: (codePoint) => this.emulator.widthOf(codePoint) };
   }
 
   /** Output that comes now is too late to share the time of the output before it. */
@@ -120,16 +125,10 @@ export class History {
   }
 
   /** Adds whole lines as if they had been printed. The cursor is at the start of a blank last line. */
-  archiveUnparsed(lines: string, count: number): void {
+  archiveUnparsed({ text, count, rows }: Lines): void {
     if (this.buffer.ybase + this.buffer.y > 0) this.archiveAboveCursor();
-    const { layout } = this;
-    const compact = expandTabs(lines, this.options().tabStopWidth, layout);
-    this.append(compact, count);
-    for (let start = 0; start < compact.length && this.tabRows < this.options().scrollbackLines;) {
-      const end = compact.indexOf(LINE_END, start);
-      this.addTabRows(measure(compact, start, end, layout).rows);
-      start = end + LINE_END.length;
-    }
+    this.append(text, count);
+    this.addTabRows(rows);
   }
 
   /** All the history that a tab holds, for a tab that is about to be painted with it. */
@@ -166,10 +165,6 @@ export class History {
 
   private get buffer(): RowBuffer {
     return this.emulator.buffers.normal;
-  }
-
-  private get layout(): Layout {
-    return { columns: this.emulator.terminal.cols, widthOf: (codePoint) => this.emulator.widthOf(codePoint) };
   }
 
   private isWrapped(row: number): boolean {

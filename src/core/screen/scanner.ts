@@ -26,10 +26,12 @@ const SLICE_COST = 200_000;
  */
 const SIMPLE = String.raw`[\0-\x06\b-\x17\x19\x1c-\x7e\xae-\u02ff\u0370-\u0482\u2100-\u2bff\u3000-\u3029\u3041-\u3096\u30a0-\u9fff\uac00-\ud7a3\uff01-\uffee]`;
 const EMOJI = String.raw`[\ud83c-\ud83e][\udc00-\udfff]`;
-/** SGR, CUP and EL, which cost little whatever their parameters. */
-const CHEAP_CONTROL = String.raw`\x1b\[[\d:;]{0,64}[mHK]`;
+/** SGR, CUP, EL, CHA and CUF, which cost little whatever their parameters. */
+const CHEAP_CONTROL = String.raw`\x1b\[[\d:;]{0,64}[mHKGC]`;
+/** OSC 8, which a listing or a compiler may print on every line. */
+const LINK = String.raw`\x1b\]8;[ -~]{0,2048}(?:\x07|\x1b\\)`;
 /** A regular expression reads a flood several times as fast as a loop. */
-export const ORDINARY = new RegExp(`(?:${SIMPLE}+|${CHEAP_CONTROL}|${EMOJI})+`, 'y');
+export const ORDINARY = new RegExp(`(?:${SIMPLE}+|${CHEAP_CONTROL}|${EMOJI}|${LINK})+`, 'y');
 
 /** A piece of output that begins and ends between sequences. */
 export interface Slice {

@@ -109,6 +109,7 @@ export class Screen {
   }
 
   get cursorColumn(): number {
+    this.fastPath.flush();
     return this.emulator.buffers.active.x;
   }
 

@@ -18,7 +18,9 @@ export const NOTHING = '\0';
 /** The character codes that the loops over raw output compare with. */
 export const Code = {
   Bell: 0x07,
+  Tab: 0x09,
   LineFeed: 0x0a,
+  CarriageReturn: 0x0d,
   Cancel: 0x18,
   Substitute: 0x1a,
   Escape: 0x1b,
@@ -26,6 +28,7 @@ export const Code = {
   Space: 0x20,
   /** The first of a sequence's parameter characters. */
   Zero: 0x30,
+  Colon: 0x3a,
   Semicolon: 0x3b,
   /** The first character that ends a control sequence. */
   FirstFinal: 0x40,

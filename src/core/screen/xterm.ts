@@ -8,6 +8,7 @@ import type { Extended, Row } from './cells';
 import { designateCharset } from './controls';
 import type { Link, Links } from './links';
 import { type Rgb, type ScreenOptions, usesConpty } from './options';
+import { Code } from './sequences';
 
 /** The rows of history that the emulator holds as cells. Older ones are archived. A resize can bring these back. */
 export const RECENT_ROWS = 128;
@@ -69,6 +70,23 @@ interface CharsetService {
   setgLevel(level: number): void;
 }
 
+export interface Attributes {
+  fg: number;
+  bg: number;
+  extended: Extended;
+  clone(): Attributes;
+}
+
+/** The numbers in a control sequence. */
+interface Parameters {
+  params: Int32Array;
+  clone(): Parameters;
+  reset(): void;
+  addParam(value: number): void;
+  addSubParam(value: number): void;
+  addDigit(digit: number): void;
+}
+
 interface Core {
   buffers: { normal: RowBuffer; alt: RowBuffer; active: RowBuffer };
   coreService: {
@@ -81,10 +99,11 @@ interface Core {
   _charsetService: CharsetService;
   _oscLinkService: { registerLink(link: Link): number };
   _inputHandler: {
-    _parser: { precedingJoinState: number; reset(): void };
+    _parser: { precedingJoinState: number; _params: Parameters; reset(): void };
     _windowTitle: string;
     _iconName: string;
-    getAttrData(): { fg: number; bg: number; extended: Extended };
+    getAttrData(): Attributes;
+    charAttributes(parameters: Parameters): boolean;
     parse(data: string): void;
     saveCursor(): boolean;
     restoreCursor(): boolean;
@@ -94,6 +113,8 @@ interface Core {
 
 /** What the parser remembers of the last character that it printed. */
 const JoinState = { Width: 0b110, WidthShift: 1 } as const;
+
+const { Zero, Colon, Semicolon } = Code;
 
 let designators: Map<Charset, string> | undefined;
 
@@ -115,6 +136,42 @@ export function designatorOf(charset: Charset): string {
 
 function coreOf(terminal: Terminal): Core {
   return (terminal as unknown as { _core: Core })._core;
+}
+
+/** Follows SGR sequences with xterm.js's own code, on a copy of a terminal's pen. */
+export class StyleReader {
+  readonly pen: Attributes;
+  private readonly parameters: Parameters;
+  private readonly handler: Core['_inputHandler'];
+
+  constructor(handler: Core['_inputHandler']) {
+    this.pen = handler.getAttrData().clone();
+    this.parameters = handler._parser._params.clone();
+    this.handler = Object.assign(Object.create(handler) as Core['_inputHandler'], { _curAttrData: this.pen });
+  }
+
+  get firstParameter(): number {
+    return this.parameters.params[0];
+  }
+
+  /** Reads the parameters of a control sequence from `start` on, and returns the index after them. */
+  readParameters(output: string, start: number): number {
+    const { parameters } = this;
+    parameters.reset();
+    parameters.addParam(0);
+    for (let index = start; ; index++) {
+      const code = output.charCodeAt(index);
+      if (code >= Zero && code < Colon) parameters.addDigit(code - Zero);
+      else if (code === Semicolon) parameters.addParam(0);
+      else if (code === Colon) parameters.addSubParam(-1);
+      else return index;
+    }
+  }
+
+  /** Takes the parameters last read as those of SGR. */
+  applyParameters(): void {
+    this.handler.charAttributes(this.parameters);
+  }
 }
 
 /** Headless xterm.js, set up to behave like the editor's, with its hidden state in view. */
@@ -169,7 +226,7 @@ export class Emulator {
     return this.core.buffers;
   }
 
-  get pen(): { fg: number; bg: number; extended: Extended } {
+  get pen(): Attributes {
     return this.core._inputHandler.getAttrData();
   }
 
@@ -194,6 +251,10 @@ export class Emulator {
   /** The width of the character that a combining character or a repeat would act on, or 0. */
   get joinableWidth(): number {
     return (this.core._inputHandler._parser.precedingJoinState & JoinState.Width) >> JoinState.WidthShift;
+  }
+
+  forkStyle(): StyleReader {
+    return new StyleReader(this.core._inputHandler);
   }
 
   savedModesOf(buffer: RowBuffer): SavedModes {

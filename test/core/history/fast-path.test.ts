@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { makeScreen, Tab } from '../../support/emulator';
 import { leftOut } from '../../support/left-out';
-import { flood, fuzzing, piece, reads, size, streamOf } from '../../support/streams';
+import { cut, flood, fuzzing, line, piece, reads, size, streamOf } from '../../support/streams';
 
 /** Counts the lines that reach a screen's emulator. */
 function countParsed(screen) {
@@ -71,6 +71,31 @@ describe('a flood', () => {
     assert.ok(counts.skipped > counts.compared / 5, `${counts.skipped} of ${counts.compared} took the fast path`);
   });
 
+  it('of any few lines, interrupted anywhere, reaches the emulator and the archive as it was printed', () => {
+    const inputs = [fc.array(line, { minLength: 1, maxLength: 3 }), size, fc.integer({ min: 1, max: 30 }), fc.nat()];
+    const property = fc.property(...inputs, (lines, [columns, rows], readLength, position) => {
+      // xterm.js lets `CSI 1 J` unwrap a row of the history, as above.
+      fc.pre(!/\x1b\[\??1J/.test(lines.join('')));
+      const { screen, write } = makeScreen(columns, rows);
+      const witness = new Tab(columns, rows);
+      const print = (output, length = readLength) => {
+        for (const read of reads(output, length)) write(read);
+        witness.write(output);
+      };
+      const compare = () => {
+        fc.pre(!leftOut(witness));
+        assert.deepEqual(stateOf(new Tab(columns, rows).write(screen.replay())), stateOf(witness));
+      };
+      const [head, tail] = cut(lines.join(''), position);
+      print('\r\n'.repeat(rows) + head);
+      compare();
+      print(`${tail}\r\n${lines.join('')}`);
+      print('\r\n'.repeat(180), 20);
+      compare();
+    });
+    fc.assert(property, fuzzing(300));
+  });
+
   it('pushes any rows into the archive, and they come back exactly', () => {
     const toBottom = '\x1b[?1047l\x1b[!p\x1b[99H\r\n';
     const property = fc.property(streamOf(piece), size, (stream, [columns, rows]) => {
@@ -90,6 +115,10 @@ describe('a flood', () => {
     'colours that stay on': (n) => (n % 1000 ? n : `\x1b[3${(n / 1000) % 8}m`),
     'styles that are turned off one by one': (n) => `\x1b[7m\x1b[4m\x1b[32m PASS \x1b[39m\x1b[24m\x1b[27m ${n}`,
     'source code with tabs': (n) => `\t\tx${n}\t\x1b[01;31m\x1b[Ky漢\x1b[m\x1b[K\t${'// note '.repeat(n % 4)}\t.`,
+    'labels on a background': (n) => `\x1b[42;30m PASS \x1b[0m ${n}`,
+    'backgrounds that wrap, fill and stay on': (n) => `\x1b[4${n % 3}m${'+'.repeat(n % 70)}${n % 2 ? '\x1b[K' : ''}`,
+    links: (n) => `in \x1b]8;;file:///src/${n % 90}.ts\x1b\\${n}.ts\x1b]8;;\x1b\\: unused`,
+    'progress bars': (n) => `\r\x1b[K${n} [=> ]\r${n} [==>]\x1b[2K\x1b[1G\x1b[1m${n}\x1b(B\x1b[m\r`,
     'Chinese and emoji that wrap': (n) => `${n} 编译完成，没有发现错误 🎉 编译完成，没有发现错误 👨\u200d👩`,
   };
   for (const [name, make] of Object.entries(PLAIN)) {
@@ -103,6 +132,18 @@ describe('a flood', () => {
       assert.deepEqual(stateOf(new Tab(40, 6).write(body + tail)), stateOf(new Tab(40, 6).write(output)));
     });
   }
+
+  it('of lines that each fill several screens is mostly not parsed', () => {
+    const { screen, write } = makeScreen(40, 6);
+    const count = countParsed(screen);
+    for (const read of reads(
+      numbered(200, (n) => `${n} `.repeat(2000)),
+      4095,
+    ))
+      write(read);
+    screen.repaint();
+    assert.ok(count.parsed < 10, `${count.parsed} lines`);
+  });
 
   it('holds back no answer, title, mark or notification', () => {
     const { write, heard } = makeScreen(20, 6);

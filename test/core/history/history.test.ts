@@ -79,8 +79,8 @@ describe('history', () => {
 describe('a long history', () => {
   const linesOf = async (screen) => (await screen.reader.text()).split('\n').slice(0, -1);
 
-  /** Without an erase in each line, they would take the fast path. */
-  const PRINTERS = { plain: (line) => `${line}\r\n`, parsed: (line) => `\x1b[2K${line}\r\n` };
+  /** Without a backspace in each line, they would take the fast path. */
+  const PRINTERS = { plain: (line) => `${line}\r\n`, parsed: (line) => `\b${line}\r\n` };
   for (const [name, print] of Object.entries(PRINTERS)) {
     it(`of ${name} lines is bounded by bytes alone, to the line`, async () => {
       const lines = numbered(9000, ' 漢 some text');

@@ -54,6 +54,15 @@ describe('the private parts of xterm.js that we read', () => {
     assert.deepEqual(emulator.titles, { window: 't', icon: 't' });
   });
 
+  it('still read a style into a copy of the pen', () => {
+    const { emulator } = after('\x1b[1m');
+    const style = emulator.forkStyle();
+    assert.equal(style.readParameters('[31;48:5:9m', 1), 10);
+    style.applyParameters();
+    assert.deepEqual([style.pen.fg, style.pen.bg], [Fg.Bold | Colour.Palette16 | 1, Colour.Palette256 | 9]);
+    assert.deepEqual([emulator.pen.fg, emulator.pen.bg], [Fg.Bold, 0]);
+  });
+
   it('still scroll through one method, before a full ring drops its oldest row', () => {
     const { emulator } = after(`oldest${'\r\n'.repeat(RECENT_ROWS + 3)}`);
     const seen = [];
