@@ -60,6 +60,10 @@ export interface SessionInfo {
   busy: boolean;
   /** The command that finished last. Its `status` needs shell integration. */
   lastCommand?: { line?: string; status?: number; durationMs: number };
+  /** The state of the session's run: its declared command, or else its last command line. Unset until there is one. */
+  runState?: 'waiting' | 'starting' | 'running' | 'broken' | 'stopping' | 'stopped' | 'failed' | 'finished';
+  /** The TCP ports on which the run's processes listen now. */
+  ports: number[];
 }
 
 export type Signal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGQUIT' | 'SIGHUP' | 'SIGTSTP';

@@ -59,14 +59,15 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
       if (command && !isTypable(command)) {
         throw new TerminalError('BAD_ARGUMENT', 'The argument command has a control character. Send keys with write.');
       }
-      const owner = uri ?? (directory && vscode.workspace.getWorkspaceFolder(directory)?.uri);
-      const folder = owner ? folderAt(owner) : allFolders()[0];
+      const home = uri ?? (directory && vscode.workspace.getWorkspaceFolder(directory)?.uri);
+      const folder = home ? folderAt(home) : allFolders()[0];
       if (uri && keyOf(uri) !== folder.key) throw notInWorkspace(uri.fsPath);
+      const likely = tabs.likelySize();
       const state = await sessions.open(
         { ...folder, directory: directory?.fsPath ?? folder.directory },
         {
           name: name?.slice(0, MAX_NAME_LENGTH),
-          size: { columns, rows },
+          size: { columns: columns ?? likely.columns, rows: rows ?? likely.rows },
           command: command ? { line: command, submit: true } : undefined,
           env,
         },
@@ -137,7 +138,9 @@ function toInfo(state: SessionState): SessionInfo {
     attached: state.tab !== undefined,
     directory: state.currentDirectory,
     busy: isBusy(state),
+    ports: [...(state.run?.ports ?? [])],
   };
+  if (state.run) info.runState = state.run.state;
   if (exit) info.exitCode = exit.exitCode;
   if (lastCommand) {
     const { line, status, durationMs } = lastCommand;

@@ -1,4 +1,4 @@
-// What 0.1.0 offered. Programs, keybindings and settings files rely on it, so these lists only ever grow.
+// What 0.1.0 and 0.2.0 offered. Programs, keybindings and settings files rely on it, so these lists only ever grow.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -6,11 +6,13 @@ import ts from 'typescript';
 
 const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-const COMMANDS = 'open new attach end endAll signal split rename clear showOutput';
+const COMMANDS =
+  'open new attach end endAll signal split rename clear showOutput endIdle newWithProfile search openUrl start startAll restart save dismiss';
 /** Each with its type, default and scope. */
 const SETTINGS = {
   enabled: ['boolean', true, 'machine'],
-  maxTerminalsPerWorkspace: ['integer', 8, 'resource'],
+  // Raised from 8, which refuses nothing that was allowed.
+  maxTerminalsPerWorkspace: ['integer', 32, 'resource'],
   scrollbackMaxBytes: ['integer', 1048576, 'resource'],
   shellPath: ['string', '', 'machine'],
   shellArgs: ['array', [], 'machine'],
@@ -18,11 +20,14 @@ const SETTINGS = {
   shellIntegration: ['boolean', true, 'machine'],
   notifyWhenDetached: ['boolean', true, 'window'],
   keepAliveMinutes: ['number', 0, 'machine'],
+  notifyAfterSeconds: ['number', 10, 'window'],
+  sessions: ['array', [], 'resource'],
+  rememberSessions: ['boolean', true, 'machine'],
 };
 const API = {
   OperatorTerminals: 'open show list write resize signal replay close onDidOutput onDidExit onDidChange',
-  OpenOptions: 'folder name columns rows',
-  SessionInfo: 'id folder name shell pid columns rows live attached exitCode',
+  OpenOptions: 'folder name columns rows directory command env',
+  SessionInfo: 'id folder name shell pid columns rows live attached exitCode directory busy lastCommand',
   Signal: 'SIGINT SIGTERM SIGKILL SIGQUIT SIGHUP SIGTSTP',
   ErrorCode: 'DISABLED TOO_MANY_TERMINALS NO_SHELL NO_FOLDER NO_TERMINAL EXITED BAD_ARGUMENT',
 };

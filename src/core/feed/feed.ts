@@ -11,6 +11,9 @@ export function isRepaint(paint: string): boolean {
   return paint.includes(SIZE_QUERY);
 }
 
+/** Which repaints hold the history. A terminal whose scrollback may not be erased would get a copy from each. */
+export type HistoryPainting = 'always' | 'once' | 'never';
+
 export interface FeedListener {
   /** Output for the tab. */
   handlePaint(data: string): void;
@@ -28,6 +31,7 @@ export class Feed {
   private readonly pacer = new RepaintPacer();
   /** Output was skipped, and only a repaint can bring the tab up to date. */
   private needsRepaint = false;
+  private history: HistoryPainting = 'always';
   private repaintTimer: NodeJS.Timeout | undefined;
   /** The last focus report that came during a repaint. */
   private withheldFocus: string | undefined;
@@ -40,7 +44,8 @@ export class Feed {
   ) {}
 
   /** Paints the tab. It need not be blank: "Relaunch Active Terminal" reuses the old one. */
-  start(): void {
+  start(history: HistoryPainting = 'always'): void {
+    this.history = history;
     this.repaint('attach');
   }
 
@@ -140,7 +145,8 @@ export class Feed {
   /** A repaint is one write, which the tab parses in one go, so that no blank frame is drawn. */
   private repaint(kind: 'attach' | 'catchUp'): void {
     const startedAt = performance.now();
-    const { body, tail } = this.screen.repaint();
+    const { body, tail } = this.screen.repaint(this.history !== 'never');
+    if (this.history === 'once') this.history = 'never';
     const extras = (this.screen.wantsLegacyMouse ? USE_SGR_MOUSE : '') + this.backlog.takeSkippedEffects();
     this.needsRepaint = false;
     this.pacer.handleRepaint(this.screen.size, startedAt);

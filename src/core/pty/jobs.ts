@@ -56,6 +56,8 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
     foreground: foreground && jobOf(foreground),
     otherJobs,
     replacement,
+    isAnotherShell: !isAsLaunched && !replacement,
+    isShellInFront: sighting.foreground === shell.pid,
     image: `${shell.image} ${words.join(' ').slice(0, MAX_COMMAND_LINE)}`,
     directory: source.peekDirectory(shell.pid),
   };

@@ -27,6 +27,10 @@ export interface ProcessSource {
   readAll(): Promise<ProcessTable>;
   /** At least a shell, its children and, if its terminal's foreground is not among those, everything else. */
   readAround(shell: number): Promise<ProcessTable>;
+  /** At least a shell and every process on its terminal. */
+  readTerminal(shell: number): Promise<ProcessTable>;
+  /** Whether a process ignores SIGINT. False where that cannot be seen. */
+  ignoresInterrupt(pid: number): boolean;
   /** What each open descriptor of a process refers to, such as `pipe:[81]`. Empty where that cannot be seen. */
   openFiles(pid: number, descriptors?: number[]): Map<number, string>;
   /** Whether a process is blocked on a pipe. False where that cannot be seen. */
@@ -42,8 +46,8 @@ export class ProcessTable {
   private readonly byParent = new Map<number, ProcessInfo[]>();
   private readonly byGroup = new Map<number, ProcessInfo[]>();
 
-  constructor(processes: ProcessInfo[]) {
-    for (const info of processes) {
+  constructor(readonly all: ProcessInfo[]) {
+    for (const info of all) {
       this.byPid.set(info.pid, info);
       addTo(this.byParent, info.parent, info);
       addTo(this.byGroup, info.group, info);
@@ -68,10 +72,10 @@ export class ProcessTable {
   }
 }
 
-function addTo(index: Map<number, ProcessInfo[]>, key: number, info: ProcessInfo): void {
+export function addTo<Key, Value>(index: Map<Key, Value[]>, key: Key, value: Value): void {
   const list = index.get(key);
-  if (list) list.push(info);
-  else index.set(key, [info]);
+  if (list) list.push(value);
+  else index.set(key, [value]);
 }
 
 /** A read that was slow because the machine stalled must not hold up the next for as long again. */
@@ -81,12 +85,12 @@ const MAX_REST_MS = 200;
  * Lets all who ask at about the same time share one read. Each gets a read that began after they asked, and a rest as
  * long as the last read comes before the next, so that reading takes at most half of the time however many ask.
  */
-export function shareReads(read: () => ProcessTable | Promise<ProcessTable>): () => Promise<ProcessTable> {
-  let next: Promise<ProcessTable> | undefined;
+export function shareReads<Result>(read: () => Result | Promise<Result>): () => Promise<Result> {
+  let next: Promise<Result> | undefined;
   let previous: Promise<unknown> = Promise.resolve();
   let restUntil = 0;
 
-  async function readInTurn(after: Promise<unknown>): Promise<ProcessTable> {
+  async function readInTurn(after: Promise<unknown>): Promise<Result> {
     await after;
     await delay(Math.max(restUntil - performance.now(), 0));
     next = undefined;

@@ -1,5 +1,6 @@
 import type { Signal } from '../../api';
 import type { Size } from '../base/size';
+import type { ProcessInfo } from './process-table';
 
 /** All that is needed to start a shell. */
 export interface Launch {
@@ -32,10 +33,22 @@ export interface Processes {
   otherJobs: (Job & { state: 'background' | 'suspended' })[];
   /** The program that the shell turned into by `exec`, unless that is an interactive shell. */
   replacement?: Job;
+  /** The shell has turned into another interactive shell by `exec`. */
+  isAnotherShell?: boolean;
+  /** The shell's own group has the terminal, so `foreground` is no job of its own. */
+  isShellInFront?: boolean;
   /** Changes whenever the shell calls `exec`. Outside Linux, only if its arguments change too. */
   image: string;
   /** The shell's working directory, where that is cheap to read. */
   directory?: string;
+}
+
+/** Every process on a terminal, at one moment. */
+export interface TerminalSnapshot {
+  shell: ProcessInfo;
+  /** The group that has the terminal. */
+  foreground: number;
+  others: ProcessInfo[];
 }
 
 export interface PtyListener {
@@ -59,6 +72,8 @@ export interface Pty {
   clear(): void;
   /** Rejects when it cannot tell, which on Windows is always. Cheap enough to call every second. */
   inspect(): Promise<Processes>;
+  /** Missing on Windows. Unlike `inspect`, it also finds grandchildren and orphans. Gives nothing once the shell is gone. */
+  listProcesses?(): Promise<TerminalSnapshot | undefined>;
   /** The shell's working directory, if it can be found. This may start a program, so call it only on demand. */
   currentDirectory(): Promise<string | undefined>;
   /** Signals the foreground job, or at a prompt the shell. Rejects if it cannot tell which, or is not allowed to. */

@@ -41,10 +41,14 @@ export class ShellProcess {
   ) {}
 
   /** Gives nothing once the shell is gone, and rejects if the processes cannot be read. */
-  async look(scope: 'around' | 'all' = 'around'): Promise<Sighting | undefined> {
+  async look(scope: 'around' | 'terminal' | 'all' = 'around'): Promise<Sighting | undefined> {
     if (this.hasExited) return undefined;
     const { pid, source } = this;
-    const table = await (scope === 'all' ? source.readAll() : source.readAround(pid));
+    const table = await (scope === 'all'
+      ? source.readAll()
+      : scope === 'around'
+        ? source.readAround(pid)
+        : source.readTerminal(pid));
     if (this.hasExited) return undefined;
     const shell = table.get(pid);
     if (!shell) return requireNotHidden({ pid });

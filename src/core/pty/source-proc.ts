@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { constants } from 'node:os';
 import { errnoOf } from '../base/errors';
-import { type ProcessInfo, type ProcessSource, ProcessTable, shareReads } from './process-table';
+import { addTo, type ProcessInfo, type ProcessSource, ProcessTable, shareReads } from './process-table';
 
 /** Fields of /proc/PID/stat, numbered as in proc(5). */
 const STAT = { state: 3, ppid: 4, pgrp: 5, session: 6, tpgid: 8, flags: 9, starttime: 22, startstack: 28 };
@@ -8,10 +9,40 @@ const STAT = { state: 3, ppid: 4, pgrp: 5, session: 6, tpgid: 8, flags: 9, start
 const PF_FORKNOEXEC = 0x40;
 /** The errors that mean that a process is gone, or is another user's and hidden from us. */
 const NOT_THERE = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
+/** A pid that is in two listings this close together is taken to be the same process. */
+const PID_REUSE_MS = 3000;
 
 /** Reads processes on Linux. */
 export class ProcSource implements ProcessSource {
   readonly readAll = shareReads(() => new ProcessTable(readEach(readdirSync('/proc'))));
+  /** The terminal of each process, by pid. A process can leave a terminal but never join one, so each is read once. */
+  private terminals = new Map<string, number | undefined>();
+  private indexedAt = -Infinity;
+  private readonly indexTerminals = shareReads(() => {
+    const known = performance.now() - this.indexedAt < PID_REUSE_MS ? this.terminals : undefined;
+    const pids = readdirSync('/proc').filter((name) => Number(name) > 0);
+    const terminalOf = (pid: string): number | undefined => known?.get(pid) ?? readProcess(Number(pid))?.terminal;
+    this.terminals = new Map(pids.map((pid) => [pid, terminalOf(pid)]));
+    this.indexedAt = performance.now();
+    const byTerminal = new Map<number | undefined, string[]>();
+    for (const [pid, terminal] of this.terminals) addTo(byTerminal, terminal, pid);
+    return byTerminal;
+  });
+
+  async readTerminal(shell: number): Promise<ProcessTable> {
+    const pids = (await this.indexTerminals()).get(shell) ?? [];
+    const processes = readEach([...new Set([String(shell), ...pids])]);
+    // One that has gone since the listing may have left a child that is not in it.
+    if (processes.length >= pids.length) return new ProcessTable(processes);
+    const again = (await this.indexTerminals()).get(shell) ?? [];
+    return new ProcessTable(readEach([...new Set([String(shell), ...again])]));
+  }
+
+  ignoresInterrupt(pid: number): boolean {
+    // A mask in hexadecimal, in which the bit of signal n is 1 << (n - 1).
+    const lastDigit = /^SigIgn:.*(.)$/m.exec(readFile(`/proc/${pid}/status`) ?? '')?.[1] ?? '0';
+    return (parseInt(lastDigit, 16) & (1 << (constants.signals.SIGINT - 1))) !== 0;
+  }
 
   async readAround(shell: number): Promise<ProcessTable> {
     const info = readProcess(shell);

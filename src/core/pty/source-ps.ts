@@ -22,6 +22,14 @@ export class PsSource implements ProcessSource {
     return this.readAll();
   }
 
+  readTerminal(): Promise<ProcessTable> {
+    return this.readAll();
+  }
+
+  ignoresInterrupt(): boolean {
+    return false;
+  }
+
   openFiles(): Map<number, string> {
     return new Map();
   }

@@ -10,7 +10,7 @@ import { InputQueue } from './input';
 import { findJobs } from './jobs';
 import type { Native } from './load';
 import { readModes } from './modes';
-import type { Exit, Launch, Processes, Pty, PtyListener } from './pty';
+import type { Exit, Launch, Processes, Pty, PtyListener, TerminalSnapshot } from './pty';
 import { lookUpFailed, ShellProcess } from './shell-process';
 import { sendSignal } from './signals';
 import { watchdog } from './watchdog';
@@ -137,6 +137,18 @@ export class UnixPty implements Pty {
     } catch (error) {
       throw lookUpFailed(error);
     }
+  }
+
+  async listProcesses(): Promise<TerminalSnapshot | undefined> {
+    const sighting = await this.shell.look('terminal');
+    // Just after the fork the shell is still on our own terminal.
+    if (sighting?.shell.group !== this.pid) return undefined;
+    const { shell, foreground, table } = sighting;
+    return {
+      shell,
+      foreground,
+      others: table.all.filter((info) => info.terminal === shell.terminal && info !== shell),
+    };
   }
 
   async currentDirectory(): Promise<string | undefined> {

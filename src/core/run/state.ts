@@ -24,6 +24,8 @@ export type RunEvent =
   | { type: 'cancel' }
   /** The command cannot be started. */
   | { type: 'refuse' }
+  /** The run turns out to be other work than the session's declared command. */
+  | { type: 'forget' }
   | { type: 'begin'; isStarting: boolean }
   /** Something of the run is still there, and is being asked to stop. */
   | { type: 'stop' }
@@ -56,6 +58,8 @@ export function next(machine: Machine, event: RunEvent): Machine {
       return isUnderWay(machine) ? { ...machine, isWanted: false } : { phase: 'stopped', isWanted: false };
     case 'refuse':
       return { phase: 'failed', isWanted: false };
+    case 'forget':
+      return NO_RUN;
     case 'begin':
       return { phase: 'live', isWanted: false, isStarting: event.isStarting };
     case 'stop':

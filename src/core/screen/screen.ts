@@ -165,11 +165,12 @@ export class Screen {
   }
 
   /** The screen and as much history as a tab holds, for a tab in any state that will be sent later slices. */
-  repaint(): Repaint {
+  repaint(hasHistory = true): Repaint {
     this.fastPath.flush();
     // A repainted tab has no hidden columns, and must agree with the screen afterwards.
     this.emulator.dropHiddenColumns();
-    const { body, tail } = repaint(this.state, this.history.forTab());
+    const noHistory = { archived: '', firstRow: this.emulator.buffers.normal.ybase, rows: 0 };
+    const { body, tail } = repaint(this.state, hasHistory ? this.history.forTab() : noHistory);
     // The editor splits a write at each shell mark, and would otherwise draw the frames in between.
     const hold = setMode(Mode.SynchronizedOutput);
     const release = this.emulator.terminal.modes.synchronizedOutputMode ? '' : resetMode(Mode.SynchronizedOutput);

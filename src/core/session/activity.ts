@@ -1,19 +1,20 @@
 import { constants } from 'node:os';
 import type { Job, Processes } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
-import { AddressFinder } from './address';
 import { isTypable, type SessionSpec } from './spec';
 import { Titles } from './titles';
 
 const MAX_LINE_LENGTH = 256;
 const MAX_JOBS = 16;
-/** A program that catches Ctrl-C exits within this long, often with a status of its own. */
-const INTERRUPT_MS = 5000;
+/** A program that is given a line after Ctrl-C, and is still there this much later, took the key for something else. */
+const CARRIED_ON_MS = 10_000;
+/** A job that Ctrl-Z suspends gives the prompt back within this long. */
+const SUSPEND_MS = 5000;
 /** A shell gives a job that a signal ended or suspended this status, plus the signal's number. */
 const SIGNALLED = 128;
 const SUSPENDED = [constants.signals.SIGTSTP, constants.signals.SIGSTOP].map((signal) => SIGNALLED + signal);
 /** These lines carry on a suspended command, and are no command of their own. */
-const RESUMES_JOB = /^\s*[fb]g\s*$/;
+export const RESUMES_JOB = /^\s*[fb]g(?:\s+%?\w*)?\s*$/;
 
 export interface CommandResult {
   line?: string;
@@ -22,6 +23,7 @@ export interface CommandResult {
   durationMs: number;
   /** The user stopped or suspended the command, so its status is no failure. */
   wasInterrupted: boolean;
+  wasSuspended?: boolean;
 }
 
 /** What a session is doing. */
@@ -41,21 +43,16 @@ export interface ActivityState {
   /** The jobs that are not in the foreground. */
   jobs: { state: 'background' | 'suspended'; command: string }[];
   lastCommand?: CommandResult;
-  /** A local address that the running command printed. */
-  url?: string;
-  /** The line that a restart would run, and where. */
-  restartLine?: string;
-  restartDirectory?: string;
   currentDirectory: string;
 }
 
-/** A command that may be run again, because it was declared or the shell vouched for it. */
-export interface Rerun {
+/** A command line and where it was entered. */
+export interface EnteredLine {
   line: string;
   directory: string;
 }
 
-interface Run {
+interface Command {
   line?: string;
   startedAt: number;
 }
@@ -63,32 +60,31 @@ interface Run {
 /** Where the shell is, by its own marks. */
 type Phase =
   /** It has sent no mark: it is still starting, has no integration, or lost that in an `exec`. */
-  | { kind: 'unmarked'; run?: Run }
-  | { kind: 'prompt' }
+  | { kind: 'unmarked'; run?: Command }
+  /** `isDrawn` is false from the end of a command until the shell has run its hooks. */
+  | { kind: 'prompt'; isDrawn: boolean }
   /** `image` is the shell's program when the command began. If that changes, no mark will end the command. */
-  | { kind: 'running'; run: Run; image?: string };
+  | { kind: 'running'; run: Command; image?: string };
 
 /**
- * Works out what a session is doing from its shell's marks, its output and looks at its processes. It has no timer
- * and reads nothing itself. Marks take effect in `state` at the next look, so that the two always agree.
+ * Works out what a session is doing from its shell's marks, its titles and snapshots of its processes. It has no timer
+ * and reads nothing itself. Marks take effect in `state` at the next snapshot, so that the two always agree.
  */
 export class Activity {
   state: ActivityState;
-  /** What the last look saw, or nothing if it failed. */
+  /** What the last snapshot showed, or nothing if it failed. */
   processes: Processes | undefined;
   private phase: Phase = { kind: 'unmarked' };
   private readonly titles = new Titles();
-  private readonly address = new AddressFinder();
-  private readonly declared: Rerun | undefined;
-  private vouched: Rerun | undefined;
-  private suspended: Rerun | undefined;
+  private readonly first: EnteredLine | undefined;
+  private vouched: EnteredLine | undefined;
+  private suspended: EnteredLine | undefined;
   private directory: string;
   private lastCommand: CommandResult | undefined;
-  private wasLastSuspended = false;
   /** When the user last tried to stop or suspend the running command. */
-  private interrupt: { at: number; suspends: boolean } | undefined;
+  private interrupt: { at: number; suspends: boolean; lineEnteredAt?: number } | undefined;
   /** Until a line is entered, whatever runs belongs to the start-up files, and has no result. */
-  private hasEnteredLine = false;
+  hasEnteredLine = false;
 
   constructor(
     private readonly spec: Pick<SessionSpec, 'nonce' | 'command'> & { launch: { directory: string } },
@@ -98,7 +94,7 @@ export class Activity {
   ) {
     const { directory } = spec.launch;
     this.directory = directory;
-    this.declared = spec.command?.submit ? { line: spec.command.line, directory } : undefined;
+    this.first = spec.command?.submit ? { line: spec.command.line, directory } : undefined;
     this.state = { status: 'idle', isAtPrompt: false, jobs: [], currentDirectory: directory };
   }
 
@@ -111,32 +107,27 @@ export class Activity {
     return this.directory;
   }
 
-  /** Nothing once a program has replaced the shell, since no prompt would follow it. */
-  get rerun(): Rerun | undefined {
-    return this.processes?.replacement ? undefined : (this.vouched ?? this.declared);
+  /**
+   * The last line that the shell vouched for, or else the session's first command. Nothing once a program has replaced
+   * the shell, since no prompt would follow it.
+   */
+  get lastLine(): EnteredLine | undefined {
+    return this.processes?.replacement ? undefined : (this.vouched ?? this.first);
   }
 
-  /** The job that the last command left suspended or in the background. */
-  get leftJob(): Job | undefined {
-    const line = this.lastCommand?.line ?? '';
-    const hasLeftOne = this.wasLastSuspended || /&\s*$/.test(line) || RESUMES_JOB.test(line);
-    return hasLeftOne && this.state.isAtPrompt ? this.processes?.otherJobs.at(-1) : undefined;
-  }
-
-  get wasJustInterrupted(): boolean {
-    return this.interrupt !== undefined && Date.now() - this.interrupt.at < INTERRUPT_MS;
+  /** Whether the user has tried to stop the running command, however long ago. */
+  get wasInterrupted(): boolean {
+    const { suspends = true, lineEnteredAt = Infinity } = this.interrupt ?? {};
+    return !suspends && Date.now() - lineEnteredAt < CARRIED_ON_MS;
   }
 
   handleTitle(title: string): void {
     this.titles.set(title);
   }
 
-  handleOutput(data: string): void {
-    if (this.phase.kind !== 'prompt') this.address.push(data);
-  }
-
   handleEnter(): void {
     this.hasEnteredLine = true;
+    if (this.interrupt) this.interrupt.lineEnteredAt ??= Date.now();
     if (!this.processes?.foreground) this.titles.leavePrompt();
   }
 
@@ -152,18 +143,20 @@ export class Activity {
       this.start(event.line, event.nonce === this.spec.nonce);
     } else if (event.kind === 'line') {
       if (event.nonce === this.spec.nonce) this.extend(event.line);
-    } else {
+    } else if (event.kind === 'prompt' || event.kind === 'finish') {
       const { phase } = this;
       if (event.kind === 'finish' && phase.kind === 'running') this.finish(phase.run, event.status);
-      this.phase = { kind: 'prompt' };
+      this.phase = { kind: 'prompt', isDrawn: event.kind === 'prompt' };
     }
   }
 
-  /** Takes what a look at the processes saw, or nothing if it failed, and brings `state` up to date. */
-  handleLook(processes: Processes | undefined): void {
+  /** Takes what a snapshot of the processes showed, or nothing if it failed, and brings `state` up to date. */
+  handleProcesses(processes: Processes | undefined): void {
     this.processes = processes;
     this.directory = processes?.directory ?? this.directory;
-    const job = processes?.foreground ?? processes?.replacement;
+    // A start-up file's job, such as fish's `sleep 777 &; disown`, shares the shell's group and its terminal.
+    const isBystander = this.phase.kind === 'prompt' && this.phase.isDrawn && processes?.isShellInFront;
+    const job = (isBystander ? undefined : processes?.foreground) ?? processes?.replacement;
     if (processes) this.followProcesses(processes, job);
 
     const { phase } = this;
@@ -172,7 +165,6 @@ export class Activity {
     const isRunning = Boolean(job ?? run);
     const isKnown = processes !== undefined || (this.trustsPrompt && phase.kind === 'prompt');
     const isAtPrompt = !isRunning && (isKnown || phase.kind === 'prompt');
-    if (isAtPrompt) this.address.reset();
     this.state = {
       status: isRunning || jobs.length > 0 ? 'busy' : isKnown ? 'idle' : 'unknown',
       isAtPrompt,
@@ -182,11 +174,14 @@ export class Activity {
       commandStartedAt: run?.startedAt,
       jobs: jobs.map(({ state, commandLine }) => ({ state, command: commandLine.slice(0, MAX_LINE_LENGTH) })),
       lastCommand: this.lastCommand,
-      url: isRunning ? this.address.url : undefined,
-      restartLine: this.rerun?.line,
-      restartDirectory: this.rerun?.directory,
       currentDirectory: this.directory,
     };
+  }
+
+  /** Whether the shell's exit is the user's doing. Ctrl-C at a prompt only throws a line away. */
+  get isExitExpected(): boolean {
+    const isRecent = Date.now() - (this.interrupt?.at ?? 0) < SUSPEND_MS;
+    return this.wasInterrupted && (isRecent || !this.state.isAtPrompt);
   }
 
   /** The shell has exited. What it did last stays. */
@@ -209,12 +204,11 @@ export class Activity {
   }
 
   private start(line: string | undefined, hasNonce: boolean): void {
-    const rerun = line?.trim() && hasNonce && isTypable(line) ? { line, directory: this.directory } : undefined;
-    const isResumed = rerun && RESUMES_JOB.test(rerun.line);
-    this.vouched = isResumed ? this.suspended : rerun;
+    const entered = line?.trim() && hasNonce && isTypable(line) ? { line, directory: this.directory } : undefined;
+    const isResumed = entered && RESUMES_JOB.test(entered.line);
+    this.vouched = isResumed ? this.suspended : entered;
     // An interrupt at the prompt only threw a line away.
     this.interrupt = undefined;
-    this.address.reset();
     this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image: this.processes?.image };
   }
 
@@ -225,16 +219,22 @@ export class Activity {
     this.vouched = this.vouched && line && isTypable(line) ? { ...this.vouched, line } : undefined;
   }
 
-  private finish({ line, startedAt }: Run, status: number | undefined): void {
+  private finish({ line, startedAt }: Command, status: number | undefined): void {
     // fish reports 0 for a job that was suspended.
-    const isSuspended =
-      SUSPENDED.includes(status ?? 0) || (this.wasJustInterrupted && this.interrupt?.suspends === true);
-    this.wasLastSuspended = isSuspended;
-    if (isSuspended) this.suspended = this.vouched;
+    const wasJustSuspended = this.interrupt?.suspends === true && Date.now() - this.interrupt.at < SUSPEND_MS;
+    const wasSuspended = SUSPENDED.includes(status ?? 0) || wasJustSuspended;
+    if (wasSuspended) this.suspended = this.vouched;
     const wasSignalled = (status ?? 0) > SIGNALLED && this.interrupt !== undefined;
-    const wasInterrupted = isSuspended || wasSignalled || this.wasJustInterrupted;
+    const wasInterrupted = wasSuspended || wasSignalled || this.wasInterrupted;
     this.interrupt = undefined;
-    this.lastCommand = { line: shorten(line), status, durationMs: Math.max(Date.now() - startedAt, 0), wasInterrupted };
+    const durationMs = Math.max(Date.now() - startedAt, 0);
+    this.lastCommand = {
+      line: shorten(line),
+      status,
+      durationMs,
+      wasInterrupted,
+      ...(wasSuspended && { wasSuspended }),
+    };
     this.handleResult(this.lastCommand);
   }
 }

@@ -1,22 +1,35 @@
 // A backend is where sessions live: this process, or a keeper. This file is what the editor side knows of either.
 
 import type { Signal } from '../../api';
+import { TerminalError } from '../base/errors';
 import type { Event } from '../base/events';
 import type { Size } from '../base/size';
 import type { SearchOptions, TranscriptOptions } from '../history/reader';
 import type { SearchResult } from '../history/search';
 import type { Transcript } from '../history/transcript';
 import type { Exit } from '../pty/pty';
+import type { Declaration } from '../run/declaration';
 import type { DeclaredInfo, RunInfo } from '../run/info';
+import type { RestartOutcome } from '../run/released-restart';
+import type { StartOptions, StartOutcome, StopOptions } from '../run/requests';
 import type { ScreenOptions } from '../screen/options';
 import type { ActivityState } from './activity';
 import type { Notice } from './notices';
-import type { RestartOutcome } from './runner';
 import type { SessionSpec } from './spec';
 
-export type { Notice, RestartOutcome };
+export type { Notice };
 
 export const MAX_WAITING_INPUT = 64 * 1024 * 1024;
+
+/** The token of a tab begins with this if the tab is `operator-terminal attach` in some other terminal. */
+export const COMMAND_LINE_TAB = 'cli:';
+
+export function tooMuchInput(): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'More than 64 MiB of input would be waiting, so this input was not sent. Wait for the program to read, or press Ctrl-C.',
+  );
+}
 
 export interface OpenRequest {
   spec: SessionSpec;
@@ -26,7 +39,7 @@ export interface OpenRequest {
   liveElsewhere: number;
   size: Partial<Size>;
   screen: ScreenOptions;
-  /** If the folder has a live session with the spec's name, that one is returned and none is started. */
+  /** If the folder has a live session with the spec's declaration, or else its name, that one is returned and none is started. */
   adopt?: boolean;
 }
 
@@ -69,6 +82,11 @@ export interface SessionState
   /** Absent until a command has run or been asked for. */
   run?: RunInfo;
   declared?: DeclaredInfo;
+  /** The first of `run.addresses`, for windows of earlier releases. */
+  url?: string;
+  /** The line that Restart would run, and where. */
+  restartLine?: string;
+  restartDirectory?: string;
   /** Whether anything may be typed at the prompt. A keeper of an earlier release does not say. */
   hasTypedText?: boolean;
   /** A line that was left at the prompt for the user to confirm, until they run or erase it. */
@@ -85,9 +103,15 @@ export function isBusy(state: SessionState): boolean {
   return !state.exit && !isIdle(state);
 }
 
+/** Whether a live session is the one that `wanted` would start. A declared session is so whatever it is called now. */
+export function isSameSession(state: SessionState, wanted: Pick<SessionSpec, 'name' | 'declaration'>): boolean {
+  const name = (wanted.declaration && state.declared?.name) ?? state.name;
+  return name !== undefined && name === (wanted.declaration?.name ?? wanted.name);
+}
+
 /** The scratch shells among `states`: idle, detached and unnamed. */
 export function endableIdle(states: SessionState[]): SessionState[] {
-  return states.filter((state) => isIdle(state) && !state.tab && !state.name);
+  return states.filter((state) => isIdle(state) && !state.tab && !state.name && !state.declared);
 }
 
 export type SessionEvent =
@@ -119,7 +143,13 @@ export interface SessionCalls {
   /** Hands out each waiting notice once, to whichever window asks first. */
   takeNotices(id: string): Promise<Notice[]>;
   markSeen(id: string): Promise<void>;
-  /** Interrupts the last command, or with `kill` kills it, and runs it again. */
+  /** Ties the session to a declaration. It runs nothing. */
+  declare(id: string, declaration: Declaration): Promise<void>;
+  /** Asks for the session's command to run. It resolves at once, and the run's state tells the rest. */
+  start(id: string, options: StartOptions): Promise<StartOutcome>;
+  /** Begins to stop the run, or takes the next step of that. Resolves at once, with whether there was any to stop. */
+  stop(id: string, options: StopOptions): Promise<boolean>;
+  /** What windows of release 0.2.0 have in place of `start`. */
   restart(id: string, kill: boolean): Promise<RestartOutcome>;
   rename(id: string, name: string): Promise<void>;
   clear(id: string): Promise<void>;
@@ -131,7 +161,8 @@ export interface SessionCalls {
   detach(id: string, tab: string): Promise<void>;
   /** Keys and replies from a tab. Does nothing unless `tab` is the one that has the session. */
   input(id: string, tab: string, data: string): Promise<void>;
-  close(id: string, graceMs: number): Promise<void>;
+  /** Hangs up, and kills what is left after the grace. With `stopsRun`, part of the grace goes to stopping the run. */
+  close(id: string, graceMs: number, stopsRun?: boolean | null): Promise<void>;
 }
 
 export interface Backend extends SessionCalls {

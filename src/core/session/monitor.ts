@@ -6,7 +6,7 @@ import { Activity, type CommandResult } from './activity';
 import { Poller } from './poller';
 import type { SessionSpec } from './spec';
 
-/** A job in the background ends without a word, so the processes are looked at this often while there is one. */
+/** A job in the background ends without a word, so a process snapshot is taken this often while there is one. */
 const BACKGROUND_POLL_MS = 2000;
 /** Titles that follow each other within this time are a job's progress, and no sign that the job has changed. */
 const STEADY_TITLE_MS = 1000;
@@ -19,13 +19,11 @@ export interface MonitorListener {
   handleChange(): void;
 }
 
-/** Keeps a session's `Activity` up to date: passes on what happens, and looks at the processes when it is time. */
+/** Keeps a session's `Activity` up to date: passes on what happens, and takes process snapshots when it is time. */
 export class Monitor {
   readonly activity: Activity;
   lastOutputAt = performance.now();
-  /** How many marks of a prompt the shell has sent. */
-  promptMarks = 0;
-  private readonly poller = new Poller(() => void this.look());
+  private readonly poller = new Poller(() => void this.refresh());
   private lastTitleAt = -Infinity;
   private isStopped = false;
 
@@ -37,9 +35,8 @@ export class Monitor {
     this.activity = new Activity(spec, (result) => listener.handleResult(result));
   }
 
-  handleOutput(data: string): void {
+  handleOutput(): void {
     this.lastOutputAt = performance.now();
-    this.activity.handleOutput(data);
     this.poller.pollAfterOutput();
   }
 
@@ -51,8 +48,7 @@ export class Monitor {
 
   handleMark(event: CommandEvent): void {
     // A command that was typed ahead may `exec` at once, and that shows only against the shell as it was before.
-    if (event.kind === 'prompt' && !this.activity.isMarked) void this.look();
-    if (event.kind === 'prompt') this.promptMarks++;
+    if (event.kind === 'prompt' && !this.activity.isMarked) void this.refresh();
     this.activity.handleMark(event);
     this.poller.pollSoon();
   }
@@ -67,13 +63,13 @@ export class Monitor {
     this.poller.pollSoon();
   }
 
-  /** Looks now. If `isThorough`, it also finds the directory of a shell without marks, where that is costly. */
-  async look(isThorough = false): Promise<void> {
+  /** Takes a process snapshot now. If `isThorough`, it also finds the directory of a shell without marks, where that is costly. */
+  async refresh(isThorough = false): Promise<void> {
     if (this.isStopped) return;
     const processes = await this.inspect(isThorough).catch(() => undefined);
     if (this.isStopped) return;
     const before = this.activity.state;
-    this.activity.handleLook(processes);
+    this.activity.handleProcesses(processes);
     if (processes?.otherJobs.length) this.poller.pollWithin(BACKGROUND_POLL_MS);
     if (!isDeepStrictEqual(before, this.activity.state)) this.listener.handleChange();
   }

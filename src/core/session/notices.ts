@@ -1,3 +1,4 @@
+import type { RunNotice } from '../run/info';
 import type { Message } from './messages';
 
 /** A program may send this many messages at once, and then one in each interval. The rest are dropped. */
@@ -14,7 +15,8 @@ export type Notice =
   /** The shell failed while the session was detached. */
   | { kind: 'exit'; exitCode: number }
   /** A program asked for attention, with or without a tab. */
-  | ({ kind: 'message' } & Message);
+  | ({ kind: 'message' } & Message)
+  | RunNotice;
 
 /** Keeps a session's notices until a window takes them, which may be days later, in bounded space. */
 export class Notices {

@@ -1,15 +1,20 @@
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import { Emitter, type Event, type Log } from '../base/events';
-import type {
-  Backend,
-  SessionEvent,
-  OpenRequest,
-  Output,
-  Placement,
-  SessionState,
-  Notice,
-  RestartOutcome,
+import type { Declaration } from '../run/declaration';
+import { withEnvFiles } from '../run/launcher';
+import { restartAsReleased, type RestartOutcome } from '../run/released-restart';
+import type { StartOptions, StartOutcome, StopOptions } from '../run/requests';
+import { Supervisor } from '../run/supervisor';
+import {
+  type Backend,
+  isSameSession,
+  type Notice,
+  type OpenRequest,
+  type Output,
+  type Placement,
+  type SessionEvent,
+  type SessionState,
 } from './backend';
 import type { SearchOptions, TranscriptOptions } from '../history/reader';
 import type { SearchResult } from '../history/search';
@@ -35,7 +40,9 @@ export class Registry implements Backend {
   private readonly sessions = new Map<string, Session>();
   /** Exited sessions, oldest exit first. */
   private readonly exited = new Set<Session>();
-  private readonly ending = new Set<Session>();
+  /** The sessions being ended, each with the promise of that. */
+  private readonly ending = new Map<Session, Promise<void>>();
+  private readonly supervisor = new Supervisor(() => [...this.sessions.values(), ...this.ending.keys()]);
 
   constructor(private readonly log: Log) {
     this.events = new Emitter(log);
@@ -54,10 +61,10 @@ export class Registry implements Backend {
 
   /** Nothing is awaited between the count and the start, so simultaneous opens cannot pass the limit. */
   async open(request: OpenRequest): Promise<SessionState> {
-    const { spec } = request;
-    const live = this.list().filter((state) => state.folder === spec.folder && !state.exit);
-    const namesake = request.adopt && spec.name && live.find(({ name }) => name === spec.name);
-    if (namesake) return this.find(namesake.id).started();
+    const spec = request.spec.declaration?.envFile ? await withEnvFiles(request.spec) : request.spec;
+    const live = [...this.sessions.values()].filter((session) => session.spec.folder === spec.folder && session.isLive);
+    const namesake = request.adopt && live.find(({ state }) => isSameSession(state, spec));
+    if (namesake) return namesake.started();
     if (live.length + request.liveElsewhere >= request.limit) {
       throw new TerminalError(
         'TOO_MANY_TERMINALS',
@@ -66,12 +73,16 @@ export class Registry implements Backend {
         request.limit,
       );
     }
-    const session = new Session(request, this.log, {
+    const session = new Session({ ...request, spec }, this.log, {
       handleEvent: (event) => this.handleEvent(event),
       handleOutput: (output) => this.outputs.fire(output),
+      nameHolder: (notice) => ({
+        ...notice,
+        session: this.list().find(({ run }) => run?.ports.includes(notice.port))?.id,
+      }),
     });
     this.sessions.set(session.id, session);
-    this.events.fire({ type: 'changed', state: session.state });
+    this.handleEvent({ type: 'changed', state: session.state });
     return session.started();
   }
 
@@ -123,8 +134,20 @@ export class Registry implements Backend {
     this.sessions.get(id)?.markSeen();
   }
 
+  async declare(id: string, declaration: Declaration): Promise<void> {
+    (await this.find(id).liveRunner()).declare(declaration);
+  }
+
+  async start(id: string, options: StartOptions): Promise<StartOutcome> {
+    return (await this.find(id).liveRunner()).start(options);
+  }
+
+  async stop(id: string, options: StopOptions): Promise<boolean> {
+    return (await this.find(id).liveRunner()).stop(options);
+  }
+
   async restart(id: string, kill: boolean): Promise<RestartOutcome> {
-    return this.find(id).restart(kill);
+    return restartAsReleased(await this.find(id).liveRunner(), kill);
   }
 
   async rename(id: string, name: string): Promise<void> {
@@ -155,14 +178,15 @@ export class Registry implements Backend {
     this.sessions.get(id)?.input(tab, data);
   }
 
-  async close(id: string, graceMs: number): Promise<void> {
+  async close(id: string, graceMs: number, stopsRun?: boolean | null): Promise<void> {
     const session = this.sessions.get(id);
     if (!session) return;
     this.sessions.delete(id);
     this.exited.delete(session);
-    this.ending.add(session);
-    void session.end(graceMs).then(() => this.ending.delete(session));
-    this.events.fire({ type: 'removed', id });
+    const ended = stopsRun && session.isLive ? session.stopAndEnd(graceMs) : session.end(graceMs);
+    this.ending.set(session, ended);
+    void ended.then(() => this.ending.delete(session));
+    this.handleEvent({ type: 'removed', id });
   }
 
   /** Stops reading a session's output until the returned function is called. */
@@ -179,7 +203,9 @@ export class Registry implements Backend {
 
   /** Waits for the sessions being ended, for no longer than their own grace or `graceMs`. */
   async settle(graceMs = Infinity): Promise<void> {
-    await Promise.all([...this.ending].map((session) => session.end(graceMs)));
+    await Promise.all(
+      [...this.ending].map(([session, ended]) => (graceMs === Infinity ? ended : session.end(graceMs))),
+    );
   }
 
   private find(id: string): Session {
@@ -190,6 +216,7 @@ export class Registry implements Backend {
 
   private handleEvent(event: SessionEvent): void {
     this.events.fire(event);
+    if (event.type !== 'paint') this.supervisor.reviewSoon();
     const session = event.type === 'exited' && this.sessions.get(event.id);
     if (!session) return;
     this.exited.add(session);

@@ -7,24 +7,28 @@ import { Feed } from '../feed/feed';
 import { isInterrupt } from '../pty/input';
 import type { Exit, Pty } from '../pty/pty';
 import { spawnPty } from '../pty/spawn';
+import { Runner } from '../run/runner';
 import { Screen } from '../screen/screen';
 import type { ActivityState, CommandResult } from './activity';
 import {
+  COMMAND_LINE_TAB,
   MAX_WAITING_INPUT,
   type OpenRequest,
   type Output,
   type Placement,
   type SessionEvent,
   type SessionState,
+  tooMuchInput,
 } from './backend';
 import { Intake } from './intake';
 import { MessageParser } from './messages';
 import { Monitor } from './monitor';
 import { type Notice, Notices } from './notices';
-import { type RestartOutcome, Runner } from './runner';
 import type { SessionSpec } from './spec';
 
 const CTRL_Z = 0x1a;
+/** Whether a line is half typed shows in the end of the input, so a huge paste is not read whole. */
+const MAX_FOLLOWED_KEYS = 64 * 1024;
 /** A program that asks and never reads the answers gets no more of them than this. */
 const MAX_UNREAD_REPLIES = 256 * 1024;
 /** Output this soon after a tab closes is the program's answer to losing focus, and no news. */
@@ -36,13 +40,8 @@ type OwnState = Omit<SessionState, keyof ActivityState | 'pid' | 'hasNotices'>;
 export interface SessionListener {
   handleEvent(event: SessionEvent): void;
   handleOutput(output: Output): void;
-}
-
-export function tooMuchInput(): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'More than 64 MiB of input would be waiting, so this input was not sent. Wait for the program to read, or press Ctrl-C.',
-  );
+  /** Adds the session whose run holds the port, if one does. */
+  nameHolder(notice: Extract<Notice, { kind: 'portTaken' }>): Notice;
 }
 
 /** A shell on a PTY, with its screen and at most one tab. */
@@ -53,7 +52,7 @@ export class Session {
   readonly intake: Intake;
   readonly pty: Pty;
   readonly monitor: Monitor;
-  private readonly runner = new Runner(this);
+  readonly runner: Runner;
   private readonly notices = new Notices();
   private own: OwnState;
   private feed: Feed | undefined;
@@ -61,7 +60,8 @@ export class Session {
   private readonly focus = {};
   private unreadReplies = 0;
   private expectsFocusReplyUntil = 0;
-  private isEnded = false;
+  /** `stopping` is End's wait for the run. From then on the session raises no event. */
+  private life: 'open' | 'stopping' | 'hungUp' = 'open';
 
   constructor(
     request: OpenRequest,
@@ -75,7 +75,10 @@ export class Session {
     this.screen = new Screen(size, request.screen, {
       handleReply: (data) => this.reply(data),
       handleTitle: (title) => this.monitor.handleTitle(title),
-      handleCommand: (event) => this.monitor.handleMark(event),
+      handleCommand: (event) => {
+        this.monitor.handleMark(event);
+        this.runner.handleMark(event);
+      },
       handleNotification: (command, payload) => messages.parse(command, payload),
       handleError: (message) => log.error(`Session ${this.id}: ${message}`),
     });
@@ -89,17 +92,45 @@ export class Session {
     });
     this.monitor = new Monitor(spec, this.pty, {
       handleResult: (result) => this.handleResult(result),
-      handleChange: () => this.update({}),
+      handleChange: () => {
+        this.runner.handleActivity();
+        this.update({});
+      },
     });
-    if (spec.command) void this.runner.runAtFirstPrompt(spec.command);
+    this.runner = new Runner(this, {
+      handleChange: () => this.update({}),
+      handleNotice: (notice) => this.notify(notice.kind === 'portTaken' ? listener.nameHolder(notice) : notice),
+    });
   }
 
   get state(): SessionState {
-    return { ...this.own, ...this.monitor.activity.state, pid: this.pty.pid, hasNotices: this.notices.hasAny };
+    const { declaration, info, command, offeredLine, typist } = this.runner;
+    const isLive = !this.own.exit;
+    return {
+      ...this.own,
+      ...this.monitor.activity.state,
+      pid: this.pty.pid,
+      hasNotices: this.notices.hasAny,
+      run: info,
+      url: info?.addresses.at(0),
+      restartLine: isLive ? command?.line : undefined,
+      restartDirectory: isLive ? command?.directory : undefined,
+      declared: declaration && { name: declaration.name, digest: declaration.digest, command: declaration.command },
+      hasTypedText: typist.typedText.isPresent,
+      offeredLine,
+    };
   }
 
   get isLive(): boolean {
     return !this.own.exit && !this.isEnded;
+  }
+
+  get hasShell(): boolean {
+    return !this.own.exit && this.life !== 'hungUp';
+  }
+
+  private get isEnded(): boolean {
+    return this.life !== 'open';
   }
 
   /** The state, once it has the shell's pid. */
@@ -108,16 +139,20 @@ export class Session {
     return this.state;
   }
 
+  /** Input from the user, or from an extension on their behalf. */
   write(data: Buffer): void {
     this.requireLive();
-    if (isInterrupt(data)) this.monitor.handleInterrupt(data[0] === CTRL_Z);
-    else if (this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
-    if (data.includes('\r') || data.includes('\n')) this.monitor.handleEnter();
-    this.pty.write(data);
+    if (!isInterrupt(data) && this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
+    this.send(data);
+    this.runner.handleKeys(data.subarray(-MAX_FOLLOWED_KEYS).toString());
+  }
+
+  press(keys: string): void {
+    if (this.hasShell) this.send(Buffer.from(keys));
   }
 
   async writeAtFirstPrompt(data: Buffer): Promise<void> {
-    if (await this.runner.untilFirstPrompt()) this.write(data);
+    if (await this.runner.typist.untilFirstPrompt()) this.write(data);
   }
 
   async signal(signal: Signal): Promise<void> {
@@ -126,9 +161,12 @@ export class Session {
     await this.pty.signal(signal);
   }
 
-  restart(kill: boolean): Promise<RestartOutcome> {
+  /** The runner of a session whose shell has not exited, with its facts up to date. */
+  async liveRunner(): Promise<Runner> {
     this.requireLive();
-    return this.runner.restart(kill);
+    await this.monitor.refresh();
+    this.requireLive();
+    return this.runner;
   }
 
   resize(requested: Partial<Size>): void {
@@ -136,7 +174,7 @@ export class Session {
   }
 
   async inspect(): Promise<SessionState> {
-    await this.monitor.look(true);
+    await this.monitor.refresh(true);
     return this.state;
   }
 
@@ -147,7 +185,7 @@ export class Session {
   }
 
   markSeen(): void {
-    if (this.own.hasUnseenResult) this.update({ hasUnseenResult: false });
+    if (this.own.hasUnseenResult || this.own.hasNewOutput) this.update({ hasUnseenResult: false, hasNewOutput: false });
   }
 
   rename(name: string): void {
@@ -176,7 +214,7 @@ export class Session {
         if (this.isLive) this.write(data);
       },
     });
-    this.feed.start();
+    this.feed.start(!tab.startsWith(COMMAND_LINE_TAB) ? 'always' : tab === this.own.tab ? 'never' : 'once');
     this.update({ tab, hasNewOutput: false, hasRung: false, hasUnseenResult: false });
   }
 
@@ -193,16 +231,37 @@ export class Session {
     if (tab === this.own.tab) this.feed?.handleTabInput(data);
   }
 
-  /** From here on the session raises no event. Its output is still read, so that the shell can finish. */
+  /** Stops the run, and then hangs up, all within the grace. */
+  async stopAndEnd(graceMs: number): Promise<void> {
+    const deadline = performance.now() + graceMs;
+    const remainingMs = (): number => Math.max(deadline - performance.now(), 0);
+    this.life = 'stopping';
+    this.feed?.dispose();
+    this.feed = undefined;
+    this.intake.releaseHolds();
+    await this.runner.stopForEnd(graceMs);
+    const survivors = this.runner.tracker.stopper;
+    await this.end(remainingMs());
+    await survivors?.killWithin(remainingMs());
+  }
+
+  /** Hangs up. The session's output is still read, so that the shell can finish. */
   end(graceMs: number): Promise<void> {
-    if (!this.isEnded) {
-      this.isEnded = true;
+    if (this.life !== 'hungUp') {
+      this.life = 'hungUp';
       this.feed?.dispose();
       this.intake.releaseHolds();
       this.monitor.stop();
+      this.runner.dispose();
       this.screen.dispose();
     }
     return this.pty.end(graceMs);
+  }
+
+  private send(data: Buffer): void {
+    if (isInterrupt(data)) this.monitor.handleInterrupt(data[0] === CTRL_Z);
+    if (data.includes('\r') || data.includes('\n')) this.monitor.handleEnter();
+    this.pty.write(data);
   }
 
   private requireLive(): void {
@@ -219,10 +278,11 @@ export class Session {
   }
 
   private consume(data: string): number {
-    if (this.isEnded) return data.length;
+    if (this.life === 'hungUp') return data.length;
     const slice = this.screen.write(data);
     const output = data.slice(0, slice.consumed);
-    this.monitor.handleOutput(output);
+    this.monitor.handleOutput();
+    this.runner.tracker.handleOutput(output);
     if (this.feed) this.feed.push(slice);
     else this.noteDetachedOutput(slice.bell);
     // Last, so that a listener who asks for a replay gets one that ends where this output does.
@@ -243,9 +303,11 @@ export class Session {
   }
 
   /** Raises no event: the monitor's does, once the rest of the state agrees with the result. */
-  private handleResult({ wasInterrupted, ...result }: CommandResult): void {
+  private handleResult(result: CommandResult): void {
+    const { wasInterrupted, line, status, durationMs } = result;
+    const isRepeat = this.runner.tracker.handleResult(result) && Boolean(status) && this.runner.isRetrying;
     this.own = { ...this.own, hasUnseenResult: !wasInterrupted };
-    if (!wasInterrupted && !this.feed) this.notices.add({ kind: 'result', ...result });
+    if (!wasInterrupted && !isRepeat && !this.feed) this.notices.add({ kind: 'result', line, status, durationMs });
   }
 
   private notify(notice: Notice): void {
@@ -256,9 +318,11 @@ export class Session {
   }
 
   private handleExit(exit: Exit): void {
-    if (this.isEnded) return;
+    if (this.life === 'hungUp') return;
     const { exitCode } = exit;
-    const isNews = exitCode !== 0 && !this.monitor.activity.wasJustInterrupted;
+    const isExpected = this.monitor.activity.isExitExpected;
+    const isNews = exitCode !== 0 && !isExpected;
+    this.runner.handleExit(exitCode, isExpected);
     if (isNews && !this.feed) this.notices.add({ kind: 'exit', exitCode });
     this.monitor.stop();
     this.feed?.flush();

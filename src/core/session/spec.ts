@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Launch } from '../pty/pty';
+import type { Declaration } from '../run/declaration';
 
 /** Control characters other than a tab or a line feed. Typed into a shell, they would act as keys. */
 const CONTROL_KEYS = /[^\P{Cc}\t\n]/u;
@@ -33,6 +34,9 @@ export interface SessionSpec {
   /** Whether the launch loads shell integration, so that the shell can be expected to mark its prompts. */
   hasIntegration?: boolean;
   command?: FirstCommand;
+  declaration?: Declaration;
+  /** What `launch.env` has from the declaration's env files. */
+  fileVariables?: Record<string, string>;
 }
 
 /** Whether a command line reaches the shell as it is when it is typed. */

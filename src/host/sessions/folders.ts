@@ -61,8 +61,8 @@ export function notInWorkspace(name: string): TerminalError {
 export async function chooseFolder(): Promise<Folder | undefined> {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input as { uri?: unknown } | undefined;
   const active = vscode.window.activeTextEditor?.document.uri ?? input?.uri;
-  const owner = active instanceof vscode.Uri && vscode.workspace.getWorkspaceFolder(active);
-  return owner ? toFolder(owner) : askForFolder();
+  const folder = active instanceof vscode.Uri && vscode.workspace.getWorkspaceFolder(active);
+  return folder ? toFolder(folder) : askForFolder();
 }
 
 /** Asks only if there is a choice. */

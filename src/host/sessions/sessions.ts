@@ -130,7 +130,7 @@ export class Sessions extends SessionStub {
       if (adopted) return adopted;
       // Outside the mutex, so that a slow preparation holds up no other open.
       const spec = await this.prepareSpec(folder, options);
-      return await this.starting.runExclusive(() => this.start(folder, spec, options));
+      return await this.starting.runExclusive(() => this.startShell(folder, spec, options));
     } catch (error) {
       log.warn(`A session could not start: ${describeError(error)}`);
       throw error;
@@ -194,7 +194,7 @@ export class Sessions extends SessionStub {
     return { ...prepared, folder: folder.key, folderName: folder.name, name: name || undefined, icon, color, command };
   }
 
-  private async start(folder: Folder, spec: SessionSpec, options: OpenOptions): Promise<SessionState> {
+  private async startShell(folder: Folder, spec: SessionSpec, options: OpenOptions): Promise<SessionState> {
     const startIn = async (backend: Backend): Promise<SessionState> => {
       if (this.isShutDown || !setting('enabled')) throw disabled();
       const request: OpenRequest = {

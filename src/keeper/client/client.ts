@@ -17,6 +17,7 @@ import { settlesWithin } from '../protocol/timeout';
 import * as wire from '../protocol/wire';
 import { Connection, SILENCE_MS } from './connection';
 import { Disconnected, KeeperGone, KeeperSilent } from './errors';
+import { KeeperWithoutRuns } from './keeper-without-runs';
 import { OldKeeper } from './old-keeper';
 
 /** A window whose user interface does not answer for this long has nobody at it. */
@@ -54,6 +55,7 @@ export class KeeperClient extends SessionStub implements Backend {
   /** This window's tabs, by session. */
   private readonly tabs = new Map<string, string>();
   private readonly oldKeeper: OldKeeper | undefined;
+  private readonly withoutRuns: KeeperWithoutRuns | undefined;
   private state: ClientState = { kind: 'rejoining', done: Promise.resolve() };
   private wantsOutput = false;
 
@@ -76,7 +78,17 @@ export class KeeperClient extends SessionStub implements Backend {
       first.revision < 2
         ? new OldKeeper({
             call: (name, ...args) => this.call(name, ...args),
-            publish: (event) => this.publish(event),
+            publish: (event) => this.publish(this.withRun(event)),
+          })
+        : undefined;
+    this.withoutRuns =
+      first.revision < 3
+        ? new KeeperWithoutRuns({
+            write: (id, data) => this.write(id, data),
+            restart: (id, kill) => this.restart(id, kill),
+            inspect: (id) => this.inspect(id),
+            stateOf: (id) => this.stateOf(id),
+            publish: (state) => this.publish({ type: 'changed', state }),
           })
         : undefined;
   }
@@ -98,6 +110,11 @@ export class KeeperClient extends SessionStub implements Backend {
   /** Also true while rejoining. */
   get isConnected(): boolean {
     return this.state.kind !== 'ended';
+  }
+
+  /** Whether the keeper has a supervisor, which those of releases 0.1.0 and 0.2.0 do not. */
+  get hasRuns(): boolean {
+    return !this.withoutRuns;
   }
 
   /** The mirror may be out of date. */
@@ -124,7 +141,9 @@ export class KeeperClient extends SessionStub implements Backend {
     const { spec, ...rest } = request;
     const flat: wire.OpenRequest = { ...spec, ...rest };
     try {
-      return await (this.oldKeeper?.open(flat) ?? this.call('open', flat));
+      const state = await (this.oldKeeper?.open(flat) ?? this.call('open', flat));
+      if (spec.declaration) this.withoutRuns?.declare(state.id, spec.declaration);
+      return this.withoutRuns?.withRun(state) ?? state;
     } catch (error) {
       const started = error instanceof Disconnected && this.list().find(({ nonce }) => nonce === spec.nonce);
       if (started) return started;
@@ -170,7 +189,8 @@ export class KeeperClient extends SessionStub implements Backend {
     if (name === 'takeNotices') await this.window.pingRenderer?.();
     if (name === 'attach') this.tabs.set(id, tab as string);
     if (name === 'detach' && this.tabs.get(id) === tab) this.tabs.delete(id);
-    return this.oldKeeper?.standIn(name, args) ?? this.call(name, ...(args as ArgumentsOf<typeof name>));
+    const standIn = this.withoutRuns?.standIn(name, args) ?? this.oldKeeper?.standIn(name, args);
+    return standIn ?? this.call(name, ...(args as ArgumentsOf<typeof name>));
   }
 
   private async call<Name extends CallName>(name: Name, ...args: ArgumentsOf<Name>): Promise<ResultOf<Name>> {
@@ -216,7 +236,7 @@ export class KeeperClient extends SessionStub implements Backend {
       await connection.join(withRevision(this.window.describeWindow()), {
         handleEvent: (received) => {
           const events = this.oldKeeper?.translate(received) ?? [received as wire.Event];
-          for (const event of events) {
+          for (const event of events.map((each) => this.withRun(each))) {
             if (isCurrent()) this.publish(event);
             else hold(event);
           }
@@ -292,12 +312,19 @@ export class KeeperClient extends SessionStub implements Backend {
     return false;
   }
 
+  private withRun(event: wire.Event): wire.Event {
+    return event.type === 'changed' && this.withoutRuns
+      ? { ...event, state: this.withoutRuns.withRun(event.state) }
+      : event;
+  }
+
   private publish(event: SessionEvent): void {
     if (event.type === 'changed') this.sessions.set(event.state.id, event.state);
     if (event.type === 'removed') {
       this.sessions.delete(event.id);
       this.tabs.delete(event.id);
       this.oldKeeper?.forget(event.id);
+      this.withoutRuns?.forget(event.id);
     }
     this.events.fire(event);
   }

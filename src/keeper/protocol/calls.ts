@@ -51,7 +51,7 @@ export const SESSION_CALLS = {
   attach: call([Id, Tab, wire.PartialSize], returns),
   detach: call([Id, Tab], returns, ONE_WAY),
   input: call([Id, Tab, Text], returns, { ...INPUT, isOneWay: true }),
-  close: call([Id, wire.Amount], returns),
+  close: call([Id, wire.Amount, v.nullish(v.boolean())], returns),
   // Since revision 2.
   writeAtFirstPrompt: call([Id, Text], returns, INPUT),
   inspect: call([Id], returns<wire.State>),
@@ -61,6 +61,10 @@ export const SESSION_CALLS = {
   transcript: call([Id, wire.Amount, reading.TranscriptOptions], returns<reading.Transcript>),
   search: call([Id, Text, wire.Amount, reading.SearchOptions], returns<reading.SearchResult>),
   lastLines: call([Id, wire.Amount], returns<string[]>),
+  // Since revision 3.
+  declare: call([Id, wire.Declaration], returns),
+  start: call([Id, wire.StartOptions], returns<'accepted' | 'running' | 'noCommand'>, ONCE_ONLY),
+  stop: call([Id, wire.StopOptions], returns<boolean>, ONCE_ONLY),
 };
 
 /** docs/keeper.md describes these. */

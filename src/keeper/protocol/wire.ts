@@ -58,6 +58,31 @@ export const ScreenOptions = openObject({
   dropsSoftHyphens: v.boolean(),
 });
 
+// Since revision 3.
+export const Declaration = v.object({
+  name: v.string(),
+  directory: v.string(),
+  command: v.optional(v.string()),
+  env: v.optional(v.record(v.string(), v.nullable(v.string()))),
+  envFile: v.optional(Strings),
+  dependsOn: v.optional(Strings),
+  ready: v.optional(v.object({ port: v.optional(Amount), text: v.optional(v.string()) })),
+  restartOnFailure: v.optional(v.boolean()),
+  brokenWhen: v.optional(Strings),
+  fixedWhen: v.optional(Strings),
+  digest: v.optional(v.string()),
+});
+export type Declaration = v.InferOutput<typeof Declaration>;
+const Flag = v.optional(v.boolean());
+export const StartOptions = v.object({
+  declaration: v.optional(Declaration),
+  restarts: Flag,
+  afterStops: Flag,
+  skipsWait: Flag,
+  graceMs: Amount,
+});
+export const StopOptions = v.object({ graceMs: Amount, inOrder: Flag, kills: v.optional(v.number()) });
+
 export const OpenRequest = openObject({
   folder: v.string(),
   folderName: v.string(),
@@ -80,6 +105,8 @@ export const OpenRequest = openObject({
   hasIntegration: v.optional(v.boolean()),
   command: v.optional(openObject({ line: v.string(), submit: v.boolean() })),
   adopt: v.optional(v.boolean()),
+  // Since revision 3.
+  declaration: v.optional(Declaration),
 });
 export type OpenRequest = v.InferOutput<typeof OpenRequest>;
 
@@ -158,7 +185,36 @@ export interface State extends Revision1State {
   restartLine?: string;
   restartDirectory?: string;
   hasNotices: boolean;
+  // Since revision 3.
+  run?: Run;
+  declared?: { name: string; digest?: string; command?: string };
+  hasTypedText?: boolean;
+  offeredLine?: string;
 }
+
+export interface Run {
+  state: 'waiting' | 'starting' | 'running' | 'broken' | 'stopping' | 'stopped' | 'failed' | 'finished';
+  ports: number[];
+  addresses: string[];
+  startedAt?: number;
+  status?: number;
+  isReady?: boolean;
+  isSuspended?: boolean;
+  hasLeftovers?: boolean;
+  hasStaleEnv?: boolean;
+  wait?: Wait;
+  problem?: Problem;
+  error?: ErrorData;
+}
+
+type Wait =
+  | { reason: 'dependencies' | 'blocked' | 'stops'; names: string[] }
+  | { reason: 'retry'; until: number }
+  | { reason: 'program'; program: string }
+  | { reason: 'shell' | 'typedText' };
+
+type Problem = { kind: 'errors' | 'failing' | 'crashed'; count?: number; cause?: string };
+type NamedProcess = { pid?: number; program?: string };
 
 export type Revision1Notice = { kind: 'bell' } | { kind: 'failure'; command?: string; status: number };
 
@@ -166,7 +222,15 @@ export type Notice =
   | { kind: 'bell' }
   | { kind: 'result'; line?: string; status?: number; durationMs: number }
   | { kind: 'exit'; exitCode: number }
-  | { kind: 'message'; title?: string; body: string };
+  | { kind: 'message'; title?: string; body: string }
+  // Since revision 3. An earlier window passes over these.
+  | { kind: 'failed'; status?: number; cause?: string }
+  | { kind: 'broken'; problem: Problem }
+  | { kind: 'cannotStart'; error: ErrorData }
+  | { kind: 'gaveUp'; failures: number; cause?: string }
+  | { kind: 'longWait'; wait: Wait }
+  | { kind: 'portTaken'; port: number; holder: NamedProcess; session?: string }
+  | { kind: 'survivors'; startedAt: number; survivors: NamedProcess[] };
 
 export type Event<SessionState = State> =
   | { type: 'changed'; state: SessionState }

@@ -8,7 +8,7 @@ function follow({ trustsPrompt = false, command = undefined } = {}) {
   const spec = { nonce: 'secret', command, launch: { directory: '/start' } };
   const activity = new Activity(spec, (result) => results.push(result), trustsPrompt);
   const look = (seen = {}) => {
-    activity.handleLook(seen ? { otherJobs: [], image: 'bash', ...seen } : undefined);
+    activity.handleProcesses(seen ? { otherJobs: [], image: 'bash', ...seen } : undefined);
     return activity.state;
   };
   const mark = (kind, fields = {}) => activity.handleMark({ kind, ...fields });
@@ -22,7 +22,7 @@ describe('The states of an activity', () => {
     assert.equal(look().status, 'idle');
     mark('start', { line: 'make', nonce: 'secret' });
     assert.equal(activity.state.status, 'idle');
-    assert.deepEqual([look().status, look().command, look().restartLine], ['busy', 'make', 'make']);
+    assert.deepEqual([look().status, look().command, activity.lastLine.line], ['busy', 'make', 'make']);
     mark('finish', { status: 2 });
     assert.deepEqual([look().status, look().command, look().lastCommand.status], ['idle', undefined, 2]);
   });
@@ -48,11 +48,11 @@ describe('The states of an activity', () => {
   });
 
   it('drop a command that replaced the shell', () => {
-    const { look, mark } = follow();
+    const { activity, look, mark } = follow();
     look();
     mark('start', { line: 'again', nonce: 'secret' });
-    const { status, command, restartLine } = look({ image: 'zsh' });
-    assert.deepEqual([status, command, restartLine], ['idle', undefined, undefined]);
+    const { status, command } = look({ image: 'zsh' });
+    assert.deepEqual([status, command, activity.lastLine], ['idle', undefined, undefined]);
   });
 
   it('give a shell without marks results with no status, but none for its start-up files', () => {
@@ -69,8 +69,8 @@ describe('The states of an activity', () => {
   });
 
   it('restart only a line with the nonce, else the declared one', () => {
-    const { look, mark } = follow({ command: { line: 'declared', submit: true } });
-    const after = (kind, line, nonce) => (mark(kind, { line, nonce }), look().restartLine);
+    const { activity, look, mark } = follow({ command: { line: 'declared', submit: true } });
+    const after = (kind, line, nonce) => (mark(kind, { line, nonce }), look(), activity.lastLine.line);
     assert.equal(after('start', 'one', 'secret'), 'one');
     assert.equal(after('line', 'forged', 'guess'), 'one');
     assert.equal(after('line', 'one\ntwo', 'secret'), 'one\ntwo');

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { describeBackends } from '../../support/backends';
+import { untilState } from '../../support/runs';
 import { signalProcess } from '../../support/process-table';
 import {
   describeSessions,
@@ -97,9 +98,14 @@ describeBackends('What a session is doing', (start) => {
     await user.backend.detach(shell.id, tab.token);
     await shell.run('(exit 7)', '633;D;7');
     await user.backend.inspect(shell.id);
+    await until(() => shell.state.run.status === 7, 'the end of the run');
     await shell.has({ hasNotices: true, hasUnseenResult: true });
-    const [{ durationMs, ...notice }, ...others] = await take(user, shell);
-    assert.deepEqual([notice, others], [{ kind: 'result', line: '(exit 7)', status: 7 }, []]);
+    const notices = await take(user, shell);
+    const { durationMs, ...notice } = notices.find(({ kind }) => kind === 'result');
+    assert.deepEqual(
+      [notice, notices.map(({ kind }) => kind).sort()],
+      [{ kind: 'result', line: '(exit 7)', status: 7 }, ['failed', 'result']],
+    );
     assert.deepEqual(shell.state.lastCommand, { line: '(exit 7)', status: 7, durationMs, wasInterrupted: false });
     assert.deepEqual([await take(user, shell), shell.state.hasNotices, shell.state.hasUnseenResult], [[], false, true]);
     await shell.attach();
@@ -118,9 +124,10 @@ describeBackends('What a session is doing', (start) => {
       assert.deepEqual([lastCommand.wasInterrupted, hasUnseenResult, await take(user, shell)], [true, false, []]);
     }
     await shell.run('(exit 130)', '633;D;130');
+    await untilState(shell, 'failed');
     assert.deepEqual(
       (await take(user, shell)).map(({ status }) => status),
-      [130],
+      [130, 130],
     );
   });
 

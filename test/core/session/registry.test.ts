@@ -58,7 +58,7 @@ describeBackends('Opening a session', (start) => {
 
   for (const [title, root] of [
     ['the next copy of node-pty', () => BUNDLED_PTY],
-    ["the oldest editor's node-pty", oldestEditorsPty],
+    ["the oldest editor's node-pty [slow]", oldestEditorsPty],
   ] as const) {
     it(`falls back to ${title}`, async () => {
       const user = await start();

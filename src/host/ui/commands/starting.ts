@@ -4,19 +4,20 @@ import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
 import type { SessionState } from '../../../core/session/backend';
 import { isAtLimit, messageOf } from '../../errors';
-import { commandId, DECLARED_SETTING, SECTION } from '../../ids';
+import { commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
-import { declare, declaredIn, problemsIn } from '../../declared/setting';
+import { declaredIn, problemsIn } from '../../declared/setting';
 import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions/folders';
 import { setting } from '../../sessions/settings';
 import type { StoppedSession } from '../../declared/stopped';
 import { asText } from '../../text';
 import { folderFor, showFor, targetOf } from './arguments';
+import { offerToDeclare } from './importing';
 import { registerCommands } from './register';
 
 export function registerStartingCommands(services: Services): vscode.Disposable {
-  const { sessions, stopped, tabs } = services;
+  const { stopped, tabs } = services;
   return registerCommands(tabs, {
     async start(argument) {
       const found = typeof argument === 'string' ? await named(services, argument) : await chosen(services, argument);
@@ -38,15 +39,6 @@ export function registerStartingCommands(services: Services): vscode.Disposable 
       const remembered = stopped.list().filter(({ origin }) => origin === 'remembered');
       const session = await pickStopped(remembered, argument, vscode.l10n.t('Choose a stopped session to dismiss'));
       if (session) stopped.dismiss(session);
-    },
-
-    async save(argument) {
-      const key = (await folderFor(argument))?.key;
-      if (key === undefined) return;
-      const folder = folderWithKey(key);
-      // With its name, a session is the declared one, and Start All does not start a second.
-      for (const [id, name] of await declare(folder, sessions.liveIn(folder))) await sessions.rename(id, name);
-      await openSetting(folder);
     },
   });
 }
@@ -105,7 +97,7 @@ async function named(services: Services, name: string): Promise<SessionState | S
 }
 
 async function chosen({ stopped }: Services, argument: unknown): Promise<StoppedSession | undefined> {
-  if (allFolders().flatMap(declaredIn).length === 0 && stopped.list().length === 0) return offerToDeclare();
+  if (allFolders().flatMap(declaredIn).length === 0 && stopped.list().length === 0) return void offerToDeclare();
   return pickStopped(stopped.list(), argument, vscode.l10n.t('Choose a session to start'));
 }
 
@@ -125,20 +117,4 @@ async function pickStopped(
     detail: asText(session.directory),
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.session;
-}
-
-function offerToDeclare(): undefined {
-  const message = vscode.l10n.t(
-    'No sessions are declared. Start the ones you use and save them, or list them in operatorTerminal.sessions.',
-  );
-  const answer = vscode.window.showInformationMessage(message, vscode.l10n.t('Save Sessions'));
-  inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId('save'))));
-}
-
-async function openSetting({ uri }: Folder): Promise<void> {
-  const key = `${SECTION}.${DECLARED_SETTING}`;
-  if (!uri) return vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key } });
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.joinPath(uri, '.vscode', 'settings.json'));
-  const start = document.positionAt(document.getText().indexOf(`"${key}"`));
-  await vscode.window.showTextDocument(document, { preview: false, selection: new vscode.Range(start, start) });
 }

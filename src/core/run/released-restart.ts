@@ -1,0 +1,32 @@
+// The `restart` call of keeper revision 2, which windows of release 0.2.0 make. They have no Stop and show no state.
+
+import { setTimeout as delay } from 'node:timers/promises';
+import { type ErrorCode } from '../../api';
+import { TerminalError } from '../base/errors';
+import type { Runner } from './runner';
+
+export type RestartOutcome = 'restarted' | 'didNotStop' | 'noCommand';
+
+/** How long the run gets to stop before that window offers to kill it. */
+const STOP_MS = 5000;
+const POLL_MS = 20;
+
+/** Unlike today's Restart, it sends no SIGTERM after a grace, and leaves no restart pending. */
+export async function restartAsReleased(runner: Runner, kill: boolean): Promise<RestartOutcome> {
+  const { tracker } = runner;
+  await tracker.observe();
+  if (runner.start({ restarts: true, graceMs: Infinity }) === 'noCommand') return 'noCommand';
+  if (kill) await tracker.stopper?.killWithin(0);
+  const deadline = performance.now() + STOP_MS;
+  while (runner.request) {
+    if (tracker.isAnyLeft && performance.now() > deadline) {
+      runner.withdraw();
+      return 'didNotStop';
+    }
+    if (runner.info?.wait?.reason === 'dependencies' || runner.info?.wait?.reason === 'blocked') break;
+    await delay(POLL_MS);
+  }
+  const error = runner.info?.error;
+  if (error) throw new TerminalError(error.code as ErrorCode, error.template, ...error.args);
+  return 'restarted';
+}

@@ -1,0 +1,80 @@
+import { TerminalError } from '../../core/base/errors';
+import type { StartOptions, StartOutcome } from '../../core/run/requests';
+import { CTRL_C } from '../../core/screen/sequences';
+import type { SessionCalls, SessionState } from '../../core/session/backend';
+import type { Methods, SessionArguments, SessionCallName } from '../protocol/calls';
+import type * as wire from '../protocol/wire';
+
+export interface RunlessKeeper extends Pick<SessionCalls, 'write' | 'restart' | 'inspect'> {
+  stateOf(id: string): SessionState | undefined;
+  publish(state: wire.State): void;
+}
+
+/**
+ * Stands in for runs with a keeper before revision 3 (releases 0.1.0 and 0.2.0). Such a keeper knows only the shell's
+ * last line, so Stop is one Ctrl-C, and Restart is refused unless that line is the one to run.
+ */
+export class KeeperWithoutRuns {
+  private readonly declared = new Map<string, wire.State['declared']>();
+
+  private readonly standIns: Partial<Methods<SessionCallName>> = {
+    declare: async (id, declaration) => this.declare(id, declaration),
+    start: (id, options) => this.start(id, options),
+    stop: async (id) => {
+      const isRunning = this.withRun(await this.keeper.inspect(id)).run?.state === 'running';
+      if (isRunning) await this.keeper.write(id, CTRL_C);
+      return isRunning;
+    },
+  };
+
+  constructor(private readonly keeper: RunlessKeeper) {}
+
+  /** Answers a call that the keeper lacks, and returns nothing for one that it has. */
+  standIn(name: SessionCallName, args: SessionArguments): Promise<unknown> | undefined {
+    const method = this.standIns[name];
+    return method && (Reflect.apply(method, undefined, args) as Promise<unknown>);
+  }
+
+  declare(id: string, { name, digest, command }: wire.Declaration): void {
+    this.declared.set(id, { name, digest, command });
+    const state = this.keeper.stateOf(id);
+    if (state) this.keeper.publish(this.withRun(state));
+  }
+
+  forget(id: string): void {
+    this.declared.delete(id);
+  }
+
+  withRun(state: wire.State): wire.State {
+    const declared = this.declared.get(state.id);
+    return { ...state, declared, run: isOtherWork(state, declared?.command) ? undefined : runOf(state) };
+  }
+
+  private async start(id: string, { declaration, restarts }: StartOptions): Promise<StartOutcome> {
+    const state = this.withRun(await this.keeper.inspect(id));
+    if (state.run?.state === 'running' && !restarts) return 'running';
+    const hasChanged = declaration?.command && declaration.digest !== state.declared?.digest;
+    if (hasChanged || isOtherWork(state, declaration?.command)) throw cannotRestart();
+    const outcome = await this.keeper.restart(id, false);
+    if (outcome === 'didNotStop') throw cannotRestart();
+    return outcome === 'restarted' ? 'accepted' : outcome;
+  }
+}
+
+function isOtherWork({ restartLine, command }: wire.State, declaredCommand: string | undefined): boolean {
+  return declaredCommand !== undefined && (restartLine ?? command ?? declaredCommand) !== declaredCommand;
+}
+
+function runOf({ command, commandStartedAt, lastCommand, url }: wire.State): wire.Run | undefined {
+  if (command) return { state: 'running', ports: [], addresses: url ? [url] : [], startedAt: commandStartedAt };
+  if (!lastCommand) return undefined;
+  const { status, wasInterrupted } = lastCommand;
+  return { state: wasInterrupted ? 'stopped' : status ? 'failed' : 'finished', ports: [], addresses: [], status };
+}
+
+function cannotRestart(): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'This session is kept by an older version of Operator Terminal, which could not run its command again. End the session, then start it again.',
+  );
+}

@@ -1,0 +1,278 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { describeBackends } from '../../support/backends';
+import { declarationOf, linesIn, openDeclared, PATIENT, untilLines, untilState, writeScript } from '../../support/runs';
+import {
+  describeSessions,
+  GATE,
+  inHome,
+  inMemory,
+  isRunning,
+  openGate,
+  until,
+  untilGone,
+} from '../../support/sessions';
+
+const SERVER = 'echo $$ >> ~/pids; exec sleep 600';
+const RESTART = { ...PATIENT, restarts: true };
+const pids = async (count, shell?) => (await untilLines('pids', count, shell)).map(Number);
+const noticeOf = (user, shell, kind) =>
+  until(
+    async () => (await user.backend.takeNotices(shell.id)).find((notice) => notice.kind === kind),
+    `a notice: ${kind}`,
+  );
+
+for (const name of ['bash', 'zsh', 'fish']) {
+  describeSessions(`A declared run in ${name}`, () => {
+    const open = (user, declaration, startup = '') => openDeclared(user, declaration, { shell: name, startup });
+
+    it('leaves no child behind on Restart, not even one that ignores Ctrl-C', async () => {
+      const user = inMemory();
+      const shell = await open(user, { command: `sh -c 'sleep 601 & echo $! >> ~/pids; wait'` });
+      await pids(1, shell);
+      await user.backend.start(shell.id, RESTART);
+      assert.deepEqual((await pids(2, shell)).map(isRunning), [false, true]);
+    });
+
+    it('is stopping until a slow child has gone, and only then runs again', async () => {
+      writeScript(
+        'child',
+        `trap 'trap "" INT; ${GATE}; rmdir ~/lock; exit' INT; mkdir ~/lock; echo "lock $?" >> ~/log; while :; do sleep 0.05; done`,
+      );
+      writeFileSync(inHome('wrapper.js'), "require('child_process').spawn('./child', { stdio: 'inherit' })");
+      const user = inMemory();
+      const shell = await open(user, { command: `${process.execPath} wrapper.js` });
+      await untilLines('log', 1, shell);
+      await user.backend.start(shell.id, RESTART);
+      await until(() => shell.state.isAtPrompt, 'the prompt');
+      assert.equal(shell.state.run.state, 'stopping');
+      openGate();
+      assert.deepEqual(await untilLines('log', 2, shell), ['lock 0', 'lock 0']);
+    });
+
+    it('gets the declaration as it is now: variables over the start-up file, and a directory made anew', async () => {
+      mkdirSync(inHome('dist'));
+      const [directory, env] = [inHome('dist'), { PORT: '5173', OLD: 'old' }];
+      const user = inMemory();
+      const command = `sh -c 'echo "$PORT $OLD" >> ~/log; exec sleep 600'`;
+      const shell = await open(user, { command, directory, env }, 'export PORT=1111');
+      assert.deepEqual(await untilLines('log', 1, shell), ['5173 old']);
+
+      rmSync(directory, { recursive: true });
+      mkdirSync(directory);
+      writeFileSync(inHome('.env'), 'PORT=1\nTOKEN="$(touch ~/executed) s3cret"\n');
+      const changes = {
+        command: `sh -c 'echo "$PORT $OLD $TOKEN" > here'`,
+        env: { PORT: '8080' },
+        envFile: [inHome('.env')],
+      };
+      await user.backend.start(shell.id, { ...RESTART, declaration: declarationOf({ directory, ...changes }) });
+      await untilState(shell, 'finished');
+      assert.deepEqual(linesIn('dist/here'), ['8080  $(touch ~/executed) s3cret']);
+      assert.deepEqual([shell.output.includes('s3cret'), existsSync(inHome('executed'))], [false, false]);
+    });
+
+    it('keeps its state through other lines, restarts its own, and leaves other jobs alone', async () => {
+      writeScript('server', SERVER);
+      const user = inMemory();
+      const shell = await open(user, { command: './server' });
+      await pids(1, shell);
+      await user.backend.stop(shell.id, PATIENT);
+      await untilState(shell, 'stopped');
+      const earlier = await shell.job(':', { suffix: '&' });
+      await shell.run('echo x >> typed; false', '633;D;1');
+      assert.equal(shell.state.run.state, 'stopped');
+
+      await user.backend.start(shell.id, RESTART);
+      await pids(2, shell);
+      await user.backend.stop(shell.id, { graceMs: 0 });
+      await untilState(shell, 'stopped');
+      assert.deepEqual([linesIn('typed'), isRunning(earlier)], [['x'], true]);
+    });
+
+    it('runs a line with "!" in it, and two lines of which the first reads its input', async () => {
+      const user = inMemory();
+      const shell = await open(user, {
+        command: 'echo "!dist/**" >> log; echo reading; head -n 1 >> log\necho second >> log',
+      });
+      await untilLines('log', 1, shell);
+      await shell.write('answer\r');
+      await untilState(shell, 'finished');
+      assert.deepEqual(linesIn('log'), ['!dist/**', 'answer', 'second']);
+    });
+
+    it('is stopped while it is suspended', async () => {
+      writeScript('server', SERVER);
+      const user = inMemory();
+      const shell = await open(user, { command: './server' });
+      const [pid] = await pids(1, shell);
+      await shell.write('\x1a');
+      await until(() => shell.state.run.isSuspended, 'the suspension');
+      await user.backend.stop(shell.id, PATIENT);
+      await untilState(shell, 'stopped');
+      assert.equal(isRunning(pid), false);
+    });
+  });
+}
+
+describeBackends('Stopping', (start) => {
+  it('goes on to SIGTERM when asked again, then offers Kill with the survivors, and the restart follows', async () => {
+    writeScript(
+      'server',
+      `trap "" INT; trap "echo term >> ~/log" TERM; echo $$ >> ~/pids; while :; do sleep 0.05; done`,
+    );
+    const user = await start();
+    const shell = await openDeclared(user, { command: './server' });
+    const [pid] = await pids(1, shell);
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopping');
+    await user.backend.stop(shell.id, PATIENT);
+    await untilLines('log', 1, shell);
+    await user.backend.stop(shell.id, PATIENT);
+    const { survivors, startedAt } = await noticeOf(user, shell, 'survivors');
+    assert.ok(survivors.some((survivor) => survivor.pid === pid));
+
+    await user.backend.start(shell.id, RESTART);
+    await user.backend.stop(shell.id, { ...PATIENT, kills: startedAt });
+    const [, second] = await pids(2, shell);
+    await user.backend.stop(shell.id, { ...PATIENT, kills: startedAt });
+    await untilState(shell, 'running');
+    assert.deepEqual([pid, second].map(isRunning), [false, true]);
+  });
+
+  it('sends SIGTERM by itself after the grace', async () => {
+    writeScript('server', `trap "" INT; ${SERVER}`);
+    const user = await start();
+    const shell = await openDeclared(user, { command: './server' });
+    await pids(1, shell);
+    await user.backend.stop(shell.id, { graceMs: 200 });
+    await untilState(shell, 'stopped');
+  });
+
+  it('comes before the hang-up of End, and not before that of close', async () => {
+    const user = await start();
+    // A keeper with no session left would exit.
+    await user.open();
+    for (const [name, stopsRun] of [
+      ['closed', false],
+      ['ended', true],
+    ] as const) {
+      const command = `sh -c 'trap "touch ${name}; exit" INT TERM; echo $$ >> pids; while :; do sleep 1; done'`;
+      const shell = await openDeclared(user, { name, command });
+      const pid = (await pids(stopsRun ? 2 : 1, shell)).at(-1);
+      await user.backend.close(shell.id, 10_000, stopsRun);
+      await untilGone(pid, shell.pid);
+      assert.equal(existsSync(inHome(name)), stopsRun);
+    }
+  });
+});
+
+describeSessions('A run', () => {
+  it('that the user interrupted is stopped, however long it takes and whatever its status [slow]', async () => {
+    writeScript('server', `trap 'sleep 6; exit 1' INT; echo $$ >> pids; while :; do sleep 0.05; done`);
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: './server', restartOnFailure: true });
+    await pids(1, shell);
+    await shell.write('\x03');
+    await untilState(shell, 'stopped');
+    assert.deepEqual([shell.state.run.status, await user.backend.takeNotices(shell.id)], [1, []]);
+  });
+
+  it('is any line in a session that is not declared, and lasts while its job is in the background', async () => {
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    assert.equal(shell.state.run, undefined);
+    await shell.run('sh -c "echo ValueError: bad job; exit 2"', '633;D;2');
+    await untilState(shell, 'failed');
+    assert.deepEqual(await noticeOf(user, shell, 'failed'), {
+      kind: 'failed',
+      status: 2,
+      cause: 'ValueError: bad job',
+    });
+
+    const earlier = await shell.job(':', { suffix: '&' });
+    await until(() => shell.state.jobs.length === 1, 'the job');
+    const pid = await shell.job(':', { suffix: '&' });
+    await until(() => shell.state.jobs.length === 2, 'the second job');
+    assert.equal(shell.state.run.state, 'running');
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopped');
+    assert.deepEqual([earlier, pid].map(isRunning), [true, false]);
+  });
+
+  it('stops every part of a line, although the first catches Ctrl-C', async () => {
+    writeScript('first', `trap 'exit 0' INT; echo $$ >> pids; while :; do sleep 0.05; done`);
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: './first; sleep 600' });
+    await pids(1, shell);
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopped');
+  });
+
+  it('waits for another program in its session, and presses no key in it', async () => {
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: 'echo x >> log' });
+    await untilState(shell, 'finished');
+    await shell.write('cat > keys\r');
+    await shell.has({ program: 'cat' });
+    assert.equal(await user.backend.stop(shell.id, PATIENT), false);
+    await user.backend.start(shell.id, RESTART);
+    await until(() => shell.state.run.wait?.reason === 'program', 'the wait');
+    await shell.write('mine\r\x04');
+    await untilLines('log', 2, shell);
+    assert.deepEqual(linesIn('keys'), ['mine']);
+  });
+
+  it('waits for the answer to a question in the start-up file that looks like a prompt', async () => {
+    const user = inMemory();
+    const shell = await openDeclared(
+      user,
+      { command: 'echo "ran $p" >> log' },
+      { startup: `read -r -p 'profile> ' p` },
+    );
+    await shell.sees('profile> ');
+    // A shell that has no marks to come takes the same question for its prompt, which shows that enough time has passed.
+    const plain = await user.open({ env: { PS1: 'profile> ' }, command: { line: 'echo typed', submit: true } });
+    await plain.sees(/[\r\n]typed\r\n/);
+    await shell.write('work\r');
+    assert.deepEqual(await untilLines('log', 1, shell), ['ran work']);
+  });
+
+  it("is restarted in fish beside a start-up file's disowned job", async () => {
+    writeScript('server', SERVER);
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: './server' }, { shell: 'fish', startup: 'sleep 777 &; disown' });
+    await pids(1, shell);
+    await user.backend.start(shell.id, RESTART);
+    assert.deepEqual((await pids(2, shell)).map(isRunning), [false, true]);
+  });
+
+  for (const [cause, declaration, startup, expected] of [
+    ['a program has replaced the shell', {}, 'exec sleep 600', 'sleep'],
+    ['an env file is missing', { envFile: ['/no/such.env'] }, '', '/no/such.env'],
+  ]) {
+    it(`says why it cannot start when ${cause}`, async () => {
+      const user = inMemory();
+      const shell = await openDeclared(user, { command: 'touch ran', ...declaration }, { startup });
+      await untilState(shell, 'failed');
+      assert.ok(shell.state.run.error.args.includes(expected), JSON.stringify(shell.state.run));
+      assert.deepEqual(
+        [(await noticeOf(user, shell, 'cannotStart')).error, existsSync(inHome('ran'))],
+        [shell.state.run.error, false],
+      );
+    });
+  }
+
+  it('is stopped and restarted without shell integration', async () => {
+    writeScript('server', SERVER);
+    const user = inMemory();
+    const declaration = declarationOf({ command: './server' });
+    const shell = await user.open({ declaration, command: { line: './server', submit: true } });
+    await pids(1, shell);
+    await user.backend.start(shell.id, RESTART);
+    await pids(2, shell);
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopped');
+    assert.deepEqual((await pids(2)).map(isRunning), [false, false]);
+  });
+});

@@ -1,0 +1,64 @@
+// Declared sessions in a real backend, and small programs to run in them.
+
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import type { Declaration } from '../../src/core/run/declaration';
+import type { RunState } from '../../src/core/run/state';
+import { homeDirectory, inHome, type Options, type Shell, until, type User } from './sessions';
+
+/** A grace that no test outlasts. */
+export const PATIENT = { graceMs: 600_000 };
+
+export function writeScript(name: string, text: string): void {
+  writeFileSync(inHome(name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+}
+
+/** The lines of a file in HOME, which may not be there yet. */
+export function linesIn(name: string): string[] {
+  return existsSync(inHome(name)) ? readFileSync(inHome(name), 'utf8').split('\n').slice(0, -1) : [];
+}
+
+export async function untilLines(name: string, count: number, shell?: Shell): Promise<string[]> {
+  await until(
+    () => linesIn(name).length >= count,
+    `${count} lines in ${name}`,
+    () => [linesIn(name), shell?.state.run, shell?.output.slice(-600)],
+  );
+  return linesIn(name);
+}
+
+export async function untilState(shell: Shell, state: RunState): Promise<void> {
+  await until(
+    () => shell.state.run?.state === state,
+    `the state ${state}`,
+    () => [shell.state.run, shell.output.slice(-600)],
+  );
+}
+
+export function declarationOf(given: Partial<Declaration>): Declaration {
+  return { name: 'job', directory: homeDirectory(), ...given };
+}
+
+/** Opens a declared session as a window does, so that its command runs. */
+export function openDeclared(user: User, given: Partial<Declaration>, { shell = 'bash', startup = '', ...more } = {}) {
+  const declaration = declarationOf(given);
+  const { name, directory, command, env } = declaration;
+  const first = command ? { line: command, submit: true } : undefined;
+  const options = { name, directory, declaration, env, command: first, ...more } as Options;
+  return user.integrated(shell, options, startup);
+}
+
+/** A port on which nobody listens now. */
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const { port } = server.address() as { port: number };
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** A command that listens on a port of loopback, after `before` has succeeded. */
+export function listenCommand(port: number, before = 'true'): string {
+  writeFileSync(inHome('listen.js'), "require('net').createServer().listen(Number(process.argv[2]), '127.0.0.1');");
+  return `${before} && ${process.execPath} ~/listen.js ${port}`;
+}
