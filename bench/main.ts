@@ -5,34 +5,23 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { launchEditor } from '../test/support/editor';
 import { cleanUpShells } from '../test/support/shells';
+import { builtIn, floods } from './floods';
 import { search, stalls } from './history';
 import { ending, looks, watchdog } from './processes';
 import { Report } from './report';
-import { cpu, eventLoop, memory } from './resources';
-import { cat, chinese, echo, interrupt, open, reopen, seq } from './speed';
+import { cpu, cycles, eventLoop, memory } from './resources';
+import { SHAPES } from './shapes';
+import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 
 const WITHOUT_EDITOR = { ending, watchdog, looks };
-const IN_EDITOR = { cat, seq, chinese, interrupt, echo, open, reopen, cpu, eventLoop, memory, search, stalls };
+const IN_EDITOR = { floods, builtIn, interrupt, echo, open, reopen, cpu, eventLoop, memory, cycles, search, stalls };
 const DEFAULT_ROUNDS = 3;
-
-/** 80 bytes, as a build or a test run would print them. */
-function colouredLine(number) {
-  const colour = 31 + (number % 7);
-  const text = `\x1b[${colour}mINFO\x1b[0m module ${number % 997} compiled \x1b[1;32mok\x1b[0m `;
-  return `${`${String(number).padStart(6, '0')} ${text}`.padEnd(79, 'the quick brown fox ')}\n`;
-}
-
-function chineseLine(number) {
-  return `${String(number).padStart(6, '0')} 正在编译第 ${number % 997} 个模块 🚀 构建成功，没有发现错误 ✅ 测试通过 🎉\n`;
-}
-
-const fileOf = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join('');
 
 async function startEditor() {
   const editor = await launchEditor({
     homeFiles: { '.bashrc': `PS1='${PROMPT}'\n`, '.tmux.conf': TMUX_CONF },
-    files: { 'alpha/coloured.txt': fileOf(250_000, colouredLine), 'alpha/chinese.txt': fileOf(200_000, chineseLine) },
+    files: { 'alpha/coloured.txt': SHAPES.coloured.make() },
     userSettings: {
       'operatorTerminal.maxTerminalsPerWorkspace': 100,
       'terminal.integrated.confirmOnKill': 'never',

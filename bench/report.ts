@@ -14,18 +14,28 @@ export function round(value) {
   return Number(value.toPrecision(3));
 }
 
-/** Prints each figure as it comes, and counts the targets missed. */
+/** Prints each figure as it comes, in Markdown tables, and counts the targets missed. */
 export class Report {
   missed = 0;
 
-  heading(text) {
-    console.log(`\n${text}`);
+  heading(text, columns = ['measure', 'result', 'target']) {
+    console.log(`\n### ${text}\n`);
+    this.row(columns);
+    console.log(`|${'---|'.repeat(columns.length)}`);
+  }
+
+  row(cells) {
+    console.log(`| ${cells.join(' | ')} |`);
+  }
+
+  /** What to print after a figure that has a target. */
+  verdict(isMet) {
+    if (!isMet) this.missed++;
+    return isMet ? '' : ', **missed**';
   }
 
   figure(name, text, target, isMet) {
-    if (target && !isMet) this.missed++;
-    const verdict = target ? `${isMet ? 'met   ' : 'MISSED'} ${target}` : '';
-    console.log(`  ${name.padEnd(44)}${text.padEnd(30)}${verdict}`.trimEnd());
+    this.row([name.trim(), text + (target ? this.verdict(isMet) : ''), target ?? '']);
   }
 
   /** A figure whose target is an upper bound. */
@@ -36,12 +46,12 @@ export class Report {
   /** `targets` has, for each rival, how many times as fast as that one a session must be. */
   times(samples, targets) {
     for (const [name, values] of Object.entries(samples)) {
-      this.figure(name, `${round(median(values))} ms (${round(Math.min(...values))} to ${round(Math.max(...values))})`);
-      if (!BACKENDS.includes(name)) continue;
-      for (const [rival, target] of Object.entries(targets)) {
+      const time = `${round(median(values))} ms (${round(Math.min(...values))} to ${round(Math.max(...values))})`;
+      if (!BACKENDS.includes(name)) this.figure(name, time);
+      for (const [rival, target] of BACKENDS.includes(name) ? Object.entries(targets) : []) {
         const speed = median(samples[rival]) / median(values);
         const least = target / allowance(name);
-        this.figure(`  against ${rival}`, `${round(speed)}× as fast`, `at least ${round(least)}×`, speed >= least);
+        this.figure(name, `${time}: ${round(speed)}×`, `${round(least)}× as fast as ${rival}`, speed >= least);
       }
     }
   }

@@ -64,6 +64,49 @@ export async function memory(editor, report) {
   }
 }
 
+/** Opens a tab and closes it again, `count` times: a session's, or else that of a Pseudoterminal that does nothing. */
+function cycleTabs(editor, isOurs, count) {
+  return editor.inHost(
+    async (vscode, api, { isOurs, count }) => {
+      const next = (event) =>
+        new Promise((resolve) => {
+          const listening = event(() => resolve(listening.dispose()));
+        });
+      const openBare = () =>
+        new Promise((open) => {
+          const pty = { onDidWrite: new vscode.EventEmitter().event, open, close: () => undefined };
+          vscode.window.createTerminal({ name: 'bare', pty }).show();
+        });
+      for (let cycle = 0; cycle < count; cycle++) {
+        const id = isOurs && (await api.open({})).id;
+        await (id ? api.show(id) : openBare());
+        const closed = next(vscode.window.onDidCloseTerminal);
+        vscode.window.terminals.at(-1).dispose();
+        await closed;
+        if (id) await api.close(id);
+      }
+    },
+    { isOurs, count },
+  );
+}
+
+export async function cycles(editor, report) {
+  report.heading('Extension-host memory retained by each tab that has been closed');
+  await useBackend(editor, 'memory');
+  const count = 40;
+  const growth = async (isOurs) => {
+    // The first cycles also compile code.
+    await cycleTabs(editor, isOurs, 15);
+    await editor.inHost((_, __, n) => void require('v8').writeHeapSnapshot(`/tmp/flood/${n}-a.heapsnapshot`), isOurs); // TEMP
+    const before = await retained(editor);
+    await cycleTabs(editor, isOurs, count);
+    await editor.inHost((_, __, n) => void require('v8').writeHeapSnapshot(`/tmp/flood/${n}-b.heapsnapshot`), isOurs); // TEMP
+    return ((await retained(editor)) - before) / 1024 / count;
+  };
+  report.figure('a session: opened, attached, closed and ended', `${round(await growth(true))} KB`);
+  report.figure('a Pseudoterminal that does nothing', `${round(await growth(false))} KB`);
+}
+
 /** Seconds of processor time that a process has used. */
 function cpuTimeOf(pid) {
   if (process.platform !== 'linux') {

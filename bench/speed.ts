@@ -1,39 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { AS_DEFAULT } from '../test/support/workbench';
 import { BACKENDS } from './report';
-import { alternate, closeTabs, openTerminal, timeKey, useBackend } from './terminals';
-
-const AT_PROMPT = /bench\$$/;
-
-async function timeFlood(editor, rounds, { command, lastLine, rivals }) {
-  const measure = async (contender) => {
-    await openTerminal(editor, contender);
-    await editor.type(command);
-    await editor.waitForText(command);
-    const time = await timeKey(editor, 'Enter', AT_PROMPT);
-    await editor.waitForText(lastLine);
-    return time;
-  };
-  return alternate(editor, rounds, measure, [...rivals, ...BACKENDS]);
-}
-
-export async function cat(editor, report, rounds) {
-  report.heading('cat of 250,000 coloured lines (20 MB), until the prompt shows');
-  const flood = { command: 'cat coloured.txt', lastLine: /^250000 /m, rivals: ['built-in', 'tmux'] };
-  report.times(await timeFlood(editor, rounds, flood), { 'built-in': 10, tmux: 2 });
-}
-
-export async function seq(editor, report, rounds) {
-  report.heading('seq 2000000, until the prompt shows');
-  const flood = { command: 'seq 2000000', lastLine: /^2000000 *$/m, rivals: ['tmux'] };
-  report.times(await timeFlood(editor, rounds, flood), { tmux: 1.5 });
-}
-
-export async function chinese(editor, report, rounds) {
-  report.heading('cat of 200,000 lines of Chinese and emoji, until the prompt shows');
-  const flood = { command: 'cat chinese.txt', lastLine: /^200000 /m, rivals: ['built-in'] };
-  report.times(await timeFlood(editor, rounds, flood), { 'built-in': 10 });
-}
+import { alternate, AT_PROMPT, closeTabs, openTerminal, timeKey, useBackend } from './terminals';
 
 export async function interrupt(editor, report, rounds) {
   report.heading('Ctrl-C after 4 s of yes, until the prompt shows');

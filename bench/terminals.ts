@@ -2,8 +2,9 @@ import { waitFor } from '../test/support/until';
 import { BACKENDS } from './report';
 
 export const PROMPT = 'bench$ ';
-/** Otherwise tmux starts a login shell, which reads no .bashrc. */
-export const TMUX_CONF = 'set -g default-command bash\n';
+export const AT_PROMPT = /bench\$$/;
+/** tmux at its fastest, with as much history as a tab. By default it starts a login shell, which reads no .bashrc. */
+export const TMUX_CONF = 'set -g status off\nset -g history-limit 1000\nset -g default-command bash\n';
 
 export async function useBackend(editor, backend) {
   await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': backend === 'keeper' ? 1 : 0 });
@@ -19,7 +20,7 @@ export async function openTerminal(editor, contender) {
   await editor.terminal.waitForFocus();
   if (contender !== 'tmux') return;
   await editor.run('exec tmux -u -S ~/tmux-$$ new-session \\; set destroy-unattached on');
-  await editor.waitForText(/^bench\$\s+\[0\] /);
+  await editor.waitForText(/^bench\$\s*$/);
 }
 
 export async function closeTabs(editor) {
@@ -35,8 +36,7 @@ export async function endEverything(editor) {
 
 /**
  * Presses a key, and returns the milliseconds from its keydown until a frame in which the terminal's
- * last row with text, other than tmux's status line, matches `pattern`.
- * All of it is timed in the page.
+ * last row with text matches `pattern`. All of it is timed in the page.
  */
 export async function timeKey(editor, key, pattern) {
   await editor.page.evaluate((source) => {
@@ -52,7 +52,7 @@ export async function timeKey(editor, key, pattern) {
         // The first only: sticky scroll has rows of its own.
         const rows = [...(document.querySelector('.terminal-wrapper.active .xterm-rows')?.children ?? [])];
         const texts = rows.map((row) => row.textContent.replaceAll('\u00a0', ' ').trimEnd());
-        const last = texts.findLast((text) => text && !text.startsWith('[0] '));
+        const last = texts.findLast(Boolean);
         if (pressedAt === undefined || !wanted.test(last ?? '')) return;
         observer.disconnect();
         removeEventListener('keydown', notePress, true);
