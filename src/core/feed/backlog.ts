@@ -18,6 +18,8 @@ export function weightOf(slice: Slice): number {
 
 /** The output that a tab has yet to be sent. */
 export class Backlog {
+  /** The weight of what has been skipped since the last repaint. */
+  skippedWeight = 0;
   private slices: Slice[] = [];
   private weight = 0;
   private lines = 0;
@@ -56,13 +58,15 @@ export class Backlog {
       if (clipboard) this.skippedClipboard = clipboard;
     }
     this.slices = [];
+    this.skippedWeight += this.weight;
     this.weight = this.lines = this.tabOnlyLength = 0;
   }
 
-  /** A bell and the last clipboard write, if skipped output had them. */
+  /** For a repaint: a bell and the last clipboard write, if skipped output had them. */
   takeSkippedEffects(): string {
     const effects = this.skippedBell + this.skippedClipboard;
     this.skippedBell = this.skippedClipboard = '';
+    this.skippedWeight = 0;
     return effects;
   }
 

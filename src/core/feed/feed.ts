@@ -1,7 +1,7 @@
 import type { Slice } from '../screen/scanner';
 import type { Screen } from '../screen/screen';
 import { Backlog, weightOf } from './backlog';
-import { FlowControl, PROBE_MODE } from './flow-control';
+import { FlowControl, PROBE_MODE, WINDOW } from './flow-control';
 import { toLegacyMouse, USE_SGR_MOUSE } from './mouse';
 import { RepaintPacer } from './repaint-pacer';
 import { decodeTabInput, SIZE_QUERY } from './tab-input';
@@ -90,6 +90,11 @@ export class Feed {
     clearTimeout(this.repaintTimer);
   }
 
+  /** Output is still coming, faster than the tab could be sent it. */
+  private get isFlooded(): boolean {
+    return !this.pacer.isQuiet && this.backlog.skippedWeight > WINDOW;
+  }
+
   private handleKeys(keys: string): void {
     if (this.flow.hasLostReplies) {
       this.flow.forgetProbes();
@@ -129,7 +134,7 @@ export class Feed {
       while (!this.backlog.isEmpty && this.flow.maySend) this.sendNext();
     } else if (this.flow.isAllAnswered && !this.repaintTimer) {
       const { waitMs } = this.pacer;
-      if (waitMs <= 0) return this.repaint('catchUp');
+      if (waitMs <= 0) return this.repaint('catchUp', this.isFlooded);
       this.repaintTimer = setTimeout(() => {
         this.repaintTimer = undefined;
         this.sendWhatIsDue();
@@ -142,13 +147,16 @@ export class Feed {
     if (slice.forTab) this.listener.handlePaint(this.flow.admit(weightOf(slice), slice.joins) + slice.forTab);
   }
 
-  /** A repaint is one write, which the tab parses in one go, so that no blank frame is drawn. */
-  private repaint(kind: 'attach' | 'catchUp'): void {
+  /**
+   * A repaint is one write, which the tab parses in one go, so that no blank frame is drawn. The history is most of
+   * its cost, and in a flood would be out of date at once. So an interim repaint has only the screen, and another follows.
+   */
+  private repaint(kind: 'attach' | 'catchUp', isInterim = false): void {
     const startedAt = performance.now();
-    const { body, tail } = this.screen.repaint(this.history !== 'never');
+    const { body, tail } = this.screen.repaint(this.history !== 'never' && !isInterim);
     if (this.history === 'once') this.history = 'never';
     const extras = (this.screen.wantsLegacyMouse ? USE_SGR_MOUSE : '') + this.backlog.takeSkippedEffects();
-    this.needsRepaint = false;
+    this.needsRepaint = isInterim;
     this.pacer.handleRepaint(this.screen.size, startedAt);
     this.listener.handlePaint(body + extras + SIZE_QUERY + this.flow.probe(kind) + tail);
   }

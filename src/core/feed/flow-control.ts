@@ -5,6 +5,8 @@ export const PROBE_MODE = FIRST_UNUSED_MODE;
 /** Output between two probes. A larger window keeps a distant tab busier, and leaves more to parse after Ctrl-C. */
 export const PROBE_INTERVAL = 32 * 1024;
 const MAX_PROBES = 4;
+/** The most output that a tab is sent before it has to answer. */
+export const WINDOW = MAX_PROBES * PROBE_INTERVAL;
 /** A tab that sends keys is awake. If it has owed a reply for this long, the reply was lost. */
 const LOST_AFTER_MS = 5000;
 

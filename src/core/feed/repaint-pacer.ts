@@ -24,6 +24,10 @@ export class RepaintPacer {
     return Math.max(this.earliest, Math.min(this.restsUntil, this.lastOutput + QUIET_MS)) - performance.now();
   }
 
+  get isQuiet(): boolean {
+    return performance.now() - this.lastOutput >= QUIET_MS;
+  }
+
   handleOutput(): void {
     this.lastOutput = performance.now();
   }

@@ -34,7 +34,8 @@ function connect({ scrollback = 100, options = {}, before = '', tabColumns = 20,
     for (const slice of write(data)) feed.push(slice);
   };
   const untilInStep = async (last) => {
-    await waitFor(() => (parse(), tab.lines.at(-1)?.endsWith(last)), 'the tab to catch up', { intervalMs: 5 });
+    const hasCaughtUp = () => (parse(), tab.lines.at(-1)?.endsWith(last) && !feed.needsRepaint);
+    await waitFor(hasCaughtUp, 'the tab to catch up', { intervalMs: 5 });
     assert.deepEqual(tab.state, witness.state);
   };
   feed.start();
@@ -74,6 +75,15 @@ describe('a feed', () => {
     assert.ok(link.sentLength < 200_000, `${link.sentLength}`);
     print('end');
     await untilInStep('end');
+  });
+
+  it('paints only the screen while a flood goes on, and the history once it is over', async () => {
+    const { print, parse, untilInStep, tab } = connect();
+    const isScreenOnly = () => (print(lines(10_000)), parse(), tab.lines.length === 5);
+    await waitFor(isScreenOnly, 'a repaint without the history', { intervalMs: 0 });
+    print('end');
+    await untilInStep('end');
+    assert.equal(tab.lines.length, 106);
   });
 
   it('still delivers a bell and a clipboard write that it skipped past', async () => {
