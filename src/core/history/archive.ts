@@ -53,12 +53,12 @@ export class Archive {
     return (this.sealed.at(0) ?? this.open).firstLine;
   }
 
-  append(compact: string, lineEnds: number, time: number): void {
+  append(compact: string, lineEnds: number, endsLine: boolean, time: number): void {
     if (this.open.text && time !== this.open.time) this.keepOnly(this.blocks);
     this.open.time = time;
     this.open.text += compact;
     this.nextLine += lineEnds;
-    this.endsLine = lineEnds > 0;
+    this.endsLine = endsLine;
     if (this.open.text.length < BLOCK_LENGTH) return;
     this.sealed.push(this.openBlock());
     this.keepOnly(this.sealed);

@@ -12,6 +12,8 @@ export const EMPTY = '\x02';
  * paints the line exactly at that width.
  */
 export const EXACT = '\x01';
+/** A longer line is archived in parts, since it may never end. */
+export const MAX_PART_ROWS = 64;
 
 const SHORT_RESET_STYLE = `${CSI}m`;
 const EMPTY_CODE = EMPTY.charCodeAt(0);

@@ -1,5 +1,5 @@
-import { Bg } from '../screen/cells';
-import { RESET_STYLE } from '../screen/controls';
+import { Bg, Colour } from '../screen/cells';
+import { ERASE_LEFT, RESET_STYLE } from '../screen/controls';
 import { type Emulator, RECENT_ROWS } from '../screen/xterm';
 import { toOutput } from './compact';
 import type { History } from './history';
@@ -7,6 +7,7 @@ import { type Lines, Typesetter } from './typesetter';
 
 /** What is held may have to be parsed at once, which must not take long. */
 const MAX_HELD_LENGTH = 256 * 1024;
+const PRINTABLE_ASCII = /^[ -~]+$/;
 
 /**
  * Spares the emulator the lines of a flood that would only scroll through it. They are typeset and held back, and once
@@ -28,7 +29,7 @@ export class FastPath {
   write(output: string): void {
     if (!this.typesetter) return this.parseUntilNewRow(output);
     const { lines, rest } = this.typesetter.read(output);
-    if (lines.count > 0) this.hold(lines);
+    if (lines.rows > 0) this.hold(lines);
     if (rest || this.heldLength + this.typesetter.unfinishedLength > MAX_HELD_LENGTH) this.flush();
     if (rest) this.parse(rest);
   }
@@ -43,23 +44,33 @@ export class FastPath {
     this.parse(toOutput(compact, this.history.layout));
   }
 
-  /** Starts typesetting after the first line feed, if that scrolls a new row in. */
+  /** Starts typesetting on a row that has just scrolled in: after a line feed, or where a very long line wraps. */
   private parseUntilNewRow(output: string): void {
     const lineFeed = output.indexOf('\n');
-    if (lineFeed < 0) return this.parse(output);
-    this.parse(output.slice(0, lineFeed));
-    if (!this.canStart()) return this.parse(output.slice(lineFeed));
-    this.typesetter = new Typesetter(this.emulator);
+    const startsLine = lineFeed >= 0;
+    const end = startsLine ? lineFeed : this.nextWrapIn(output);
+    if (end < 0) return this.parse(output);
+    this.parse(output.slice(0, end));
+    if (!this.canStartAt(startsLine ? 0 : this.emulator.terminal.cols)) return this.parse(output.slice(end));
+    this.typesetter = new Typesetter(this.emulator, startsLine);
     // The typesetter has the style now, and its lines start in the default one.
-    this.parse(`${RESET_STYLE}\n`);
-    this.write(output.slice(lineFeed + 1));
+    this.parse(RESET_STYLE + (startsLine ? '\n' : ` ${ERASE_LEFT}\r`));
+    this.write(output.slice(startsLine ? end + 1 : end));
   }
 
-  /** The cursor is at the start of the last row, and text would only print, wrap and scroll. */
-  private canStart(): boolean {
+  /** Where in `output` a very long line goes on to its next row, or -1 if that is not plain to see. */
+  private nextWrapIn(output: string): number {
+    const { terminal, buffers, pen } = this.emulator;
+    const room = terminal.cols - buffers.normal.x;
+    if (output.length <= room || pen.bg & Colour.Mode || !this.history.isInLongLine) return -1;
+    return PRINTABLE_ASCII.test(output.slice(0, room + 1)) ? room : -1;
+  }
+
+  /** The cursor is in this column of the last row, and text would only print, wrap and scroll. */
+  private canStartAt(x: number): boolean {
     const { terminal, buffers, pen } = this.emulator;
     const { normal, active } = buffers;
-    if (active !== normal || normal.x > 0 || normal.y < terminal.rows - 1) return false;
+    if (active !== normal || normal.x !== x || normal.y < terminal.rows - 1) return false;
     if (this.emulator.hasScrollRegion(normal) || !this.emulator.hasDefaultTabStops(normal)) return false;
     const { wraparoundMode, insertMode } = terminal.modes;
     const { current, sets } = this.emulator.charsets;

@@ -5,14 +5,12 @@ import type { ScreenOptions } from '../screen/options';
 import type { PaintedHistory, ScreenState } from '../screen/repaint';
 import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
 import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
-import { type Layout, LINE_END } from './compact';
+import { type Layout, LINE_END, MAX_PART_ROWS } from './compact';
 import { encode } from './encoder';
 import { type CrossingLine, reprint } from './reprint';
 import { Timeline } from './timeline';
 import type { Lines } from './typesetter';
 
-/** A longer line is archived in parts, since it may never end. */
-const MAX_PART_ROWS = 64;
 /** Room for styles on top of `scrollbackMaxBytes`, so that a small bound does not cost a screenful its colours. */
 const EXTRA_STYLE_BYTES = 1024 * 1024;
 /** The most that a cell in a tab is taken to need in the archive. */
@@ -70,6 +68,14 @@ export class History {
     return { columns: this.emulator.terminal.cols, widthOf: (codePoint) => this.emulator.widthOf(codePoint) };
   }
 
+  /** The cursor is in a line that is long enough to be archived in parts. */
+  get isInLongLine(): boolean {
+    const row = this.buffer.ybase + this.buffer.y;
+    let count = 0;
+    while (count < Math.min(row, MAX_PART_ROWS) && this.isWrapped(row - count)) count++;
+    return count === MAX_PART_ROWS;
+  }
+
   /** Output that comes now is too late to share the time of the output before it. */
   get needsTime(): boolean {
     return this.timeline.isDue;
@@ -124,11 +130,12 @@ export class History {
     this.tabRows = 0;
   }
 
-  /** Adds whole lines as if they had been printed. The cursor is at the start of a blank last line. */
-  archiveUnparsed({ text, count, rows }: Lines): void {
+  /** Adds rows as if they had been printed. The cursor is at the start of a blank last row. */
+  archiveUnparsed({ text, count, rows, endsLine }: Lines): void {
     if (this.buffer.ybase + this.buffer.y > 0) this.archiveAboveCursor();
-    this.append(text, count);
+    this.append(text, count, endsLine);
     this.addTabRows(rows);
+    this.setWrapped(0, !endsLine);
   }
 
   /** All the history that a tab holds, for a tab that is about to be painted with it. */
@@ -170,6 +177,11 @@ export class History {
   private isWrapped(row: number): boolean {
     const { lines } = this.buffer;
     return row < lines.length && lines.get(row)?.isWrapped === true;
+  }
+
+  private setWrapped(index: number, isWrapped: boolean): void {
+    const row = this.buffer.lines.get(index);
+    if (row) row.isWrapped = isWrapped;
   }
 
   /** Whole lines of plain text, from line `first` on, as a block for each time that they have. */
@@ -218,7 +230,7 @@ export class History {
     // A tab scrolls as often as the cursor will now move down.
     this.addTabRows(buffer.y);
     while (buffer.ybase + buffer.y > 0) {
-      const count = this.archiveOldestLine();
+      const count = this.archiveOldestLine(Math.min(buffer.ybase + buffer.y, MAX_PART_ROWS));
       buffer.y -= Math.max(count - buffer.ybase, 0);
       this.emulator.dropRows(count);
     }
@@ -226,18 +238,18 @@ export class History {
   }
 
   /** Returns how many rows it took. The caller drops them from the emulator. */
-  private archiveOldestLine(): number {
+  private archiveOldestLine(maxRows = MAX_PART_ROWS): number {
     const rows: Row[] = [];
     do rows.push(this.buffer.lines.get(rows.length) ?? this.buffer.getBlankLine());
-    while (rows.length < MAX_PART_ROWS && this.isWrapped(rows.length));
+    while (rows.length < maxRows && this.isWrapped(rows.length));
     const endsLine = !this.isWrapped(rows.length);
     const part = { rows, marks: this.state.marks.takeOldest(rows.length), startsLine: this.archive.endsLine, endsLine };
     this.append(encode(this.emulator, this.state.links, part), endsLine ? 1 : 0);
     return rows.length;
   }
 
-  private append(compact: string, lineEnds: number): void {
-    this.archive.append(compact, lineEnds, this.timeline.timeOf(this.archive.nextLine));
+  private append(compact: string, lineEnds: number, endsLine = lineEnds > 0): void {
+    this.archive.append(compact, lineEnds, endsLine, this.timeline.timeOf(this.archive.nextLine));
   }
 
   private handleErase(what: number): void {
@@ -260,8 +272,7 @@ export class History {
 
   /** Leaves the emulator only its screen. A line that runs on into the screen is ended there. */
   private archiveHistoryRows(): void {
-    const top = this.buffer.lines.get(this.buffer.ybase);
-    if (top) top.isWrapped = false;
+    this.setWrapped(this.buffer.ybase, false);
     while (this.buffer.ybase > 0) this.emulator.dropRows(this.archiveOldestLine());
     if (!this.archive.endsLine) this.append(LINE_END, 1);
   }

@@ -3,7 +3,7 @@ import { cursorToColumn, ERASE_RIGHT, RESET_STYLE } from '../screen/controls';
 import { graphicRendition } from '../screen/pen';
 import { Code, ESC, NOTHING } from '../screen/sequences';
 import type { Emulator, StyleReader } from '../screen/xterm';
-import { EMPTY, LINE_END } from './compact';
+import { EMPTY, LINE_END, MAX_PART_ROWS } from './compact';
 
 /** In place of the index after some output: only the emulator can tell what that output does. */
 const REFUSED = -1;
@@ -21,11 +21,13 @@ const { Bell, CarriageReturn, ControlIntroducer, Delete, Escape, LineFeed, NoBre
 
 const NO_TEXT = { text: '', width: 0 };
 
-/** Whole lines in the compact form, which start and end in the default style. */
+/** Whole rows in the compact form, which start and end in the default style. */
 export interface Lines {
   text: string;
+  /** How many lines end in it. */
   count: number;
   rows: number;
+  endsLine: boolean;
 }
 
 /**
@@ -42,13 +44,15 @@ export class Typesetter {
   private input = '';
   private copied = 0;
   private lineStart = 0;
-  private finished: Lines = { text: '', count: 0, rows: 0 };
-  /** The style in force after the last finished line, as the three words of a rendition. */
+  private finished: Lines = { text: '', count: 0, rows: 0, endsLine: true };
+  /** The style in force after the last finished row, as the three words of a rendition. */
   private readonly lastStyle = [0, 0, 0];
 
   /** What has been copied of the unfinished line. */
   private line = '';
+  /** How often it has wrapped, and how many of its rows have been given out already. */
   private wraps = 0;
+  private finishedRows = 0;
   /** The cursor's column, and the column after the text on its row. They differ only after a move or an erasure. */
   private x = 0;
   private width = 0;
@@ -60,7 +64,11 @@ export class Typesetter {
   /** A combining character would join the character before it. */
   private canJoin = false;
 
-  constructor(private readonly emulator: Emulator) {
+  constructor(
+    private readonly emulator: Emulator,
+    startsLine: boolean,
+  ) {
+    this.wraps = this.finishedRows = startsLine ? 0 : 1;
     this.style = emulator.forkStyle();
     this.columns = emulator.terminal.cols;
     this.tabWidth = emulator.terminal.options.tabStopWidth ?? 8;
@@ -81,7 +89,7 @@ export class Typesetter {
   read(output: string): { lines: Lines; rest: string } {
     this.input = output;
     this.copied = this.lineStart = 0;
-    const lines = (this.finished = { text: '', count: 0, rows: 0 });
+    const lines = (this.finished = { text: '', count: 0, rows: 0, endsLine: true });
     let index = 0;
     while (index < output.length) {
       const next = this.step(output, index);
@@ -90,8 +98,10 @@ export class Typesetter {
     }
     this.skip(index, index);
     const [fg, bg, underline] = this.lastStyle;
-    if (lines.count > 0 && (fg || bg || underline)) {
-      lines.text = lines.text.slice(0, -LINE_END.length) + RESET_STYLE + LINE_END;
+    if (lines.rows > 0 && (fg || bg || underline)) {
+      lines.text = lines.endsLine
+        ? lines.text.slice(0, -LINE_END.length) + RESET_STYLE + LINE_END
+        : lines.text + RESET_STYLE;
       if (this.beneath.text) this.beneath.text = graphicRendition(fg, bg, underline) + this.beneath.text;
       else this.line = graphicRendition(fg, bg, underline) + this.line;
     }
@@ -137,7 +147,10 @@ export class Typesetter {
       if (code < Space || code >= Delete) break;
     }
     let x = this.x + end - start;
-    for (; x > this.columns; x -= this.columns) this.wrap();
+    if (x > this.columns) {
+      for (; x > this.columns; x -= this.columns) this.wrap();
+      if (this.wraps - this.finishedRows >= MAX_PART_ROWS && !this.isInLink && !this.fill) this.endPart(end - x);
+    }
     this.x = this.width = x;
     this.canJoin = true;
     return end;
@@ -239,7 +252,7 @@ export class Typesetter {
 
   private endLine(start: number, end: number): number {
     if (this.isInLink || this.beneath.width > this.width) return REFUSED;
-    const { background, finished, lastStyle } = this;
+    const { background, finished } = this;
     // A repaint does not always scroll, so the fill is written out, here and on the next row.
     const refills = this.fill !== 0 && this.wraps > 0;
     if (refills || background || end - start < LINE_END.length) {
@@ -247,19 +260,35 @@ export class Typesetter {
       if (refills) this.line += graphicRendition(0, this.fill) + ERASE_RIGHT + this.rendition;
       this.line += (background ? RESET_STYLE : '') + LINE_END;
     }
-    if (this.line) finished.text += this.line;
+    this.finishRows(this.wraps + 1, true);
     finished.count++;
-    finished.rows += this.wraps + 1;
     this.lineStart = end;
-    this.line = '';
-    this.x = this.width = this.wraps = this.fill = 0;
+    this.x = this.width = this.wraps = this.finishedRows = this.fill = 0;
     this.beneath = NO_TEXT;
-    if (background) this.startBlankRow();
-    const { fg, bg, extended } = this.style.pen;
-    lastStyle[0] = background ? 0 : fg;
-    lastStyle[1] = background ? 0 : bg;
-    lastStyle[2] = background ? 0 : underlineOf(extended);
+    if (background) {
+      this.lastStyle.fill(0);
+      this.startBlankRow();
+    }
     return end;
+  }
+
+  /** Gives out the rows of a long line before the one that starts at `index`. */
+  private endPart(index: number): void {
+    this.skip(index, index);
+    this.finishRows(this.wraps, false);
+  }
+
+  private finishRows(rowsOfLine: number, endsLine: boolean): void {
+    const { finished, lastStyle } = this;
+    if (this.line) finished.text += this.line;
+    finished.rows += rowsOfLine - this.finishedRows;
+    finished.endsLine = endsLine;
+    this.line = '';
+    this.finishedRows = rowsOfLine;
+    const { fg, bg, extended } = this.style.pen;
+    lastStyle[0] = fg;
+    lastStyle[1] = bg;
+    lastStyle[2] = underlineOf(extended);
   }
 
   /** Copies the input up to `start`, and leaves out what follows up to `end`. Returns `end`. */

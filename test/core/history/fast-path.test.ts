@@ -145,6 +145,36 @@ describe('a flood', () => {
     assert.ok(count.parsed < 10, `${count.parsed} lines`);
   });
 
+  it('of lines that go on for hundreds of rows is mostly not parsed, and comes back exactly', async () => {
+    const words = ['abc ', 'é', 'x'.repeat(40), '\x1b[1;31mr', '\x1b[0mp', '\x1b]8;;http://a/\x07link\x1b]8;;\x07'];
+    const text = fc
+      .array(fc.constantFrom(...words), { maxLength: 5 })
+      .map((parts) => `${parts.join('')}${'y'.repeat(25)}`);
+    const step = fc.tuple(text, fc.integer({ min: 30, max: 250 }), fc.constantFrom('', '', '\r\n', 'look'));
+    const counts = { printed: 0, parsed: 0 };
+    const inputs = [fc.array(step, { minLength: 1, maxLength: 4 }), size, fc.integer({ min: 20, max: 300 })];
+    const property = fc.asyncProperty(...inputs, async (steps, [columns, rows], readLength) => {
+      const { screen, write } = makeScreen(columns, rows, { scrollbackLines: 700 });
+      const parse = screen.emulator.parse.bind(screen.emulator);
+      screen.emulator.parse = (data) => ((counts.parsed += data.length), parse(data));
+      const makeTab = () => new Tab(columns, rows, { scrollback: 700 });
+      const witness = makeTab();
+      let printed = '';
+      for (const [text, count, end] of steps) {
+        const output = text.repeat(count) + end.replace('look', '');
+        for (const read of reads(output, readLength)) write(read);
+        if (end === 'look') screen.lastLines(1);
+        witness.write(output);
+        printed += output;
+      }
+      counts.printed += printed.length;
+      assert.deepEqual(stateOf(makeTab().write(screen.repaint().body)), stateOf(witness));
+      assert.equal(await screen.reader.text(), `${printed.replace(/\x1b\[.*?m|\x1b.*?\x07|\r/g, '').trimEnd()}\n`);
+    });
+    await fc.assert(property, fuzzing(20));
+    assert.ok(counts.parsed < counts.printed / 2, JSON.stringify(counts));
+  });
+
   it('holds back no answer, title, mark or notification', () => {
     const { write, heard } = makeScreen(20, 6);
     write(`${numbered(3000)}abc\x1b[6n${numbered(3000)}\x1b]2;built\x07${numbered(3000)}\x1b]9;needs a yes\x07`);
