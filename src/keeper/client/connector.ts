@@ -1,7 +1,7 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { Mutex } from 'async-mutex';
 import { describeError } from '../../core/base/errors';
-import { type Address, addressOf, createDirectory } from '../protocol/address';
+import { addressOf, createDirectory } from '../protocol/address';
 import { settlesWithin } from '../protocol/timeout';
 import { KeeperClient, type Window } from './client';
 import { SILENCE_MS } from './connection';
@@ -18,7 +18,6 @@ export interface ConnectorOptions extends Window {
 
 /** Keeps a window connected to the keeper whenever there is one, and starts one on demand. */
 export class Connector {
-  private readonly address: Address;
   private readonly mutex = new Mutex();
   private current: KeeperClient | undefined;
   /**
@@ -30,9 +29,7 @@ export class Connector {
   private watcher: FSWatcher | undefined;
   private isDisposed = false;
 
-  constructor(private readonly options: ConnectorOptions) {
-    this.address = addressOf(options.storage);
-  }
+  constructor(private readonly options: ConnectorOptions) {}
 
   get client(): KeeperClient | undefined {
     return this.current?.isConnected ? this.current : undefined;
@@ -67,8 +64,9 @@ export class Connector {
   watch(): void {
     if (this.watcher || this.isDisposed) return;
     try {
-      createDirectory(this.address);
-      this.watcher = watch(this.address.directory, { persistent: false }, () => void (this.client ?? this.find()));
+      const address = addressOf(this.options.storage);
+      createDirectory(address);
+      this.watcher = watch(address.directory, { persistent: false }, () => void (this.client ?? this.find()));
       this.watcher.on('error', () => undefined);
     } catch {
       // `demand` meets the same fault, and then the user is told.
@@ -93,7 +91,7 @@ export class Connector {
   }
 
   private async join(): Promise<KeeperClient | undefined> {
-    const client = await KeeperClient.connect(this.address, this.options).catch((error) => {
+    const client = await KeeperClient.connect(addressOf(this.options.storage), this.options).catch((error) => {
       this.hasFailed = true;
       throw error;
     });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, type Stats } from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errnoOf } from '../../core/base/errors';
 
@@ -10,6 +10,9 @@ const MAX_DIRECTORY_BYTES = 88;
 /** The permission bits of the group and of everyone else. */
 const ACCESS_BY_OTHERS = 0o077;
 const NOBODY_LISTENS = new Set(['ENOENT', 'ENOTDIR', 'ENOTSOCK', 'ECONNREFUSED', 'ECONNRESET']);
+/** Windows keeps an ordinary process out of a named pipe that an elevated one made. */
+const ELEVATED =
+  'The keeper was started by an editor that runs as administrator. Run as administrator too, or end its sessions there';
 
 export interface Address {
   /** Only its owner may enter. It holds the socket, the secret and the links to window sockets. */
@@ -18,17 +21,46 @@ export interface Address {
   secretFile: string;
 }
 
-/** Where the keeper for one editor's storage folder listens. Every version must agree on this. */
+/** Where the keeper for one editor's storage folder listens now, or would. */
 export function addressOf(storage: string): Address {
-  const name = `operator-terminal-${createHash('sha256').update(storage).digest('hex').slice(0, 16)}`;
+  const hash = hashOf(storage);
   const own = join(storage, 'keeper');
   if (process.platform === 'win32') {
-    return { directory: own, socket: `\\\\.\\pipe\\${name}`, secretFile: join(own, 'secret') };
+    return { directory: own, socket: `\\\\.\\pipe\\operator-terminal-${hash}`, secretFile: join(own, 'secret') };
   }
+  // Every release must agree on these two places, or it would not find a keeper of another.
+  if (fitsSocket(own)) return addressIn(own);
   // $TMPDIR may differ between two logins, so it comes last, for systems with no /tmp.
-  const shared = lstatSync('/tmp', { throwIfNoEntry: false }) ? '/tmp' : tmpdir();
-  const directory = Buffer.byteLength(own) <= MAX_DIRECTORY_BYTES ? own : join(shared, `${name}-${process.getuid?.()}`);
+  const tmp = lstatSync('/tmp', { throwIfNoEntry: false }) ? '/tmp' : tmpdir();
+  const usual = addressIn(join(tmp, `operator-terminal-${hash}-${process.getuid?.()}`));
+
+  // Anyone can make that directory first. A keeper that had to go elsewhere stays there when the name is free again.
+  const spare = addressIn(join(userDirectory(), hash.slice(0, 8)));
+  const stats = lstatSync(usual.directory, { throwIfNoEntry: false });
+  const isTaken = stats !== undefined && !isPrivate(stats);
+  const usesSpare = isTaken || (!existsSync(usual.socket) && existsSync(spare.socket));
+  return usesSpare && fitsSocket(spare.directory) ? spare : usual;
+}
+
+/** What all of a user's editors share. It ignores $XDG_STATE_HOME, which an SSH login and a desktop seldom agree on. */
+export function userDirectory(): string {
+  return join(homedir(), '.local', 'state', 'operator-terminal');
+}
+
+export function hashOf(storage: string): string {
+  return createHash('sha256').update(storage).digest('hex').slice(0, 16);
+}
+
+function fitsSocket(directory: string): boolean {
+  return Buffer.byteLength(directory) <= MAX_DIRECTORY_BYTES;
+}
+
+function addressIn(directory: string): Address {
   return { directory, socket: join(directory, 'keeper.sock'), secretFile: join(directory, 'secret') };
+}
+
+function isPrivate(stats: Stats): boolean {
+  return stats.isDirectory() && stats.uid === process.getuid?.() && !(stats.mode & ACCESS_BY_OTHERS);
 }
 
 export function createDirectory({ directory }: Address): void {
@@ -39,16 +71,17 @@ export function createDirectory({ directory }: Address): void {
 /** Anyone could have made a directory of that name in /tmp, to listen in on what is typed. */
 export function checkDirectory(directory: string): void {
   if (process.platform === 'win32') return;
-  const stats = lstatSync(directory);
-  if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & ACCESS_BY_OTHERS) {
-    throw new Error(`${directory} is not a directory of yours with mode 0700`);
-  }
+  if (!isPrivate(lstatSync(directory))) throw new Error(`${directory} is not a directory of yours with mode 0700`);
 }
 
 /** Resolves with nothing when no keeper listens there. It rejects when it cannot tell, as with no free descriptor. */
 export function dial(address: Address): Promise<Socket | undefined> {
   return new Promise((resolve, reject) => {
     const socket = connect(address.socket, () => resolve(socket));
-    socket.on('error', (error) => (NOBODY_LISTENS.has(errnoOf(error) ?? '') ? resolve(undefined) : reject(error)));
+    socket.on('error', (error) => {
+      const code = errnoOf(error) ?? '';
+      if (NOBODY_LISTENS.has(code)) resolve(undefined);
+      else reject(process.platform === 'win32' && code === 'EPERM' ? new Error(ELEVATED) : error);
+    });
   });
 }

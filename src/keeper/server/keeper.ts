@@ -8,6 +8,7 @@ import { KeptSession } from './kept-session';
 import type { Claim } from './listen';
 import { forwardNotices } from './old-window';
 import { Peer, type PeerHost } from './peer';
+import { PtyCopy } from './pty-copy';
 import { Redirects } from './redirects';
 import { UninstallWatch } from './uninstall';
 
@@ -16,6 +17,8 @@ const FIRST_SESSION_MS = 10_000;
 const NEXT_SESSION_MS = 500;
 /** How long a keeper that is stopping waits for a busy window to learn that its sessions were ended, not lost. */
 const GOODBYE_MS = 10_000;
+/** How often the keeper checks that its files are there. A window that comes while they are not starts another keeper. */
+const RESTORE_MS = 1000;
 
 /** This stops compiling if the internal state drops or renames a field that the wire has, even an optional one. */
 const toWire = (state: Pick<SessionState, keyof wire.State>): wire.State => state;
@@ -31,6 +34,7 @@ export class Keeper implements PeerHost {
   private readonly peers = new Set<Peer>();
   private readonly kept = new Map<string, KeptSession>();
   private readonly uninstallWatch: UninstallWatch;
+  private readonly ptyCopy = new PtyCopy();
   private exitTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -46,6 +50,7 @@ export class Keeper implements PeerHost {
     this.registry.onEvent((event) => this.handleEvent(event));
     this.registry.onOutput((output) => this.peers.forEach((peer) => peer.sendOutput(output)));
     this.exitIfEmptyAfter(FIRST_SESSION_MS);
+    void this.keepRestoringFiles();
   }
 
   /** The keeper has no log of its own, so its errors go to each window's. */
@@ -59,8 +64,11 @@ export class Keeper implements PeerHost {
 
   async open(peer: Peer, request: wire.OpenRequest): Promise<wire.State> {
     const { limit, liveElsewhere, size, screen, adopt, ...spec } = request;
-    const redirects = new Redirects(this.claim.address.directory, spec.launch.env, peer.info.sockets);
-    const launch = { ...spec.launch, env: { ...spec.launch.env, ...redirects.env } };
+    const { directory } = this.claim.address;
+    const { env, ptyRoots } = spec.launch;
+    const redirects = new Redirects(directory, env, peer.info.sockets);
+    const roots = process.platform === 'win32' ? this.ptyCopy.putBefore(ptyRoots, directory) : ptyRoots;
+    const launch = { ...spec.launch, env: { ...env, ...redirects.env }, ptyRoots: roots };
     const state = await this.registry
       .open({ spec: { ...spec, launch }, limit, liveElsewhere, size, screen, adopt })
       .catch((error) => {
@@ -84,10 +92,13 @@ export class Keeper implements PeerHost {
       return this.applyScreenOptions(id, kept, peer);
     }
     if (name === 'attach') {
+      // The command line attaches again for each repaint that it needs, and may not have heard yet that it lost the session.
+      if (peer.info.isCommandLine && !peer.tabs.has(id) && kept.commandLines.has(peer)) return undefined;
       // A window that rejoins uses its tab's token again, and its old connection may not have closed yet.
       for (const other of this.peers) other.tabs.delete(id);
       peer.tabs.set(id, args[1] as string);
-      kept.owner = peer;
+      if (peer.info.isCommandLine) kept.commandLines.add(peer);
+      else kept.owner = peer;
       this.applyScreenOptions(id, kept, peer);
       this.updateSession(id);
     }
@@ -96,7 +107,7 @@ export class Keeper implements PeerHost {
 
   handlePeerChange(peer: Peer): void {
     if (peer.isJoined) {
-      this.uninstallWatch.follow(peer.info.installation);
+      if (!peer.info.isCommandLine) this.uninstallWatch.follow(peer.info.installation);
     } else {
       this.peers.delete(peer);
       for (const [id, tab] of peer.tabs) void this.registry.detach(id, tab);
@@ -118,7 +129,12 @@ export class Keeper implements PeerHost {
   }
 
   private windows(): Peer[] {
-    return [...this.peers].filter((peer) => peer.isJoined);
+    return [...this.peers].filter((peer) => peer.isJoined && !peer.info.isCommandLine);
+  }
+
+  /** These see every session, and have no say in any. */
+  private commandLines(): Peer[] {
+    return [...this.peers].filter((peer) => peer.isJoined && peer.info.isCommandLine);
   }
 
   private end(id: string, maxGraceMs = Infinity): Promise<void> {
@@ -132,16 +148,16 @@ export class Keeper implements PeerHost {
 
   /** A window that is still connected runs the extension, from another profile perhaps. */
   private handleUninstall(): void {
-    if (this.windows().length === 0) this.shutDown();
+    if (this.windows().length + this.commandLines().length === 0) this.shutDown();
   }
 
   private handleEvent(event: SessionEvent): void {
     const id = event.type === 'changed' ? event.state.id : event.id;
-    const watchers = this.watchersOf(id);
-    for (const peer of watchers) {
+    for (const peer of this.peers) {
+      if (!peer.known.has(id)) continue;
       if (event.type !== 'paint' || peer.tabs.get(id) === event.tab) peer.sendEvent(event);
     }
-    if (event.type === 'changed') void forwardNotices(event.state, watchers, this.registry);
+    if (event.type === 'changed') void forwardNotices(event.state, this.watchersOf(id), this.registry);
     if (event.type !== 'removed') return;
     for (const peer of this.peers) peer.forget(id);
     this.kept.get(id)?.dispose();
@@ -154,8 +170,10 @@ export class Keeper implements PeerHost {
     const kept = this.kept.get(id);
     const state = this.registry.stateOf(id);
     if (!kept || !state) return;
-    const watchers = kept.update(this.windows());
-    for (const peer of watchers.filter(({ known }) => !known.has(id))) {
+    const commandLines = this.commandLines();
+    const isOnCommandLine = commandLines.some(({ tabs }) => tabs.has(id));
+    const watchers = kept.update(this.windows(), isOnCommandLine);
+    for (const peer of [...watchers, ...commandLines].filter(({ known }) => !known.has(id))) {
       peer.known.add(id);
       peer.sendEvent({ type: 'changed', state: toWire(state) });
     }
@@ -164,6 +182,18 @@ export class Keeper implements PeerHost {
       kept.redirects.pointTo(window?.info.sockets ?? {});
     } catch (error) {
       this.error(`Could not redirect a socket: ${describeError(error)}`);
+    }
+  }
+
+  /** A cleaner of /tmp may delete the keeper's files, and without them nobody could reach the sessions again. */
+  private async keepRestoringFiles(): Promise<void> {
+    for (await delay(RESTORE_MS); !this.isStopping; await delay(RESTORE_MS)) {
+      try {
+        if (!(await this.claim.restore())) continue;
+        for (const { redirects } of this.kept.values()) redirects.restoreIn(this.claim.address.directory);
+      } catch {
+        // The disk is full or read-only. It may not be at the next check.
+      }
     }
   }
 

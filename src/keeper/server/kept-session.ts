@@ -12,6 +12,8 @@ const KEEP_ALIVE_STEP_MS = 1000;
 export class KeptSession {
   /** The screen options that each window would like. Only the owner's are in force. */
   readonly screenOptions = new WeakMap<Peer, ScreenOptions>();
+  /** The command lines that have attached the session. One never becomes its owner. */
+  readonly commandLines = new WeakSet<Peer>();
   /** The workspaces that have had the session's folder. They go on seeing the session when the folder is removed. */
   private readonly workspaces = new Set<string>();
   private keepAliveMs = DEFAULT_KEEP_ALIVE_MS;
@@ -28,8 +30,8 @@ export class KeptSession {
     this.keepAliveMs = owner.info.keepAliveMs || this.keepAliveMs;
   }
 
-  /** Takes the joined windows, oldest first, and returns those that may see the session. */
-  update(windows: Peer[]): Peer[] {
+  /** Takes the joined windows, oldest first, and whether the command line shows the session. Returns the windows that may see it. */
+  update(windows: Peer[], isOnCommandLine: boolean): Peer[] {
     for (const { info } of windows) if (info.folders.includes(this.folder)) this.workspaces.add(info.workspace);
     const watchers = windows.filter(({ info }) => this.workspaces.has(info.workspace));
 
@@ -40,7 +42,7 @@ export class KeptSession {
     }
     this.keepAliveMs = this.owner.info.keepAliveMs || this.keepAliveMs;
 
-    if (watchers.length > 0) this.stopCountdown();
+    if (watchers.length > 0 || isOnCommandLine) this.stopCountdown();
     else this.cancelExpiry ??= setActiveTimeout(this.keepAliveMs, this.handleExpiry, KEEP_ALIVE_STEP_MS);
     return watchers;
   }

@@ -2,26 +2,42 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:net';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { errnoOf } from '../../core/base/errors';
-import { type Address, createDirectory, dial } from '../protocol/address';
+import { type Address, addressOf, createDirectory, dial } from '../protocol/address';
 import { ifWritable } from './files';
 
+const LOCK = 'starting';
 /** The start-up lock is held for milliseconds. One this old belongs to a keeper that died while starting. */
 const STALE_LOCK_MS = 4000;
 const LOCK_POLL_MS = 20;
 
 /** A keeper's hold on its address. A cleaner of old files can break it, and another keeper may then move in. */
 export class Claim {
-  private readonly socketId: number | undefined;
+  readonly secret = randomBytes(32).toString('hex');
+  address: Address;
+  private socketId: number | undefined;
+  private isReleased = false;
 
-  constructor(
+  private constructor(
     readonly server: Server,
-    readonly address: Address,
-    readonly secret: string,
+    private readonly storage: string,
   ) {
-    this.socketId = this.identifySocket();
+    this.address = addressOf(storage);
+  }
+
+  /** Becomes the one keeper of a storage folder, or returns nothing if there already is one. */
+  static async take(server: Server, storage: string): Promise<Claim | undefined> {
+    const claim = new Claim(server, storage);
+    return (await claim.listenAlone(removeLeftovers)) ? claim : undefined;
+  }
+
+  /** Puts back the socket and the secret, unless another keeper has moved in. Resolves with whether they are there. */
+  async restore(): Promise<boolean> {
+    if (!this.isHeld() && !(await this.listenAlone(({ socket }) => rmSync(socket, { force: true })))) return false;
+    this.restoreSecret();
+    return true;
   }
 
   restoreSecret(): void {
@@ -31,6 +47,7 @@ export class Claim {
   }
 
   release(): void {
+    this.isReleased = true;
     ifWritable(() => {
       // Closing the server removes whatever is at the socket's path, which may by now be another keeper's socket.
       if (!this.isHeld()) return;
@@ -39,35 +56,46 @@ export class Claim {
     });
   }
 
+  /** Resolves with false if another keeper listens. */
+  private async listenAlone(makeRoom: (address: Address) => void): Promise<boolean> {
+    const address = addressOf(this.storage);
+    createDirectory(address);
+    // Without the lock, two keepers could both find a stale socket, and the second would remove the first one's.
+    const lock = join(address.directory, LOCK);
+    await acquire(lock);
+    try {
+      const rival = await dial(address);
+      rival?.destroy();
+      if (rival || this.isReleased) return false;
+
+      // The windows that are connected stay connected.
+      if (this.server.listening) this.server.close();
+      makeRoom(address);
+      writeSecret(address, this.secret);
+      await once(this.server.listen(address.socket), 'listening');
+      this.address = address;
+      this.socketId = this.identifySocket();
+      return true;
+    } finally {
+      rmSync(lock, { recursive: true, force: true });
+    }
+  }
+
   private isHeld(): boolean {
     return this.server.listening && this.identifySocket() === this.socketId;
   }
 
   /** A named pipe is no file, and cannot be taken away. */
   private identifySocket(): number | undefined {
-    return process.platform === 'win32' ? 0 : statSync(this.address.socket, { throwIfNoEntry: false })?.ino;
+    if (process.platform === 'win32') return 0;
+    return existsSync(this.address.socket) ? statSync(this.address.socket).ino : undefined;
   }
 }
 
-/** Becomes the one keeper at the address, or returns nothing if there already is one. */
-export async function listenAlone(server: Server, address: Address): Promise<Claim | undefined> {
-  createDirectory(address);
-  // Without the lock, two keepers could both find a stale socket, and the second would remove the first one's.
-  const lock = join(address.directory, 'starting');
-  await acquire(lock);
-  try {
-    const rival = await dial(address);
-    if (rival) return void rival.destroy();
-
-    for (const stale of readdirSync(address.directory)) {
-      if (stale !== basename(lock)) rmSync(join(address.directory, stale), { recursive: true, force: true });
-    }
-    const secret = randomBytes(32).toString('hex');
-    writeSecret(address, secret);
-    await once(server.listen(address.socket), 'listening');
-    return new Claim(server, address, secret);
-  } finally {
-    rmSync(lock, { recursive: true, force: true });
+/** Windows refuses to delete the libraries of a keeper that is still exiting. The next keeper will. */
+function removeLeftovers({ directory }: Address): void {
+  for (const name of readdirSync(directory)) {
+    if (name !== LOCK) ifWritable(() => rmSync(join(directory, name), { recursive: true, force: true }));
   }
 }
 

@@ -4,9 +4,8 @@
 import { closeSync, readdirSync, readlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { describeError } from '../../core/base/errors';
-import { addressOf } from '../protocol/address';
 import { Keeper } from './keeper';
-import { listenAlone } from './listen';
+import { Claim } from './listen';
 
 /** node-pty's terminals leak into every child of the extension host, and this one would hold them for days. */
 function closeInheritedTerminals(): void {
@@ -23,7 +22,7 @@ function closeInheritedTerminals(): void {
 async function main(): Promise<void> {
   closeInheritedTerminals();
   const storage = process.argv[2];
-  const claim = await listenAlone(createServer(), addressOf(storage));
+  const claim = await Claim.take(createServer(), storage);
   if (!claim) return;
 
   const keeper = new Keeper(claim, storage);

@@ -45,7 +45,7 @@ export interface PeerHost {
 /** The connection is dropped for this. */
 class ProtocolViolation extends Error {}
 
-/** One window's connection, as the keeper sees it. */
+/** The connection of one window, or of the command line, as the keeper sees it. */
 export class Peer {
   /** The window's last description of itself. It outlasts the connection. */
   info = NOT_DESCRIBED;

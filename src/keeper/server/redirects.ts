@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { renameSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { WINDOW_SOCKETS, type WindowInfo } from '../protocol/wire';
 import { ifWritable } from './files';
 
@@ -37,6 +37,15 @@ export class Redirects {
       symlinkSync(target, `${link}~`);
       renameSync(`${link}~`, link);
       this.targets[name] = target;
+    }
+  }
+
+  /** Puts back the links that a cleaner of old files has taken. `directory` is the one that is known to be ours. */
+  restoreIn(directory: string): void {
+    for (const [name, link] of Object.entries(this.env)) {
+      const target = this.targets[name];
+      const isMissing = dirname(link) === directory && !lstatSync(link, { throwIfNoEntry: false });
+      if (target && isMissing) symlinkSync(target, link);
     }
   }
 

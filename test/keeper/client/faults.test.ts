@@ -6,7 +6,7 @@ import { KeeperGone } from '../../../src/keeper/client/errors';
 import { setActiveTimeout } from '../../../src/keeper/protocol/timeout';
 import { block, connectorFor, defaultStorage, keepersOf, openWindow } from '../../support/keepers';
 import { signalProcess } from '../../support/process-table';
-import { describeSessions, inHome, inMemory, requestFor, script, until, untilGone } from '../../support/sessions';
+import { describeSessions, inHome, inMemory, requestFor, until, untilGone } from '../../support/sessions';
 
 const address = () => addressOf(defaultStorage());
 
@@ -113,15 +113,42 @@ describeSessions('A running keeper', () => {
     assert.equal((await openWindow()).backend.stateOf(shell.id)?.pid, shell.pid);
   });
 
-  it('whose directory was deleted serves its window on, and leaves its successor alone', async () => {
+  it('puts back its socket, its secret and its links when a cleaner takes their directory', async () => {
     const sockets = { SSH_AUTH_SOCK: inHome('agent') };
-    const orphaned = await openWindow({ sockets });
+    const window = await openWindow({ sockets });
+    const shell = await window.prompt({ env: sockets });
+    const files = () => readdirSync(address().directory).sort().join();
+    const before = files();
     rmSync(address().directory, { recursive: true });
-    await (await orphaned.open(script('echo "$SSH_AUTH_SOCK"', { env: sockets }))).sees(sockets.SSH_AUTH_SOCK);
+    await until(() => files() === before, 'the files to be back', files);
+    await shell.run('readlink "$SSH_AUTH_SOCK"', sockets.SSH_AUTH_SOCK);
+    assert.equal((await openWindow()).backend.stateOf(shell.id)?.pid, shell.pid);
+  });
 
+  it('whose address another has taken serves its window on, and takes it back only when that one is gone', async () => {
+    const first = await openWindow();
+    const shell = await first.prompt();
+    signalProcess(first.backend.pid, 'SIGSTOP');
+    rmSync(address().directory, { recursive: true });
+    const successor = await openWindow();
+    await successor.prompt();
+    signalProcess(first.backend.pid, 'SIGCONT');
+    await shell.run('sleep 1.2; echo $((6 * 7))', '42');
+    assert.equal((await connectorFor().find())?.pid, successor.backend.pid);
+
+    await successor.backend.shutDown();
+    await untilGone(successor.backend.pid);
+    await until(async () => (await connectorFor().find())?.pid === first.backend.pid, 'the first keeper to be back');
+  });
+
+  it('that stops leaves alone the files of another that has taken its address', async () => {
+    const first = await openWindow();
+    signalProcess(first.backend.pid, 'SIGSTOP');
+    rmSync(address().directory, { recursive: true });
     const shell = await (await openWindow()).prompt();
-    await orphaned.backend.shutDown();
-    await untilGone(orphaned.backend.pid);
+    signalProcess(first.backend.pid, 'SIGCONT');
+    await first.backend.shutDown();
+    await untilGone(first.backend.pid);
     assert.equal((await openWindow()).backend.stateOf(shell.id)?.pid, shell.pid);
   });
 });

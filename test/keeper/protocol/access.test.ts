@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addressOf } from '../../../src/keeper/protocol/address';
-import { defaultStorage, openWindow } from '../../support/keepers';
-import { describeSessions, homeDirectory, inHome, script } from '../../support/sessions';
+import { useTestHome } from '../../cli/support';
+import { connectorFor, defaultStorage, openWindow } from '../../support/keepers';
+import { describeSessions, homeDirectory, inHome, onCleanUp, script, until } from '../../support/sessions';
 
 const address = () => addressOf(defaultStorage());
 const REFUSAL = /is not a directory of yours with mode 0700/;
@@ -48,6 +49,30 @@ describeSessions('Access to a keeper', () => {
     await assert.rejects(openWindow(), REFUSAL);
     assert.deepEqual(readdirSync(inHome('target')), ['precious']);
   });
+
+  for (const isRunning of [false, true]) {
+    it(`is through the home directory if the one in /tmp is taken ${isRunning ? 'later' : 'first'}`, async () => {
+      useTestHome();
+      const storage = inHome('long-'.repeat(20));
+      const taken = addressOf(storage).directory;
+      const remove = () => rmSync(taken, { recursive: true, force: true });
+      onCleanUp(remove);
+      const start = async () => (await openWindow({ storage })).prompt();
+      const early = isRunning && (await start());
+      remove();
+      mkdirSync(taken);
+      chmodSync(taken, 0o755);
+      if (process.getuid!() === 0) chownSync(taken, 12345, 12345);
+      const shell = early || (await start());
+
+      const isJoined = async () => (await connectorFor({ storage }).find())?.stateOf(shell.id);
+      await until(isJoined, 'the keeper to be found');
+      assert.ok(addressOf(storage).directory.startsWith(homeDirectory()));
+      assert.deepEqual(readdirSync(taken), []);
+      remove();
+      assert.ok(await isJoined());
+    });
+  }
 
   it('is not attempted when the listener does not know the secret', async () => {
     await openWindow();
