@@ -21,7 +21,8 @@ export async function build() {
 
   const { outputFiles, metafile } = await esbuild.build({
     ...common,
-    entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/server/main.ts' },
+    entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/server/main.ts', cli: 'src/cli/main.ts' },
+    define: { VERSION: JSON.stringify(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version) },
     outdir: dist,
     alias: packageAliases,
     external: ['vscode', 'node-pty'],

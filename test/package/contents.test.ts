@@ -52,7 +52,7 @@ describe('the VSIX', () => {
 
   it('has a notice for every package whose code it carries', () => {
     // esbuild heads each module's code with its path.
-    const headings = (read('dist/extension.js') + read('dist/keeper.js')).matchAll(
+    const headings = (read('dist/extension.js') + read('dist/keeper.js') + read('dist/cli.js')).matchAll(
       /^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)\//gm,
     );
     const bundled = [...headings].map(([, name]) => name);
@@ -66,7 +66,7 @@ describe('the VSIX', () => {
   });
 
   it("has the code, the API's types, the translations and the documents", () => {
-    assertShips(['dist/extension.js', 'dist/keeper.js', 'dist/api.d.ts', 'dist/node-pty/lib/index.js']);
+    assertShips(['dist/extension.js', 'dist/keeper.js', 'dist/cli.js', 'dist/api.d.ts', 'dist/node-pty/lib/index.js']);
     assertShips(readdirSync('.').filter((file) => file.startsWith('package.nls')));
     assertShips(filesUnder('l10n').map((file) => `l10n/${file}`));
     // vsce gives three of these names of its own.

@@ -1,0 +1,83 @@
+import { describeError } from '../core/base/errors';
+import type { SessionState } from '../core/session/backend';
+import { Connection, SILENCE_MS } from '../keeper/client/connection';
+import { addressOf } from '../keeper/protocol/address';
+import { recordedStorages } from '../keeper/protocol/editors';
+import { settlesWithin } from '../keeper/protocol/timeout';
+import * as wire from '../keeper/protocol/wire';
+
+/** An earlier keeper shows a client only the folders that it names, and would make it their owner. */
+const OLDEST_REVISION = 3;
+const NOT_A_WINDOW: wire.WindowInfo = {
+  isCommandLine: true,
+  revision: wire.REVISION,
+  workspace: '',
+  folders: [],
+  keepAliveMs: 0,
+  graceMs: 0,
+  sockets: {},
+};
+
+/** A session, as it was when it was found. */
+export interface Found {
+  state: SessionState;
+  keeper: JoinedKeeper;
+}
+
+export class JoinedKeeper {
+  readonly sessions = new Map<string, SessionState>();
+  handleEvent: (event: wire.Event) => void = () => undefined;
+  handleClose: () => void = () => undefined;
+
+  private constructor(readonly connection: Connection) {}
+
+  /** Resolves with nothing when the editor with this storage folder has no keeper running. */
+  static async join(storage: string): Promise<JoinedKeeper | undefined> {
+    const connection = await Connection.open(addressOf(storage));
+    if (!connection) return undefined;
+    if (connection.revision < OLDEST_REVISION) {
+      connection.close();
+      throw new Error(
+        `The keeper in process ${connection.pid} is too old for the command line. End its sessions in the editor, and new ones will get a new keeper.`,
+      );
+    }
+    const keeper = new JoinedKeeper(connection);
+    await connection.join(NOT_A_WINDOW, {
+      handleEvent: (event) => keeper.receive(event as wire.Event),
+      handleClose: () => keeper.handleClose(),
+      handleOutput: () => undefined,
+      handleError: () => undefined,
+      handleRollCall: async () => undefined,
+      handleSilence: () => undefined,
+    });
+    return keeper;
+  }
+
+  private receive(event: wire.Event): void {
+    if (event.type === 'changed') this.sessions.set(event.state.id, event.state);
+    if (event.type === 'removed') this.sessions.delete(event.id);
+    this.handleEvent(event);
+  }
+}
+
+/** The sessions of all this user's keepers, oldest first. With none, it throws an error that says why. */
+export async function findSessions(warn: (message: string) => void): Promise<Found[]> {
+  const results = await Promise.allSettled(recordedStorages().map(joinUnlessSilent));
+  const keepers = results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
+  const faults = results.flatMap((result) => (result.status === 'rejected' ? describeError(result.reason) : []));
+  const found = keepers.flatMap((keeper) => [...keeper.sessions.values()].map((state) => ({ state, keeper })));
+  if (found.length === 0) {
+    throw new Error(
+      faults.join(' ') ||
+        "No keeper has a session. Sessions in the editor's memory cannot be reached: set operatorTerminal.keepAliveMinutes above 0, then start them again.",
+    );
+  }
+  for (const fault of faults) warn(fault);
+  return found.sort((a, b) => a.state.startedAt - b.state.startedAt);
+}
+
+async function joinUnlessSilent(storage: string): Promise<JoinedKeeper | undefined> {
+  const joining = JoinedKeeper.join(storage);
+  if (await settlesWithin(SILENCE_MS, joining)) return joining;
+  throw new Error(`The keeper of ${storage} does not answer. It may be stopped or hung.`);
+}

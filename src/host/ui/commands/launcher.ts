@@ -1,0 +1,110 @@
+// The `operator-terminal` program in ~/.local/bin: a script that runs the command line on the editor's own Node.
+
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, sep } from 'node:path';
+import { TerminalError } from '../../../core/base/errors';
+import { userDirectory } from '../../../keeper/protocol/address';
+
+/** The second line of every launcher has this, and then the extension's version. */
+const MARK = 'Written by Operator Terminal';
+const MARKED = new RegExp(String.raw`^.*\r?\n(?:#|rem) ${MARK} (\S+),`);
+/** A launcher is far smaller, so a larger file is another program, and need not be read. */
+const MAX_LAUNCHER_BYTES = 16 * 1024;
+/** A commit or a version number in a path, which the editor's next update replaces. */
+const RELEASE_IN_PATH = /[\da-f]{40}|\d+(?:\.\d+){2}/g;
+
+export interface Installation {
+  /** The extension's version, and its dist/cli.js. */
+  version: string;
+  script: string;
+  /** The editor's Node, which on the desktop is Electron. */
+  node: string;
+}
+
+export function launcherPath(): string {
+  return join(homedir(), '.local', 'bin', process.platform === 'win32' ? 'operator-terminal.cmd' : 'operator-terminal');
+}
+
+export function installLauncher(installation: Installation): void {
+  if (lstatSync(launcherPath(), { throwIfNoEntry: false }) && !installedVersion()) {
+    throw new TerminalError(
+      'BAD_ARGUMENT',
+      '{0} is another program, so it was left as it is. Move it away, and install the command line again.',
+      launcherPath(),
+    );
+  }
+  write(installation);
+}
+
+/** Brings a launcher that is installed in line with this editor, unless a newer extension in another one wrote it. */
+export function refreshLauncher(installation: Installation): void {
+  const installed = installedVersion();
+  if (installed && installed.localeCompare(installation.version, 'en', { numeric: true }) <= 0) write(installation);
+}
+
+function installedVersion(): string | undefined {
+  const stats = lstatSync(launcherPath(), { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_LAUNCHER_BYTES) return undefined;
+  return MARKED.exec(readFileSync(launcherPath(), 'utf8'))?.[1];
+}
+
+/** The launcher runs a copy of the script, because an update deletes the extension's folder. */
+function write({ version, script, node }: Installation): void {
+  const copy = join(userDirectory(), 'cli.cjs');
+  const mark = `${MARK} ${version}, which keeps this file up to date.`;
+  mkdirSync(userDirectory(), { recursive: true, mode: 0o700 });
+  replaceFile(copy, readFileSync(script, 'utf8'), 0o600);
+  mkdirSync(dirname(launcherPath()), { recursive: true });
+  replaceFile(launcherPath(), (process.platform === 'win32' ? batchFile : shellScript)(mark, node, copy), 0o755);
+}
+
+/** In one step, so that the program can be started meanwhile. */
+function replaceFile(path: string, text: string, mode: number): void {
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
+  const draft = `${path}.${process.pid}~`;
+  writeFileSync(draft, text, { mode });
+  renameSync(draft, path);
+}
+
+function shellScript(mark: string, node: string, script: string): string {
+  const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+  const current = node.replace(/^(\/snap\/[^/]+)\/[^/]+/, '$1/current');
+  return `#!/bin/sh
+# ${mark}
+run() {
+  unset NODE_OPTIONS
+  export ELECTRON_RUN_AS_NODE=1
+  exec "$node" ${quote(script)} "$@"
+}
+node=${quote(current)}
+[ -x "$node" ] && run "$@"
+# The editor has been updated, and has not run since. Its new Node is in a folder with a name like the old one's.
+for node in ${current.split(RELEASE_IN_PATH).map(quote).join('*')}; do
+  [ -x "$node" ] && [ -O "$node" ] && run "$@"
+done
+node=$(command -v node) && run "$@"
+echo "operator-terminal: The editor that installed this command has moved. Start it once, or put Node 18 or later on PATH." >&2
+exit 1
+`;
+}
+
+function batchFile(mark: string, node: string, script: string): string {
+  // cmd.exe reads the file in the console's code page, which may lack the letters of the user's name.
+  const quote = (path: string): string => {
+    const isInHome = path.toLowerCase().startsWith(homedir().toLowerCase() + sep);
+    const rest = (isInHome ? path.slice(homedir().length) : path).replaceAll('%', '%%');
+    return `"${isInHome ? '%USERPROFILE%' : ''}${rest}"`;
+  };
+  const lines = [
+    '@echo off',
+    `rem ${mark}`,
+    'setlocal',
+    'set NODE_OPTIONS=',
+    'set ELECTRON_RUN_AS_NODE=1',
+    `set OPERATOR_TERMINAL_NODE=${quote(node)}`,
+    'if not exist %OPERATOR_TERMINAL_NODE% set OPERATOR_TERMINAL_NODE=node.exe',
+    `%OPERATOR_TERMINAL_NODE% ${quote(script)} %*`,
+  ];
+  return `${lines.join('\r\n')}\r\n`;
+}
