@@ -10,7 +10,14 @@ __operator_terminal+=(
   [number]='' [history]=0
   # Our part of PS0, and whether the user's DEBUG trap is known to skip our hook.
   [ps0]='' [guarded]=''
+  # The PS2 that was last reported.
+  [ps2]=''
+  # Undoes the modes of a full-screen program. It pops the kitty keyboard flags of both screens. It saves the cursor
+  # before leaving the alternate screen, which restores one, so that on the normal screen nothing moves. The rest
+  # resets the scroll region, cursor keys, mouse, focus and paste reports, wrapping, cursor, keypad and character set.
+  [reset]='\e[<99u\e7\e[r\e[?1049l\e[<99u\e[?1;9;1000;1002;1003;1004;1006;1016;2004;2026;2031l'
 )
+__operator_terminal[reset]+='\e[?7;25h\e[4l\e>\e(B\017\e[m'
 
 __operator_terminal_prompt() {
   __operator_terminal[status]=$((__operator_terminal[has_array] ? $? : __operator_terminal[status]))
@@ -25,6 +32,7 @@ __operator_terminal_prompt() {
 
   __operator_terminal_wrap PS1 '\[\e]633;A\a\]' '\[\e]633;B\a\]'
   __operator_terminal_wrap PS2 '\[\e]633;F\a\]' '\[\e]633;G\a\]'
+  __operator_terminal_report_ps2
   __operator_terminal_set_ps0
   __operator_terminal_keep_last
   __operator_terminal_arm
@@ -32,15 +40,20 @@ __operator_terminal_prompt() {
 }
 
 __operator_terminal_end_command() {
-  builtin local number='\#'
+  builtin local status="${__operator_terminal[status]}" number='\#'
   # bash counts the commands that it runs, which leaves out empty lines, comments, Ctrl-C and syntax errors.
   number=${number@P}
   if [[ ! ${__operator_terminal[number]} ]]; then
     builtin printf '\e]633;P;HasRichCommandDetection=True\a'
   elif [[ $number == "${__operator_terminal[number]}" ]]; then
     builtin printf '\e]633;D\a'
+  elif ((status == 0 || (status >= 145 && status <= 150))); then
+    # From 145 to 150, the job is only suspended, and needs its modes after `fg`.
+    builtin printf '\e]633;D;%s\a' "$status"
   else
-    builtin printf '\e]633;D;%s\a' "${__operator_terminal[status]}"
+    # A program that crashed or was killed has not put the terminal back.
+    builtin printf "${__operator_terminal[reset]}\e]633;D;%s\a" "$status"
+    builtin command -p stty icanon echo isig iexten icrnl opost onlcr || builtin true
   fi
   __operator_terminal[number]=$number
   __operator_terminal[history]=${HISTCMD:-0}
@@ -75,6 +88,16 @@ __operator_terminal_wrap() {
   builtin printf -v "$1" %s "$2${text//"$3"}$3"
   # Exported, the marks would show up in the prompt of a nested shell.
   builtin export -n "$1"
+}
+
+# Tells the editor what to leave out when it reads a line that is being typed, as it does for Suggest.
+__operator_terminal_report_ps2() {
+  [[ $PS2 != "${__operator_terminal[ps2]}" ]] || builtin return 0
+  __operator_terminal[ps2]=$PS2
+  builtin local text="${PS2@P}" escaped
+  text=${text//$'\e]633;'[FG]$'\a'}
+  __operator_terminal_escape "${text//[$'\1\2']}"
+  builtin printf '\e]633;P;ContinuationPrompt=%s\a' "$escaped"
 }
 
 # Adds our report of each command to PS0, which bash prints after reading one.

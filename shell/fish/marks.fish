@@ -30,11 +30,21 @@ function __operator_terminal_before_command --on-event fish_preexec
     string match -qr '\S' -- $argv[1]; or return
     printf '\e]633;E;%s;%s\a\e]633;C\a' (__operator_terminal_escape $argv[1]) "$__operator_terminal_nonce"
     set -g __operator_terminal_state running
+    set -g __operator_terminal_generation $status_generation
 end
 
 function __operator_terminal_after_command --on-event fish_postexec
     set -l last $status
-    test $__operator_terminal_state = running; and printf '\e]633;D;%s\a' $last
+    test $__operator_terminal_state = running; or return
+    # A suspended job needs its modes after `fg`. It leaves $status as it was, or from 145 to 150.
+    if contains $last 0 14{5,6,7,8,9} 150; or test "$status_generation" = "$__operator_terminal_generation"
+        printf '\e]633;D;%s\a' $last
+    else
+        # A program that crashed or was killed has not put the terminal back. bash/marks.bash explains the
+        # sequences. `stty` would come too late: fish has already saved the settings for the next command.
+        printf '\e[<99u\e7\e[r\e[?1049l\e[<99u\e[?1;9;1000;1002;1003;1004;1006;1016;2004;2026;2031l'
+        printf '\e[?7;25h\e[4l\e>\e(B\x0f\e[m\e]633;D;%s\a' $last
+    end
 end
 
 # In fish 3, Ctrl-C draws a new prompt with no fish_prompt event. Later versions stay at the same prompt.

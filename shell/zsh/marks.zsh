@@ -35,7 +35,7 @@ __operator_terminal_begin() {
 __operator_terminal_prompt() {
   __operator_terminal[status]=${1-$?}
   case ${__operator_terminal[state]-} in
-    running) __operator_terminal_send "D;${__operator_terminal[status]}" ;;
+    running) __operator_terminal_end_command "${__operator_terminal[status]}" ;;
     reading) __operator_terminal_send D ;;
   esac
   # While the options are the user's, and no local variable can hide one that is handed over.
@@ -51,6 +51,7 @@ __operator_terminal_prompt() {
   __operator_terminal_send "P;Cwd=$escaped"
 
   __operator_terminal_unwrap
+  __operator_terminal_report_ps2
   if [[ -n $percent ]]; then
     PS1=$'%{\e]633;A\a%}'$PS1$'%{\e]633;B\a%}'
     PS2=$'%{\e]633;F\a%}'$PS2$'%{\e]633;G\a%}'
@@ -59,6 +60,33 @@ __operator_terminal_prompt() {
     __operator_terminal_send A
   fi
   __operator_terminal_keep_last
+}
+
+# Reports the status $1. From 145 to 150, the job is only suspended, and needs its modes after `fg`. A scheduled
+# command runs when the line editor has already set modes of its own.
+__operator_terminal_end_command() {
+  builtin emulate -L zsh
+  if [[ $1 == (0|<145-150>) || $ZSH_EVAL_CONTEXT == sched:* ]]; then
+    __operator_terminal_send "D;$1"
+  else
+    # A program that crashed or was killed has not put the terminal back. bash/marks.bash explains the sequences.
+    {
+      builtin print -n '\e[<99u\e7\e[r\e[?1049l\e[<99u\e[?1;9;1000;1002;1003;1004;1006;1016;2004;2026;2031l' >/dev/tty
+      builtin print -n '\e[?7;25h\e[4l\e>\e(B\x0f\e[m' >/dev/tty
+      __operator_terminal_send "D;$1"
+      builtin command -p stty icanon echo isig iexten icrnl opost onlcr </dev/tty
+    } 2>/dev/null
+  fi
+  builtin return 0
+}
+
+# Tells the editor what to leave out when it reads a line that is being typed, as it does for Suggest.
+__operator_terminal_report_ps2() {
+  builtin local escaped=
+  [[ $PS2 != "${__operator_terminal[ps2]-}" ]] || builtin return 0
+  __operator_terminal[ps2]=$PS2
+  __operator_terminal_escape "${(%)PS2}"
+  __operator_terminal_send "P;ContinuationPrompt=$escaped"
 }
 
 __operator_terminal_command() {

@@ -86,7 +86,9 @@ const LOG_ENV = 'env | sort >> ~/log';
       it('marks the first prompt, with the directory', async () => {
         const home = makeDirectory({ [RC[name]]: '' });
         const shell = await start(name, '', { home });
-        assert.deepEqual(shell.marks.slice(0, 4), ['P;HasRichCommandDetection=True', `P;Cwd=${home}`, 'A', 'B']);
+        const continuation = fish ? [] : ['P;ContinuationPrompt=> '];
+        const expected = ['P;HasRichCommandDetection=True', `P;Cwd=${home}`, ...continuation, 'A', 'B'];
+        assert.deepEqual(shell.marks.slice(0, expected.length), expected);
       });
 
       it('reports each command with its status', async () => {

@@ -88,7 +88,8 @@ describe('a declared command as a typed line', () => {
     assert.ok((await run('$a = "one" # note\necho "$a\ttwo"\nsh -c "exit 7"')).includes('D;7'), shell.screen);
     assert.match(shell.screen, /^one\s+two$/m);
     assert.ok((await run('sh -c "exit 7"\necho fine')).includes('D;0'));
-    shell.type(`${asTypedLine('pwsh', 'sh -c "echo go; exec sleep 100"\necho "too far"')}\r`);
+    // A cmdlet, because PowerShell can hear of a program's end before it hears of Ctrl-C, in a script too.
+    shell.type(`${asTypedLine('pwsh', 'echo go; Start-Sleep 100\necho "too far"')}\r`);
     await shell.until(() => /^go$/m.test(shell.screen), 'the first line');
     assert.equal((await shell.press('\x03'))[0], 'D;130', shell.screen);
     assert.doesNotMatch(shell.screen, /^(\^C)?too far$/m);
