@@ -1,3 +1,15 @@
+// Writes the sequences that turn a blank terminal into a copy of a screen. Seeded property tests compare the two, with
+// cuts anywhere, resizes and floods. No sequence can rebuild these states, which test/support/left-out.ts detects:
+//
+// - Half of a wide character, left by shifting or protecting the other half, comes back blank.
+// - An underline or link that restoring the cursor hid comes back ended: xterm.js restores its flag without its value.
+// - A character set in use after a restore, though no longer designated or saved (1.96), becomes the designated one.
+// - A cursor outside the scroll region in origin mode comes back inside it.
+// - A pending wrap after a blank last cell, on a partly filled row of the alternate screen, is lost.
+// - In a terminal one row high, a wrapped row that is not full comes back unwrapped.
+// - Empty cells in an archived line that wraps at another width, or is over 64 rows long, become spaces, or nothing at
+//   the end of a row.
+
 import { bgAt, Content, contentAt, erasedRunAt, fgAt, type Row, textAt } from './cells';
 import type { Colours } from './colours';
 import * as control from './controls';
