@@ -2,6 +2,29 @@ import type { Terminal } from '@xterm/headless';
 import type { JSHandle, Page } from 'playwright-core';
 import { waitFor, type WaitOptions } from './until';
 
+// These three run in the page.
+
+function wrappersOnShow(): Element[] {
+  return [...document.querySelectorAll('.terminal-wrapper.active')].filter((element) => {
+    const { width, height } = element.getBoundingClientRect();
+    return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+  });
+}
+
+function chooseTerminal(wrappers: Element[], index: number | undefined): Terminal | undefined {
+  const focused = wrappers.find((element) => element.contains(document.activeElement));
+  return (index === undefined ? (focused ?? wrappers.at(-1)) : wrappers[index])?.xterm;
+}
+
+function textOf({ buffer: { active } }: Terminal): string {
+  let text = '';
+  for (let y = 0; y < active.length; y++) {
+    const continues = active.getLine(y + 1)?.isWrapped;
+    text += active.getLine(y)!.translateToString(true) + (continues ? '' : '\n');
+  }
+  return text.replace(/\n+$/, '');
+}
+
 /**
  * A terminal on show in the workbench, read through its xterm.js instance. It is looked up anew for every call:
  * the one at `index` in the page, or else the one with the focus, or else the last.
@@ -14,7 +37,7 @@ export class TerminalView {
 
   /** How many terminals are on show: 0 with the panel hidden, 2 after a split. */
   count(): Promise<number> {
-    return this.page.locator('.terminal-wrapper.active:visible').count();
+    return this.page.evaluate(`(${wrappersOnShow})().length`);
   }
 
   /** Runs in the page, so `callback` cannot use the test's variables. Waits for a terminal to be on show. */
@@ -29,12 +52,11 @@ export class TerminalView {
 
   /** The xterm.js instance itself, for measurements that cannot afford the look-up. */
   async handle(options?: WaitOptions): Promise<JSHandle<Terminal>> {
-    await waitFor(async () => (await this.count()) > (this.index ?? 0), 'a terminal to be on show', options);
-    return this.page.waitForFunction((index) => {
-      const shown = [...document.querySelectorAll('.terminal-wrapper.active')].filter((e) => e.checkVisibility());
-      const focused = shown.find((element) => element.contains(document.activeElement));
-      return (index === undefined ? (focused ?? shown.at(-1)) : shown[index])?.xterm;
-    }, this.index);
+    const find = async () => {
+      const handle = await this.page.evaluateHandle<Terminal>(this.lookUp);
+      return (await handle.evaluate((xterm) => xterm !== undefined)) && handle;
+    };
+    return waitFor(find, 'a terminal to be on show', options);
   }
 
   /** History and screen, with wrapped rows joined and no blank lines at the end. */
@@ -43,15 +65,8 @@ export class TerminalView {
     return text ? text.split('\n') : [];
   }
 
-  text(): Promise<string> {
-    return this.evaluate(({ buffer: { active } }) => {
-      let text = '';
-      for (let y = 0; y < active.length; y++) {
-        const continues = active.getLine(y + 1)?.isWrapped;
-        text += active.getLine(y)!.translateToString(true) + (continues ? '' : '\n');
-      }
-      return text.replace(/\n+$/, '');
-    });
+  async text(): Promise<string> {
+    return (await waitFor(() => this.read(), 'a terminal to be on show')).text;
   }
 
   /** The screen alone, one string for each row. */
@@ -68,7 +83,7 @@ export class TerminalView {
   /** Waits until history or screen has the text, and returns the match. */
   waitForText(wanted: string | RegExp, options?: WaitOptions): Promise<RegExpMatchArray> {
     const pattern = typeof wanted === 'string' ? new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')) : wanted;
-    const read = async () => ((await this.count()) > (this.index ?? 0) ? this.text() : undefined);
+    const read = async () => (await this.read())?.text;
     const explain = async () => (await read())?.split('\n').slice(-40).join('\n') ?? 'no terminal on show';
     return waitFor(async () => (await read())?.match(pattern), `${wanted} in the terminal`, { explain, ...options });
   }
@@ -81,5 +96,15 @@ export class TerminalView {
 
   async focus(): Promise<void> {
     await this.evaluate((xterm) => xterm.focus());
+  }
+
+  /** An expression for the page, which gives this terminal's xterm.js instance if it is on show. */
+  private get lookUp(): string {
+    return `(${chooseTerminal})((${wrappersOnShow})(), ${this.index})`;
+  }
+
+  /** One round trip to the page, because tests spend most of their waiting on this call. */
+  private read(): Promise<{ text: string } | undefined> {
+    return this.page.evaluate(`((xterm) => xterm && { text: (${textOf})(xterm) })(${this.lookUp})`);
   }
 }

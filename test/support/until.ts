@@ -4,6 +4,7 @@ import { inspect } from 'node:util';
 export interface WaitOptions {
   /** Generous by default: it only costs time when a test is failing anyway. */
   timeoutMs?: number;
+  /** By default it grows as the wait goes on, so that polling takes little time from what is awaited. */
   intervalMs?: number;
   /** Says what was there instead, for the failure message. */
   explain?: () => unknown;
@@ -18,9 +19,9 @@ type Truthy<T> = Exclude<T, false | 0 | '' | null | undefined>;
 export async function waitFor<T>(
   condition: () => T | Promise<T>,
   description: string,
-  { timeoutMs = 20_000, intervalMs = 25, explain }: WaitOptions = {},
+  { timeoutMs = 20_000, intervalMs, explain }: WaitOptions = {},
 ): Promise<Truthy<T>> {
-  const deadline = performance.now() + timeoutMs;
+  const started = performance.now();
   let lastError: unknown;
   for (;;) {
     try {
@@ -30,8 +31,9 @@ export async function waitFor<T>(
     } catch (error) {
       lastError = error;
     }
-    if (performance.now() >= deadline) break;
-    await delay(intervalMs);
+    const waitedMs = performance.now() - started;
+    if (waitedMs >= timeoutMs) break;
+    await delay(intervalMs ?? Math.min(25 + waitedMs / 10, 100));
   }
   const details = [lastError && `Last error: ${lastError}`, explain && `Found instead:\n${await describe(explain)}`];
   const summary = `Timed out after ${timeoutMs} ms waiting for ${description}`;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { EXTENSION_ID } from '../support/editor';
@@ -17,15 +17,17 @@ import {
   stateOfTab,
   tabNames,
   until,
+  useEditor,
   write,
 } from '../support/workbench';
 
 const KEEP = { 'operatorTerminal.keepAliveMinutes': 5 };
 
-/** Holds the event loop before and after our activation, as a large extension does while it loads. */
+/** While ~/heavy exists, holds the event loop before and after our activation, as a large extension does. */
 const HEAVY_EXTENSION = extensionFiles(
   'test.heavy',
   `exports.activate = async () => {
+    if (!require('node:fs').existsSync(process.env.HOME + '/heavy')) return;
     const hold = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4000);
     hold();
     await require('vscode').extensions.getExtension('${EXTENSION_ID}').activate();
@@ -33,45 +35,44 @@ const HEAVY_EXTENSION = extensionFiles(
   };`,
 );
 
-describe('sessions and their window', function () {
-  this.timeout(180_000);
-  let editor;
-  afterEach(() => editor?.dispose());
-  const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
-  const isRunning = (pid) => editor.processes().some((process) => process.pid === pid);
-  const summary = async (window = editor) =>
-    (await sessions(window)).map(({ name, pid, attached }) => [name, pid, attached]);
-  const installed = () => {
-    const { extensionsDir } = editor.sandbox;
-    return join(
-      extensionsDir,
-      readdirSync(extensionsDir).find((name) => name.startsWith(EXTENSION_ID)),
-    );
+let editor;
+const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
+const isRunning = (pid) => editor.processes().some((process) => process.pid === pid);
+const summary = async (window = editor) =>
+  (await sessions(window)).map(({ name, pid, attached }) => [name, pid, attached]);
+const installed = () => {
+  const { extensionsDir } = editor.sandbox;
+  return join(
+    extensionsDir,
+    readdirSync(extensionsDir).find((name) => name.startsWith(EXTENSION_ID)),
+  );
+};
+
+describe('sessions and their window', () => {
+  const files = { ...HEAVY_EXTENSION, 'alpha/a.txt': 'text' };
+  useEditor({ files, machineSettings: KEEP }, (started) => (editor = started));
+  const heavy = () => join(editor.sandbox.home, 'heavy');
+  const hidden: string[] = [];
+
+  /** Takes a file out of the installed extension until the test ends. */
+  const hide = (file: string) => {
+    const path = join(installed(), file);
+    renameSync(path, `${path}.hidden`);
+    hidden.push(path);
   };
 
-  it('by default end with it, whether it reloads or is killed, and there is no keeper', async () => {
-    editor = await launchWithPrompt();
-    const kill = async () => {
-      // The watchdog ends only a job that has been seen in the foreground. The tab's name shows when that is.
-      await until(() => tabNames(editor), /\b(sh|sleep)\b/);
-      await editor.killExtensionHost();
-    };
-    for (const loseWindow of [() => editor.reload(), kill]) {
-      const { pid } = await newSession(editor);
-      await editor.run(`sh -c 'trap "" HUP; echo "job $$"; sleep 999'`);
-      const job = Number((await editor.waitForText(/job (\d+)/))[1]);
-      assert.deepEqual(keepers(), []);
-      await loseWindow();
-      await until(() => [isRunning(pid), isRunning(job)], [false, false]);
-    }
+  afterEach(async () => {
+    for (const path of hidden.splice(0)) renameSync(`${path}.hidden`, path);
+    rmSync(heavy(), { force: true });
+    const changed = [...Object.keys(AS_DEFAULT), 'operatorTerminal.maxTerminalsPerWorkspace'];
+    await editor.updateSettings({ ...Object.fromEntries(changed.map((key) => [key, undefined])), ...KEEP });
+    await execute(editor, 'workbench.action.closeAllEditors');
+    await execute(editor, 'workbench.action.closePanel');
+    await until(keepers, []);
   });
 
   it('come back as they were after a reload, a killed extension host and a closed window [main] [all editors]', async () => {
-    editor = await launchWithPrompt({
-      machineSettings: KEEP,
-      userSettings: AS_DEFAULT,
-      files: { 'alpha/a.txt': 'text' },
-    });
+    await editor.updateSettings(AS_DEFAULT);
     const named = (name) => editor.inHost((_, api, name) => api.open({ name }), name);
     const show = (id) => editor.inHost((_, api, id) => api.show(id), id);
     const [closed, inEditor, inPanel] = [await named('closed'), await named('editor'), await named('panel')];
@@ -85,7 +86,8 @@ describe('sessions and their window', function () {
     await show(inPanel.id);
     await write(editor, inEditor.id, 'i=0; while sleep 0.1; do echo "n$((i+=1))"; done\r');
     await editor.run('vim a.txt');
-    await editor.waitForText('"a.txt"');
+    // vim names the file before it draws it.
+    await editor.waitForText(/^text *\n(~ *\n)+"a\.txt"/);
     const [before, { alternate }] = [await summary(), await stateOfTab(editor.terminalAt(1))];
     const size = await editor.terminalAt(1).size();
     const withoutBlanks = (row) => row.replace(/(?:[· ](?:\{[^}]*\})?)+$/, '');
@@ -106,7 +108,7 @@ describe('sessions and their window', function () {
       await until(editorTabs, ['editor']);
       await until(() => editor.terminal.count(), 2);
       await waitFor(showsVim, 'vim as it was', { explain: () => editor.terminalAt(1).screen() });
-      const numbers = (await editor.terminalAt(0).text()).match(/^n\d+$/gm);
+      const numbers = await editor.terminalAt(0).waitForText(/^n\d+$/gm);
       assert.deepEqual(
         numbers,
         numbers.map((_, index) => `n${index + 1}`),
@@ -115,8 +117,26 @@ describe('sessions and their window', function () {
     assert.deepEqual(await summary(), before);
   });
 
+  it('by default end with it, whether it reloads or is killed, and there is no keeper', async () => {
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': undefined });
+    const kill = async () => {
+      // The watchdog ends only a job that has been seen in the foreground. The tab's name shows when that is.
+      await until(() => tabNames(editor), /\b(sh|sleep)\b/);
+      await editor.killExtensionHost();
+    };
+    for (const loseWindow of [() => editor.reload(), kill]) {
+      const { pid } = await newSession(editor);
+      await editor.run(`sh -c 'trap "" HUP; echo "job $$"; sleep 999'`);
+      const job = Number((await editor.waitForText(/job (\d+)/))[1]);
+      assert.deepEqual(keepers(), []);
+      await loseWindow();
+      await until(() => [isRunning(pid), isRunning(job)], [false, false]);
+    }
+  });
+
   it('come back without a double when the editor’s own request for a terminal is held up', async () => {
-    editor = await launchWithPrompt({ machineSettings: KEEP, userSettings: AS_DEFAULT, files: HEAVY_EXTENSION });
+    await editor.updateSettings(AS_DEFAULT);
+    writeFileSync(heavy(), '');
     const { id, pid } = await newSession(editor);
     await editor.reload();
     await until(async () => (await summary())[0], ['bash', pid, true]);
@@ -135,7 +155,6 @@ describe('sessions and their window', function () {
   });
 
   it('keep a last-minute name over a reload, and reach the new window’s command line', async () => {
-    editor = await launchWithPrompt({ machineSettings: KEEP, files: { 'alpha/a.txt': '' } });
     const { id } = await newSession(editor);
     await execute(editor, 'workbench.action.terminal.renameWithArg', { name: 'renamed' });
     await until(() => tabNames(editor), ['renamed']);
@@ -151,10 +170,7 @@ describe('sessions and their window', function () {
   });
 
   it('are shared by two windows on a folder, and hidden from a third', async () => {
-    editor = await launchWithPrompt({
-      machineSettings: KEEP,
-      userSettings: { 'operatorTerminal.maxTerminalsPerWorkspace': 1 },
-    });
+    await editor.updateSettings({ 'operatorTerminal.maxTerminalsPerWorkspace': 1 });
     const other = await editor.openWindow({ folders: ['beta', 'alpha'] });
     await editor.page.bringToFront();
     const { id, pid } = await newSession(editor);
@@ -172,25 +188,12 @@ describe('sessions and their window', function () {
     await editor.waitForText('taken 2');
     await until(() => tabNames(editor), ['bash']);
     await other.close();
-    assert.deepEqual(await sessions(await editor.openWindow({ folders: ['gamma'] })), []);
-  });
-
-  it('stay with their folder when another is put first, and when the setting is turned off', async () => {
-    editor = await launchWithPrompt({ machineSettings: KEEP, folders: ['alpha', 'beta'] });
-    const { pid } = await newSession(editor, 'alpha');
-    const host = await editor.extensionHostPid();
-    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 0 });
-    const first = (vscode, _, path) =>
-      void setTimeout(() => vscode.workspace.updateWorkspaceFolders(0, 0, { uri: vscode.Uri.file(path) }), 50);
-    await editor.inHost(first, editor.folder('gamma'));
-    await until(() => editor.inHost((vscode) => vscode.workspace.workspaceFolders[0].name), 'gamma');
-    if ((await editor.extensionHostPid()) === host) await editor.reload();
-    await until(summary, [['bash', pid, true]]);
-    await until(() => tabNames(editor), ['bash']);
+    const third = await editor.openWindow({ folders: ['gamma'] });
+    assert.deepEqual(await sessions(third), []);
+    await third.close();
   });
 
   it('say so when the keeper is killed, work again, and leave nothing after End All', async () => {
-    editor = await launchWithPrompt({ machineSettings: KEEP });
     const { pid } = await newSession(editor);
     signalProcess(keepers()[0].pid, 'SIGKILL');
     await editor.waitForText('The keeper process stopped');
@@ -204,8 +207,7 @@ describe('sessions and their window', function () {
   });
 
   it('run in memory, with one warning, when the keeper cannot start', async () => {
-    editor = await launchWithPrompt({ machineSettings: KEEP });
-    rmSync(join(installed(), 'dist/keeper.js'));
+    hide('dist/keeper.js');
     await newSession(editor);
     await editor.waitForNotification(/keeper .* could not start, so new sessions run in memory/);
     await execute(editor, 'notifications.clearAll');
@@ -214,12 +216,32 @@ describe('sessions and their window', function () {
   });
 
   it('run on the editor’s own node-pty where no prebuild loads', async () => {
-    editor = await launchWithPrompt();
-    rmSync(join(installed(), 'dist/node-pty/prebuilds'), { recursive: true });
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': undefined });
+    hide('dist/node-pty/prebuilds');
+    // This extension host may have loaded a prebuild already.
+    await editor.reload();
     await newSession(editor);
     const { columns, rows } = await editor.terminal.size();
     await editor.run('stty size');
     await editor.waitForText(`${rows} ${columns}`);
+  });
+});
+
+describe('kept sessions', () => {
+  afterEach(() => editor?.dispose());
+
+  it('stay with their folder when another is put first, and when the setting is turned off', async () => {
+    editor = await launchWithPrompt({ machineSettings: KEEP, folders: ['alpha', 'beta'] });
+    const { pid } = await newSession(editor, 'alpha');
+    const host = await editor.extensionHostPid();
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 0 });
+    const first = (vscode, _, path) =>
+      void setTimeout(() => vscode.workspace.updateWorkspaceFolders(0, 0, { uri: vscode.Uri.file(path) }), 50);
+    await editor.inHost(first, editor.folder('gamma'));
+    await until(() => editor.inHost((vscode) => vscode.workspace.workspaceFolders[0].name), 'gamma');
+    if ((await editor.extensionHostPid()) === host) await editor.reload();
+    await until(summary, [['bash', pid, true]]);
+    await until(() => tabNames(editor), ['bash']);
   });
 
   it('outlive an update, and end with an uninstall', async () => {

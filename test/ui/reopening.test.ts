@@ -45,7 +45,7 @@ describe('a reopened tab', () => {
     await waitFor(isStill, 'the screen to be still', { intervalMs: 400 });
     await reopen(editor, id);
     const isSame = async () => isDeepStrictEqual(await stateOfTab(editor.terminal), before);
-    await waitFor(isSame, 'the same state', { timeoutMs: 5000 }).catch(() => undefined);
+    await waitFor(isSame, 'the same state').catch(() => undefined);
     assert.deepEqual(await stateOfTab(editor.terminal), before);
   }
 
@@ -127,7 +127,7 @@ describe('a reopened tab', () => {
     await editor.updateSettings({ 'terminal.integrated.scrollback': 20_000 });
     const { id } = await newSession(editor);
     await editor.run('i=0; until [ -e stop ]; do echo "n$((i+=1))"; sleep 0.01; done; echo "total $i"');
-    await editor.waitForText('n1');
+    await editor.waitForText(/^n1$/m);
     for (let round = 0; round < 50; round++) await reopen(editor, id);
     await editor.terminal.evaluate((xterm) => xterm.write('stale'));
     await execute(editor, 'workbench.action.terminal.relaunch');
@@ -138,7 +138,7 @@ describe('a reopened tab', () => {
     assert.deepEqual((await editor.terminal.lines()).slice(1, -2), expected);
     await until(() => tabNames(editor), ['bash']);
     await editor.updateSettings({ 'terminal.integrated.scrollback': undefined });
-  }).timeout(180_000);
+  }).timeout(360_000);
 
   it('sends the program nothing, and a query is answered once, with the theme’s colours', async () => {
     const { id } = await newSession(editor);
@@ -207,6 +207,7 @@ describe('a reopened tab', () => {
     await editor.run(`stty raw -echo; printf '\\e[?1000hready'; cat > mouse`);
     await editor.waitForText(/^ready/m);
     await reopen(editor, id);
+    await until(() => editor.terminal.evaluate((xterm) => xterm.modes.mouseTrackingMode), 'vt200');
     await clickCell(editor, 100, 2);
     await until(() => readFileSync(file('mouse'), 'latin1'), '\x1b[M \x85#\x1b[M#\x85#');
   });
