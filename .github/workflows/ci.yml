@@ -21,11 +21,11 @@ jobs:
       image: node:20-bookworm
       # Without an init, the processes that the tests orphan would stay as zombies.
       options: --init
-    timeout-minutes: 75
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
         with:
-          # The compatibility tests build the released keeper from its commit.
+          # The compatibility tests build earlier releases from their commits.
           fetch-depth: 0
       - name: Let root use and clone a checkout that the runner's user owns
         run: git config --system --add safe.directory '*'
@@ -75,7 +75,7 @@ jobs:
       - name: Core suite
         # It needs POSIX shells, and the job above runs it on Linux.
         if: ${{ !cancelled() && runner.os == 'macOS' && matrix.editor == 'desktop' }}
-        run: npm test -- core --node current
+        run: npm test -- core
       - name: Windows suite
         if: ${{ !cancelled() && runner.os == 'Windows' && matrix.editor == 'desktop' }}
         run: npm test -- windows
