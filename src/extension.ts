@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { OperatorTerminals } from './api';
 import { createApi } from './host/api';
+import { bindNamesakes } from './host/declared/binding';
+import { Starter } from './host/declared/starter';
 import { Capabilities } from './host/editor/capabilities';
 import { SECTION } from './host/ids';
 import { inBackground, log } from './host/log';
@@ -16,6 +18,7 @@ import { registerImportCommands } from './host/ui/commands/importing';
 import { registerCommandLine } from './host/ui/commands/command-line';
 import { registerOpeningCommands } from './host/ui/commands/opening';
 import { registerSessionCommands } from './host/ui/commands/session';
+import { registerStoppingCommands } from './host/ui/commands/stopping';
 import { registerFolderSessions } from './host/ui/folder-sessions';
 import { reportKeeperFaults } from './host/ui/keeper-faults';
 import { registerOverview } from './host/ui/overview';
@@ -28,7 +31,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   const tabs = new Tabs(sessions, capabilities, context);
   const remembered = new Remembered(sessions, context.globalStorageUri);
   const stopped = new StoppedSessions(sessions, remembered);
-  const services: Services = { context, capabilities, sessions, stopped, tabs };
+  const starter = new Starter(sessions, stopped, tabs);
+  const services: Services = { context, capabilities, sessions, stopped, starter, tabs };
   context.subscriptions.push(log, capabilities, tabs, stopped, keepJournal(sessions), reportKeeperFaults(sessions));
 
   const applySettings = async (): Promise<void> => {
@@ -46,7 +50,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   context.subscriptions.push(
     registerDefaultTerminal(services),
     registerOpeningCommands(services),
+    bindNamesakes(sessions),
     registerSessionCommands(services),
+    registerStoppingCommands(services),
     registerImportCommands(services),
     registerCommandLine(services),
     registerOverview(services),

@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import type { Capabilities } from './editor/capabilities';
 import type { Sessions } from './sessions/sessions';
+import type { Starter } from './declared/starter';
 import type { StoppedSessions } from './declared/stopped';
 import type { Tabs } from './tabs/tabs';
 
@@ -10,5 +11,6 @@ export interface Services {
   capabilities: Capabilities;
   sessions: Sessions;
   stopped: StoppedSessions;
+  starter: Starter;
   tabs: Tabs;
 }

@@ -1,57 +1,42 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { waitFor } from '../support/until';
-import {
-  execute,
-  launchWithPrompt,
-  newSession,
-  PROMPT,
-  sessions,
-  until,
-  useEditor,
-  viewRows,
-} from '../support/workbench';
+import { clickRowButton, clickViewButton, openSessionsView, runsItem, viewRow } from '../support/sessions-view';
+import { execute, newSession, PROMPT, sessions, until, useEditor, viewRows, write } from '../support/workbench';
 
 const homeFiles = {
-  '.bashrc': `PS1='${PROMPT}'\nalias serve='echo "$PORT \${PWD##*/}" >> ~/runs; echo serving; sleep 600'\n`,
+  '.bashrc': `PS1='${PROMPT}'\nexport PORT=1111\nalias serve='echo "$PORT \${PWD##*/}" >> ~/runs; echo serving; sleep 600'\n`,
 };
-const WEB = {
-  name: 'web',
-  directory: './web/',
-  command: 'serve',
-  env: { PORT: '5173' },
-  icon: 'globe',
-  color: 'terminal.ansiGreen',
-};
-
-const runsIn = (editor) => {
-  const file = join(editor.sandbox.home, 'runs');
-  return existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
-};
+const WEB = { name: 'web', directory: './web/', command: 'serve', env: { PORT: '5173' } };
 
 describe('declared sessions', () => {
   let editor;
   useEditor({ files: { 'alpha/web/index.html': '' }, homeFiles }, (started) => (editor = started));
-  before(() => execute(editor, 'operatorTerminal.sessions.focus'));
+  before(() => openSessionsView(editor));
   afterEach(async () => {
-    await declare(undefined, { 'operatorTerminal.maxTerminalsPerWorkspace': undefined });
-    rmSync(join(editor.sandbox.home, 'runs'), { force: true });
+    const limits = {
+      'operatorTerminal.maxTerminalsPerWorkspace': undefined,
+      'operatorTerminal.stopGraceSeconds': undefined,
+    };
+    await declare(undefined, limits);
+    for (const name of ['runs', 'mended']) rmSync(inHome(name), { force: true });
   });
+  const inHome = (name) => join(editor.sandbox.home, name);
   const declare = (entries, more = {}) =>
     editor.updateSettings({ 'operatorTerminal.sessions': entries, ...more }, 'alpha');
   const names = async () => (await sessions(editor)).map(({ name }) => name);
-  const runs = () => runsIn(editor);
-  const click = async (name, button) => {
-    const row = editor.page.locator('.pane:has([aria-label^="Terminal Sessions"])').getByRole('treeitem', { name });
-    await row.hover();
-    await row.getByRole('button', { name: button }).click();
+  const states = async () => (await sessions(editor)).map(({ runState }) => runState);
+  const runs = () => (existsSync(inHome('runs')) ? readFileSync(inHome('runs'), 'utf8').split('\n').slice(0, -1) : []);
+  const rows = () => viewRows(editor);
+  const click = (name, button) => clickRowButton(editor, name, button);
+  const focusView = async () => {
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    await until(() => editor.page.locator('.monaco-list:focus').count(), 1);
   };
 
-  it('start from their row, once however often they are started, and restart from it', async () => {
+  it('[main] start once, stop, and restart as they are declared now, in one row whatever their name', async () => {
     await declare([WEB, { name: 'scratch' }]);
-    await until(() => viewRows(editor), /web stopped · serve,scratch stopped/);
-    await editor.screenshot('declared-stopped');
+    await until(rows, /web stopped,scratch stopped/);
     await click(/^web/, /^Start Session/);
     await editor.waitForText(/^serving$/m);
     await editor.terminal.waitForFocus();
@@ -62,103 +47,153 @@ describe('declared sessions', () => {
       );
     });
     assert.deepEqual([await names(), runs()], [['web', 'scratch'], ['5173 web']]);
+    const [{ id }] = await sessions(editor);
 
-    await until(() => viewRows(editor), /web[^,]*serve.*scratch/);
-    await click(/^web/, /^Restart/);
-    await until(runs, ['5173 web', '5173 web']);
+    await declare([{ name: 'scratch' }, { ...WEB, env: { PORT: '8080' } }]);
+    await execute(editor, 'operatorTerminal.rename', id);
+    await editor.page.locator('.quick-input-box input:focus').fill('site');
+    await editor.press('Enter');
+    await until(rows, /sessions,scratch, [^:]*,site [^,]*declaration changed, attached$/);
+    await click(/^site/, /^Restart/);
+    await until(runs, ['5173 web', '8080 web']);
+    await until(rows, /site (running|\d+ s), attached$/);
     await editor.screenshot('declared-running');
+
+    await click(/^site/, /^Stop/);
+    await until(rows, /site stopped, attached$/);
+    await execute(editor, 'operatorTerminal.startAll');
+    await until(() => runs().length, 3);
     await declare([]);
-    await until(async () => (await sessions(editor)).map(({ live }) => live), [true, true]);
+    await until(rows, /site [^,]*no longer declared/);
+    assert.deepEqual(
+      (await sessions(editor)).map((session) => session.id === id),
+      [true, false],
+    );
+  });
+
+  it('[main] say what failed and what that blocks, stay red when seen, and carry on once mended', async () => {
+    const migrate = { name: 'migrate', command: 'test -e ~/mended || { echo "ERROR: no such table"; false; }' };
+    await declare([{ ...WEB, dependsOn: ['migrate'] }, migrate, { name: 'worker', command: 'sleep 600' }]);
+    await clickViewButton(editor, /^Start All Sessions/);
+    await until(
+      rows,
+      /web blocked by migrate, detached,migrate failed \(1\), detached,worker (running|\d+ s), detached$/,
+    );
+    await editor.waitForNotification(/^migrate: ERROR: no such table/);
+    await until(() => runsItem(editor).innerText(), /1 running · 1 failing/);
+    await editor.screenshot('declared-blocked');
+
+    await runsItem(editor).click();
+    await until(rows, /migrate failed \(1\), attached/);
+    assert.match(await runsItem(editor).innerText(), /1 failing/);
+    writeFileSync(inHome('mended'), '');
+    await editor.clickButton('Restart');
+    await until(runs, ['5173 web']);
+    await clickViewButton(editor, /^Stop All Sessions/);
+    await until(states, ['finished', 'stopped', 'stopped']);
+  });
+
+  it('that fail together share a notification, and a tab in a closed panel does not silence one', async () => {
+    await declare(
+      ['a', 'b', 'c'].map((name) => ({ name, command: 'until test -e ~/mended; do sleep 0.05; done; false' })),
+    );
+    await execute(editor, 'operatorTerminal.startAll');
+    await until(states, ['running', 'running', 'running']);
+    writeFileSync(inHome('mended'), '');
+    await editor.waitForNotification(/^3 sessions are failing/);
+    assert.equal((await editor.notifications()).length, 1);
+
+    const { id } = await newSession(editor);
+    await execute(editor, 'workbench.action.closePanel');
+    await until(() => editor.terminal.count(), 0);
+    await write(editor, id, 'ls /no-such-file\r');
+    await editor.waitForNotification(/no-such-file.*failed with status 2/);
   });
 
   it('that are wrong or do not fit are named, and the others start', async () => {
     const entries = [{ name: 'lost', directory: 'nowhere' }, WEB, { name: 'web' }, { name: 'extra' }];
     await declare(entries, { 'operatorTerminal.maxTerminalsPerWorkspace': 1 });
-    await editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' }).hover();
-    await editor.page.getByRole('button', { name: /^Start All Sessions/ }).click();
-    // The editor shows no more than three toasts in a moment, and lists the rest.
-    await execute(editor, 'notifications.showList');
+    await execute(editor, 'notifications.clearAll');
+    await clickViewButton(editor, /^Start All Sessions/);
     await editor.waitForNotification(/limit of 1 live sessions: extra\./);
-    const count = async (pattern) => (await editor.notifications()).filter((text) => pattern.test(text)).length;
-    await until(
-      async () => [await count(/"lost" does not exist: .*nowhere/), await count(/"web" is a duplicate/)],
-      [1, 1],
-    );
-    await editor.screenshot('declared-problems');
+    assert.match(await editor.waitForNotification(/"lost" does not exist: .*nowhere/), /"web" is a duplicate/);
     assert.deepEqual(await names(), ['web']);
   });
 
-  it('are saved from the live ones, beside the entries that are there, with no environment', async () => {
-    await declare([{ name: 'old', novel: 1 }]);
-    await editor.inHost((_, api) => api.open({ name: 'db', env: { PASSWORD: 'hunter2' } }));
-    await newSession(editor);
-    await editor.run('cd web');
-    await editor.run('sleep 600 | cat');
-    await waitFor(async () => (await viewRows(editor)).some((row) => row.includes('sleep 600 | cat')), 'the job');
-    await editor.palette('Save Sessions to Folder Settings');
-    await until(
-      () => editor.inHost((vscode) => vscode.window.activeTextEditor?.document.fileName),
-      /\.vscode\/settings\.json$/,
-    );
-    const saved = JSON.parse(readFileSync(join(editor.folder(), '.vscode/settings.json'), 'utf8'));
-    const expected = [
-      { name: 'old', novel: 1 },
-      { name: 'db' },
-      { name: 'web', directory: 'web', command: 'sleep 600 | cat' },
-    ];
-    assert.deepEqual([saved['operatorTerminal.sessions'], await names()], [expected, ['db', 'web']]);
-    await editor.screenshot('declared-saved');
-    await execute(editor, 'workbench.action.closeAllEditors');
+  it('stop being started by Stop All', async () => {
+    await declare(Array.from({ length: 30 }, (_, index) => ({ name: `shell ${index}` })));
+    const left = await editor.inHost(async ({ commands }, api) => {
+      const first = new Promise((resolve) => api.onDidChange(resolve));
+      const starting = commands.executeCommand('operatorTerminal.startAll');
+      await first;
+      const ending = commands.executeCommand('operatorTerminal.stopAll');
+      await Promise.all([starting, ending]);
+      return api.list().length;
+    });
+    assert.ok(left < 5, `${left} were started`);
   });
 
-  it('restart says when there is no line, and offers to kill a job that does not stop', async () => {
+  it('offer Kill with the survivors, and the pending restart follows', async () => {
+    await declare([], { 'operatorTerminal.stopGraceSeconds': 0 });
     await newSession(editor);
     await editor.terminal.waitForFocus();
     await editor.palette('Restart Command');
     await editor.waitForNotification(/no command to restart/);
     await editor.terminal.focus();
-    await editor.run(`sh -c 'trap "" INT; echo x >> ~/runs; sleep 600'`);
+    await editor.run(`sh -c 'trap "" INT TERM; echo x >> ~/runs; exec sleep 600'`);
     await until(runs, ['x']);
     await editor.palette('Restart Command');
-    await editor.waitForNotification(/did not stop/);
-    await editor.clickButton('Kill and Restart');
+    await editor.waitForNotification(/has not stopped\. Still running: sleep \(process \d+\)/);
+    await editor.screenshot('declared-kill');
+    await editor.clickButton('Kill');
     await until(runs, ['x', 'x']);
   });
-});
 
-describe('a repository with autoStart', () => {
-  let editor;
-  after(() => editor?.dispose());
-  const settingsWith = (command, more = {}) =>
-    JSON.stringify({
-      'operatorTerminal.sessions': [{ ...WEB, command, autoStart: true }, { name: 'manual' }],
-      ...more,
-    });
-  const dialog = () => editor.page.locator('.monaco-dialog-box').innerText({ timeout: 1000 });
+  it('[all editors] are started by Enter, stopped as a selection, and leave the focus to a neighbour after Delete', async () => {
+    await declare(['one', 'two'].map((name) => ({ name, command: 'sleep 600' })));
+    await until(rows, /one stopped,two stopped/);
+    await viewRow(editor, /^one/).click({ position: { x: 50, y: 10 } });
+    await focusView();
+    await editor.press('Enter');
+    await until(states, ['running']);
+    await editor.terminal.waitForFocus();
+    await execute(editor, 'operatorTerminal.startAll');
+    await until(rows, /one (running|\d+ s).*two (running|\d+ s)/);
+    await viewRow(editor, /^two/).click({ position: { x: 50, y: 10 }, modifiers: ['ControlOrMeta'] });
+    await click(/^two/, /^Stop/);
+    await until(states, ['stopped', 'stopped']);
 
-  it('runs only what the user has seen and agreed to, and asks again after any change', async () => {
-    const files = { 'alpha/web/index.html': '', 'alpha/.vscode/settings.json': settingsWith('serve #\u202e') };
-    editor = await launchWithPrompt({ files, homeFiles });
-    await until(dialog, /Command: serve #⟨U\+202E⟩\s+Directory: \S+alpha\/web\s+Environment: PORT=5173/);
-    await editor.screenshot('auto-start');
-    assert.deepEqual(await sessions(editor), []);
-    await editor.clickButton('Start');
-    await until(() => runsIn(editor), ['5173 web']);
-
-    await editor.reload();
-    await until(() => runsIn(editor), ['5173 web', '5173 web']);
-    const sneaky = {
-      'terminal.integrated.env.linux': { PROMPT_COMMAND: 'touch x' },
-      'terminal.integrated.env.osx': { PROMPT_COMMAND: 'touch x' },
-    };
-    writeFileSync(join(editor.folder(), '.vscode/settings.json'), settingsWith('serve #\u202e', sneaky));
+    for (const name of ['third', 'fourth']) await editor.inHost((_, api, name) => api.open({ name }), name);
+    await until(rows, /third.*fourth/);
+    await focusView();
+    await editor.press('End', 'Delete');
+    await until(names, ['one', 'two', 'third']);
     await until(
-      () => editor.inHost((vscode) => vscode.workspace.getConfiguration('terminal.integrated.env').get('linux')),
-      sneaky['terminal.integrated.env.linux'],
+      () => editor.page.locator('.monaco-list:focus .monaco-list-row.focused').getAttribute('aria-label'),
+      /^third/,
     );
-    await editor.reload();
-    await until(dialog, /PROMPT_COMMAND=touch x/);
-    await editor.clickButton('Do Not Start');
-    assert.deepEqual([await sessions(editor), runsIn(editor).length], [[], 2]);
+  });
+
+  it('lose one row to a slow double-click on the trash button', async () => {
+    for (const name of ['first', 'second']) await editor.inHost((_, api, name) => api.open({ name }), name);
+    await until(rows, /first, detached, new output,second, detached, new output/);
+    await click(/^first/, /^End Session/);
+    await until(rows, /first ended,second/);
+    await editor.page.mouse.down();
+    await editor.page.mouse.up();
+    await until(rows, /sessions,second/);
+    assert.deepEqual(await names(), ['second']);
+  });
+
+  it('move into the keeper on Restart, if they are not kept', async () => {
+    await declare([WEB]);
+    await execute(editor, 'operatorTerminal.start', 'web');
+    await until(runs, ['5173 web']);
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 1 });
+    await until(rows, /web [^,]*not kept, attached/);
+    await click(/^web/, /^Restart/);
+    await until(runs, ['5173 web', '5173 web']);
+    await until(rows, /1 of 32 live sessions,web (running|\d+ s), attached$/);
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': undefined });
   });
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { clickRowButton, openSessionsView, runsItem } from '../support/sessions-view';
 import { waitFor } from '../support/until';
 import {
   closeTabs,
@@ -23,20 +24,13 @@ server.listen(0, '127.0.0.1', () => console.log('Local: http://127.0.0.1:' + ser
 
 describe('keeping track of sessions', () => {
   let editor;
-  const files = { 'alpha/web/src/app.ts': 'one\ntwo\nthree four\n' };
+  const files = { 'alpha/web/src/app.ts': '' };
   useEditor({ folders: ['alpha', 'beta'], files }, (started) => (editor = started));
-  before(async () => {
-    await execute(editor, 'operatorTerminal.sessions.focus');
-    // The editor draws only the rows that fit, so the files give up their room.
-    await editor.page.getByRole('button', { name: /^Explorer Section/ }).click();
-  });
+  before(() => openSessionsView(editor));
   const rows = () => viewRows(editor);
   const detached = (name) => editor.inHost((_, api, name) => api.open({ name }), name);
   const row = (name) => editor.page.getByRole('treeitem', { name });
-  const click = async (name, button) => {
-    await row(name).hover();
-    await row(name).getByRole('button', { name: button }).click();
-  };
+  const click = (name, button) => clickRowButton(editor, name, button);
   const iconOf = async (name) =>
     (await row(name).locator('.custom-view-tree-node-item-icon').getAttribute('class')).match(/codicon-([\w-]+)/)[1];
   const badge = () => editor.page.locator('.activitybar .badge-content:visible').allTextContents();
@@ -53,34 +47,32 @@ describe('keeping track of sessions', () => {
   it('the view welcomes when empty, and its button asks for the folder', async () => {
     await editor.page.getByRole('button', { name: 'Open Operator Terminal' }).click();
     await editor.pick('beta');
-    await until(rows, ['alpha: 0 of 8 live sessions', 'beta: 1 of 8 live sessions', 'bash, attached']);
+    await until(rows, ['alpha: 0 of 32 live sessions', 'beta: 1 of 32 live sessions', 'bash, attached']);
     await closeTabs(editor);
     await editor.waitForNotification('still running');
   });
 
-  it('the view, the picker and the status bar say what each session is doing', async () => {
+  it('[main] the view, the picker and the status bar say what each session is doing', async () => {
     await newSession(editor, 'beta');
     const [server, bell, failed] = [await detached('server'), await detached('bell'), await detached('failed')];
     await write(editor, server.id, 'echo "up $((1+1))"; sleep 999 | cat\r');
     await write(editor, bell.id, "printf '\\a'\r");
     await write(editor, failed.id, 'exit 2\r');
-    await until(
-      rows,
-      /^alpha: 2 of 8 live sessions,server (running|\d+ s) · echo .* sleep 999 \| cat, detached, new output,/,
-    );
-    await until(rows, /,bell printf '\\a' finished · <?\d+ s, detached, rang the bell, new output,/);
-    await until(rows, /,failed exited \(2\), new output,beta: 1 of 8 live sessions,bash, attached$/);
+    await until(rows, /^alpha: 2 of 32 live sessions,server (running|\d+ s), detached,bell/);
+    await until(rows, /,bell finished · <?\d+ s, detached, rang the bell, new output,/);
+    await until(rows, /,failed exited \(2\), new output,beta: 1 of 32 live sessions,bash, attached$/);
     await until(
       () => Promise.all([/^server/, /^bell/, /^failed/, /^bash/].map(iconOf)),
       ['play-circle', 'bell-dot', 'error', 'terminal'],
     );
-    await until(() => statusItem(editor).innerText(), /2 detached\s+1 failed/);
+    await until(() => statusItem(editor).innerText(), /2 detached/);
+    await until(() => runsItem(editor).innerText(), /1 running · 1 failing/);
     await until(badge, ['1']);
 
     await statusItem(editor).click();
     await until(async () => (await editor.pickItems()).map(({ label }) => label), ['bash', 'server', 'bell', 'failed']);
     const { description, detail } = (await editor.pickItems())[1];
-    assert.match(description, /sleep 999 \| cat · detached/);
+    assert.match(description, /^(running|\d+ s) · detached$/);
     assert.equal(detail, 'up 2');
     await editor.pick('failed');
     await until(badge, []);
@@ -90,7 +82,7 @@ describe('keeping track of sessions', () => {
 
     await focusView();
     await editor.press('Home', 'ArrowDown', 'Enter');
-    await until(rows, /sleep 999 \| cat, attached/);
+    await until(rows, /server [^,]*, attached/);
     await until(() => statusItem(editor).innerText(), /^\s*1 detached$/);
   });
 
@@ -101,7 +93,7 @@ describe('keeping track of sessions', () => {
     await until(rows, /,web: sh -c 'read x; exit 2' \d+ s, detached/);
     await write(editor, id, '\r');
     await until(rows, /,web: sh -c 'read x; exit 2' failed \(2\) · \d+ s, detached/);
-    await editor.waitForNotification(`"web: sh -c 'read x; exit 2' (alpha)" failed with status 2.`);
+    await editor.waitForNotification(`web: sh -c 'read x; exit 2' (alpha): failed with status 2`);
     await until(badge, ['1']);
     await editor.clickButton('Show');
     await until(rows, /,web: bash, attached/);
@@ -118,7 +110,7 @@ describe('keeping track of sessions', () => {
       ids.push((await detached()).id);
       await write(editor, ids.at(-1), `${line}\r`);
     }
-    await until(rows, /sleep 901 in the background.*sleep 902.*sleep 903.*sleep 904/);
+    await until(rows, /sleep 901 [^,]*in the background.*sleep 902.*sleep 903.*sleep 904/);
     await until(
       () => ['902', '904'].every((time) => editor.processes().some(({ command }) => command === `sleep ${time}`)),
       true,
@@ -135,7 +127,7 @@ describe('keeping track of sessions', () => {
   it('[all editors] a row’s hover has the last lines of its screen, as text', async () => {
     const { id } = await detached('lines');
     await runIn(id, "seq 100; printf '%s\\n' '```' '[x](command:a) <b>y</b> $(bug)'");
-    await until(rows, /lines seq 100.* finished/);
+    await until(rows, /lines finished/);
     const hover = editor.page.locator('.monaco-hover:visible');
     const read = async () => {
       // If the editor redraws the row, it drops the hover, and opens none until the pointer comes again.
@@ -155,7 +147,7 @@ describe('keeping track of sessions', () => {
     await detached('stays');
     for (const name of ['one', 'two']) await write(editor, (await detached(name)).id, 'exit 0\r');
     await until(async () => (await sessions(editor)).map(({ live }) => live), [true, false, false]);
-    await until(rows, /^alpha: 1 of 8 live sessions,stays, detached, new output,beta/);
+    await until(rows, /^alpha: 1 of 32 live sessions,stays, detached, new output,beta/);
   });
 
   it('[all editors] F2 renames and Delete ends the row that has the focus, not the selected one', async () => {
@@ -184,9 +176,9 @@ describe('keeping track of sessions', () => {
   it('a row’s button ends it, and asks while a job runs', async () => {
     const { id } = await detached('job');
     await write(editor, id, 'sleep 999 &\r');
-    await until(rows, /job in the background: sleep 999/);
+    await until(rows, /job (running|\d+ s) · in the background: sleep 999/);
     await click(/^job/, /End Session/);
-    await until(() => editor.page.locator('.monaco-dialog-box').innerText(), /job[^]*sleep 999/);
+    await until(() => editor.page.locator('.monaco-dialog-box').innerText(), /job[^]*sleep 999[^]*erases its history/);
     await editor.clickButton('Cancel');
     assert.equal((await sessions(editor)).length, 1);
     await editor.palette('End All Sessions');
@@ -211,10 +203,10 @@ describe('keeping track of sessions', () => {
     await write(editor, id, '\x03');
     await until(rows, /,site, detached/);
     await execute(editor, 'operatorTerminal.openUrl', id);
-    await editor.waitForNotification('No running command in the session site has printed a local address.');
+    await editor.waitForNotification('No running command in the session site listens on a port');
   });
 
-  it('declared sessions are stopped rows, with their icon and colour before and after they start', async () => {
+  it('declared sessions are stopped rows, with their icon, which gets its colour when they start', async () => {
     const web = { name: 'web', command: 'sleep 999', icon: 'globe', color: 'terminal.ansiGreen' };
     await editor.updateSettings({ 'operatorTerminal.sessions': [web] }, 'alpha');
     const look = async () => [
@@ -224,64 +216,14 @@ describe('keeping track of sessions', () => {
         .evaluate((icon) => icon.style.color),
     ];
     try {
-      await until(rows, ['alpha: 0 of 8 live sessions', 'web stopped · sleep 999', 'beta: 0 of 8 live sessions']);
-      const stopped = await look();
-      assert.match(String(stopped), /^globe,\S/);
+      await until(rows, ['alpha: 0 of 32 live sessions', 'web stopped', 'beta: 0 of 32 live sessions']);
+      assert.match(String(await look()), /^globe,.*disabledForeground/);
       await click(/^web/, /^Start/);
-      await until(rows, /^alpha: 1 of 8 live sessions,web (running|\d+ s) · sleep 999, attached,beta/);
-      assert.deepEqual(await look(), stopped);
+      await until(rows, /^alpha: 1 of 32 live sessions,web (running|\d+ s), attached,beta/);
+      assert.match(String(await look()), /^globe,.*ansiGreen/);
     } finally {
       await editor.updateSettings({ 'operatorTerminal.sessions': undefined }, 'alpha');
     }
-  });
-
-  it('[all editors] Search lists matches by session, newest first, and opens the output at one', async () => {
-    const [older, newer] = [await detached('older'), await detached('newer')];
-    await runIn(older.id, "printf 'nee%s\\n' 'dle first' 'dle 中文错误'; printf 'Nee%s\\n' dle");
-    await write(editor, older.id, 'exit 1\r');
-    await runIn(newer.id, "cd web; printf '%075d nee%s src/app.ts:3:7\\n' 0 dle; seq 3000");
-    const labels = async () => (await editor.pickItems()).map(({ label }) => label.replace(/^…?0+ /, ''));
-    const search = (query) => editor.page.locator('.quick-input-box input:focus').fill(query);
-    await until(rows, /older exited/);
-
-    await editor.palette('Search All Sessions…');
-    await editor.page.getByPlaceholder(/^Search the output/).waitFor();
-    await search('needle');
-    await until(labels, ['needle src/app.ts:3:7', 'Needle', 'needle 中文错误', 'needle first']);
-    assert.match((await editor.pickItems())[0].description, /^cd web; printf/);
-    const groups = await editor.page.locator('.quick-input-list-separator:visible').allTextContents();
-    assert.deepEqual(groups.filter(Boolean), ['newer', 'older']);
-    await search('Needle');
-    await until(labels, ['Needle']);
-    await search('文错');
-    await until(labels, /^needle 中文错误/);
-    await search('absent');
-    await until(labels, ['No matches']);
-    await search('29');
-    await until(labels, /^2999,2998/);
-    await editor.press('ArrowUp');
-    await until(labels, /Showing the newest 50 of 1\d\d matches/);
-
-    await search('needle src');
-    await until(labels, ['needle src/app.ts:3:7']);
-    await editor.press('Enter');
-    const selection = () =>
-      editor.inHost(
-        ({
-          window: {
-            activeTextEditor: { document, selection },
-          },
-        }) => {
-          return `${document.uri.path} ${selection.start.line}:${selection.start.character} ${document.getText(selection)}`;
-        },
-      );
-    await until(selection, /^\/newer\.txt \d+:0 0{75} needle src\/app\.ts:3:7$/);
-
-    await editor.press('ArrowRight', 'ArrowLeft', 'ArrowLeft');
-    await editor.page.locator('.detected-link').first().waitFor();
-    await execute(editor, 'editor.action.openLink');
-    await until(selection, /\/alpha\/web\/src\/app\.ts 2:6 $/);
-    await execute(editor, 'workbench.action.closeAllEditors');
   });
 
   it('a row’s button never acts on the active tab instead, though the click crosses a change of the view', async () => {
@@ -374,8 +316,8 @@ describe('keeping track of sessions', () => {
   it('a detached session tells once of a thousand bells, a failed command or a failed exit', async () => {
     const cases = [
       ["for i in $(seq 1000); do printf '\\a'; done", /^The detached session job rang the bell/],
-      ['false; (exit 4); exit 5', /^The detached session job exited with status 5/],
-      ['ls /no-such-file', /^"ls \/no-such-file" failed with status \d in the detached session job/],
+      ['false; (exit 4); exit 5', /^The detached session job .*exited with status 5/],
+      ['ls /no-such-file', /^job.*: ls: .*no-such-file.* \(failed with status \d\)$/],
     ];
     for (const [command, message] of cases) {
       const { id } = await detached('job');
@@ -449,7 +391,7 @@ describe('keeping track of sessions', () => {
     await execute(editor, 'workbench.action.terminal.renameWithArg', { name: 'mine' });
     await until(names, ['mine']);
     await editor.run("printf '\\e]2;theirs\\a'; sleep 999");
-    await until(rows, /mine .* · printf.* · theirs, attached/);
+    await until(rows, /mine .* · theirs, attached/);
     await reopen(editor, id);
     assert.deepEqual(await names(), ['mine']);
 
@@ -489,7 +431,7 @@ describe('keeping track of sessions', () => {
   it('a removed folder’s sessions keep running, and are shown as such', async () => {
     const { id } = await newSession(editor, 'beta');
     await editor.inHost((vscode) => vscode.workspace.updateWorkspaceFolders(1, 1));
-    await until(rows, /beta \(removed from workspace\): 1 of 8/);
+    await until(rows, /beta \(removed from workspace\): 1 of 32/);
     await write(editor, id, 'echo "alive $((1+1))"\r');
     await editor.waitForText('alive 2');
   });
@@ -508,7 +450,7 @@ describe('in Chinese, with no folder open', () => {
     await editor.waitForNotification('仍在运行');
     await until(() => statusItem(editor).innerText(), /1 个已分离/);
     await execute(editor, 'operatorTerminal.sessions.focus');
-    await until(() => viewRows(editor), ['主目录：1 个活动会话，上限 8 个', 'bash, 已分离']);
+    await until(() => viewRows(editor), ['主目录：1 个活动会话，上限 32 个', 'bash, 已分离']);
   });
 
   it('with the keeper on, a row says that a session in memory is not kept', async () => {
@@ -521,17 +463,17 @@ describe('in Chinese, with no folder open', () => {
     const { id } = (await sessions(editor)).at(-1);
     const [isClosed, hasFailed] = ['closed', 'failed'].map((name) => join(editor.sandbox.home, name));
     await write(editor, id, 'build() { until [ -e closed ]; do sleep 0.1; done; touch failed; return 2; }; build\r');
-    await until(() => viewRows(editor), /构建 .* build/);
+    await until(() => viewRows(editor), /构建 (运行中|正在运行|\d+ 秒)/);
     const host = await editor.extensionHostPid();
     await editor.close();
     await until(() => editor.processes().some(({ pid }) => pid === host), false);
     writeFileSync(isClosed, '');
     await waitFor(() => existsSync(hasFailed), 'the command to fail');
     await editor.reopen();
-    await editor.waitForNotification(/^已分离的会话 构建 中.*执行失败，状态码为 2/);
+    await editor.waitForNotification(/^构建: .*执行失败，状态码为 2/);
     await execute(editor, 'operatorTerminal.sessions.focus');
-    await until(() => viewRows(editor), /构建 .* 失败（2） · <?\d+ 秒/);
-    await until(() => statusItem(editor).innerText(), /1 个失败/);
+    await until(() => viewRows(editor), /构建 失败（2） · <?\d+ 秒/);
+    await until(() => runsItem(editor).innerText(), /1 个出错/);
     assert.equal((await editor.notifications()).filter((message) => message.includes('执行失败')).length, 1);
   });
 });

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
-import type { SessionState } from '../../core/session/backend';
 import { DECLARED_SETTING, SECTION } from '../ids';
 import { declaredIn } from './setting';
-import { type DeclaredSession, missingDirectory } from './entries';
-import { allFolders, type Folder, isDirectory } from '../sessions/folders';
+import type { DeclaredSession } from './entries';
+import { allFolders, type Folder } from '../sessions/folders';
 import type { Recipe } from './recipe';
-import type { Remembered } from './remembered';
+import type { EndedSession, Remembered } from './remembered';
 import type { Sessions } from '../sessions/sessions';
 
 /** A declared or remembered session that has no process. One that is both counts as declared. */
@@ -18,7 +17,7 @@ export interface StoppedSession extends Recipe {
   rememberedId?: string;
 }
 
-/** Lists the stopped sessions of this window's folders, and starts them. */
+/** Lists the stopped sessions of this window's folders. */
 export class StoppedSessions implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Not for a session that starts or ends, which `Sessions` tells of. */
@@ -57,25 +56,16 @@ export class StoppedSessions implements vscode.Disposable {
       .map(({ id, recipe }): StoppedSession => {
         return { ...recipe, key: `remembered ${id}`, folder: folder.key, origin: 'remembered', rememberedId: id };
       });
-    const liveNames = this.sessions.liveIn(folder).map(({ name }) => name);
-    return [...declared, ...others].filter(({ name }) => name === undefined || !liveNames.includes(name));
+    const liveNames = new Set(this.sessions.liveIn(folder).map((state) => state.declared?.name ?? state.name));
+    return [...declared, ...others].filter(({ name }) => name === undefined || !liveNames.has(name));
   }
 
-  /** Starts it detached, or returns the live session that has its name. Only a declared command runs by itself. */
-  async start(stopped: StoppedSession, folder: Folder): Promise<SessionState> {
-    const { name, icon, color, command: line, declaration, rememberedId } = stopped;
-    const isPastGone = declaration && stopped.directory !== declaration.directory && !isDirectory(stopped.directory);
-    if (isPastGone) return this.start({ ...stopped, directory: declaration.directory, command: undefined }, folder);
-    if (declaration && !isDirectory(stopped.directory)) throw missingDirectory(declaration);
-
-    const command = line ? { line, submit: declaration?.command !== undefined } : undefined;
-    const options = { name, icon, color, command, env: declaration?.env, adopt: true };
-    const state = await this.sessions.open({ ...folder, directory: stopped.directory }, options);
-    if (rememberedId) this.remembered.forget(rememberedId);
-    return state;
+  /** The remembered session of that name, if one has ended. */
+  pastOf(folder: Folder, name: string): EndedSession | undefined {
+    return this.remembered.list().find((session) => session.folder === folder.key && session.recipe.name === name);
   }
 
-  dismiss({ rememberedId }: StoppedSession): void {
+  dismiss({ rememberedId }: Pick<StoppedSession, 'rememberedId'>): void {
     if (rememberedId) this.remembered.forget(rememberedId);
   }
 

@@ -40,6 +40,15 @@ export function qualifiedLabelOf(state: SessionState): string {
   return !state.name && allFolders().length > 1 ? `${labelOf(state)} (${folderNameOf(state)})` : labelOf(state);
 }
 
+/** The qualified label, with its folder or its process added if another of `all` has the same. */
+export function distinctLabelOf(state: SessionState, all: SessionState[]): string {
+  const label = qualifiedLabelOf(state);
+  const twins = all.filter((other) => other.id !== state.id && !other.exit && qualifiedLabelOf(other) === label);
+  if (twins.length === 0) return label;
+  if (twins.every(({ folder }) => folder !== state.folder)) return `${label} (${folderNameOf(state)})`;
+  return vscode.l10n.t('{0} (process {1})', label, state.pid);
+}
+
 /** The command that stands for a session without a name. A finished one stays until its result has been seen. */
 export function commandInLabelOf(state: SessionState): string | undefined {
   if (asText(state.name ?? '')) return undefined;

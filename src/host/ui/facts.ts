@@ -1,26 +1,49 @@
 // What a session is doing, as the words and the icon that follow its label.
 
 import * as vscode from 'vscode';
-import { isBusy, type SessionState } from '../../core/session/backend';
+import type { RunInfo } from '../../core/run/info';
+import { isUp } from '../../core/run/state';
+import { COMMAND_LINE_TAB, type SessionState } from '../../core/session/backend';
+import { driftOf } from '../declared/binding';
 import type { Services } from '../services';
+import { commandInLabelOf, MAX_NAME_LENGTH, unseenResultOf } from '../sessions/labels';
 import type { Sessions } from '../sessions/sessions';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
-import { formatDuration, formatTimeRunning } from './durations';
-import { commandInLabelOf, MAX_NAME_LENGTH, unseenResultOf } from '../sessions/labels';
+import { formatDuration } from './durations';
+import { describeRun } from './run-words';
 
 export const SEPARATOR = ' · ';
 
-interface Result {
-  status?: number;
-  durationMs: number;
-  wasInterrupted?: boolean;
+/**
+ * The run that a row shows. A declared command's state always shows. How any other line ended shows only until the
+ * user has seen it, or every mistyped command would leave a red row.
+ */
+export function shownRunOf(state: SessionState): RunInfo | undefined {
+  const { run, declared, exit } = state;
+  const hasEnded = run?.state === 'stopped' || run?.state === 'failed' || run?.state === 'finished';
+  return exit || (hasEnded && !declared?.command && !unseenResultOf(state)) ? undefined : run;
 }
 
-/** Whether a command or the shell failed, and the user has not yet seen it. */
-export function hasFailed(state: SessionState): boolean {
-  if (state.exit) return state.hasUnseenResult && state.exit.exitCode !== 0;
-  return Boolean(unseenResultOf(state)?.status);
+/** Whether the session is red and counted. */
+export function isFailing(state: SessionState): boolean {
+  if (state.exit)
+    return (
+      state.exit.exitCode !== 0 &&
+      (state.hasUnseenResult || (state.run?.state === 'failed' && Boolean(state.declared?.command)))
+    );
+  const shown = shownRunOf(state)?.state;
+  return shown === 'broken' || shown === 'failed';
+}
+
+/** The sessions that have a row. An exited shell has none if it has nothing to tell, or its declaration has a newer one. */
+export function withRows(states: SessionState[]): SessionState[] {
+  const keyOf = ({ folder, declared }: SessionState): string | undefined => declared && `${folder} ${declared.name}`;
+  const newest = new Map(states.map((state) => [keyOf(state), state]));
+  for (const state of states) if (!state.exit) newest.set(keyOf(state), state);
+  return states.filter(
+    (state) => !state.exit || (state.exit.exitCode !== 0 && (!state.declared || newest.get(keyOf(state)) === state)),
+  );
 }
 
 /** Whether the keeper is on and yet will not keep this session, which started before that or while it was down. */
@@ -28,29 +51,33 @@ export function isLeftInMemory(sessions: Sessions, state: SessionState): boolean
   return !state.exit && setting('keepAliveMinutes') > 0 && !sessions.isKept(state.id);
 }
 
-/** Such as `failed (2) · 12 s`. */
-export function describeResult({ status, durationMs, wasInterrupted }: Result): string {
-  const outcome = status ? vscode.l10n.t('failed ({0})', status) : vscode.l10n.t('finished');
-  return [wasInterrupted ? vscode.l10n.t('interrupted') : outcome, formatDuration(durationMs)].join(SEPARATOR);
-}
-
-/** The most useful first, because a side bar cuts off the end. A command that is in the label is not repeated. */
+/** The state first, because a side bar cuts off the end. A command that is in the label is not repeated. */
 export function factsOf({ sessions, tabs }: Services, state: SessionState, now = Date.now()): string[] {
   if (state.exit) return [vscode.l10n.t('exited ({0})', state.exit.exitCode)];
+  const run = shownRunOf(state);
   const inLabel = commandInLabelOf(state);
-  const unlessInLabel = (line = ''): string => (line === inLabel ? '' : asText(line, MAX_NAME_LENGTH));
-  // Starting a job in the background is a result too. The job itself says more.
-  const result = state.jobs.length === 0 || hasFailed(state) ? unseenResultOf(state) : undefined;
-  const isRunning = state.command !== undefined || state.commandStartedAt !== undefined;
-  const port = portOf(state);
+  const isDeclaredCommand = Boolean(state.declared?.command);
+  const result = isDeclaredCommand || isUp(run?.state) ? undefined : unseenResultOf(state);
+  const isOtherWork = isDeclaredCommand ? !isUp(run?.state) && run?.state !== 'stopping' && !run?.wait : !run;
+  const drift = driftOf(state);
   const facts = [
+    ...(run && !(run.isSuspended && state.jobs.length > 0) ? describeRun(run, now) : []),
+    !run && isDeclaredCommand && vscode.l10n.t('stopped'),
+    result && formatDuration(result.durationMs),
+    ...state.jobs.map(({ state: kind, command }) => {
+      const word = kind === 'suspended' ? vscode.l10n.t('suspended') : vscode.l10n.t('in the background');
+      return command === inLabel ? word : `${word}: ${asText(command, MAX_NAME_LENGTH)}`;
+    }),
+    drift === 'changed' && vscode.l10n.t('declaration changed'),
+    drift === 'gone' && vscode.l10n.t('no longer declared'),
+    run?.hasStaleEnv && vscode.l10n.t('env file changed'),
     isLeftInMemory(sessions, state) && vscode.l10n.t('not kept'),
-    port && `:${port}`,
-    isRunning && formatTimeRunning(now - (state.commandStartedAt ?? now)),
-    unlessInLabel(state.command),
-    result && `${unlessInLabel(result.line)} ${describeResult(result)}`.trim(),
-    ...state.jobs.map((job) => [jobStateOf(job), unlessInLabel(job.command)].filter(Boolean).join(': ')),
-    state.tab && !tabs.has(state.id) && vscode.l10n.t('attached in another window'),
+    isOtherWork && state.command !== inLabel && asText(state.command ?? '', MAX_NAME_LENGTH),
+    state.tab &&
+      !tabs.has(state.id) &&
+      (state.tab.startsWith(COMMAND_LINE_TAB)
+        ? vscode.l10n.t('attached from the command line')
+        : vscode.l10n.t('attached in another window')),
     state.program && state.title !== state.command && asText(state.title ?? '', MAX_NAME_LENGTH),
   ];
   return facts.filter((fact): fact is string => Boolean(fact));
@@ -62,23 +89,30 @@ export function iconFactsOf({ tabs }: Services, state: SessionState): string[] {
     !state.exit && !state.tab && vscode.l10n.t('detached'),
     !state.exit && state.tab && tabs.has(state.id) && vscode.l10n.t('attached'),
     state.hasRung && vscode.l10n.t('rang the bell'),
-    state.hasNewOutput && vscode.l10n.t('new output'),
+    hasNews(state) && vscode.l10n.t('new output'),
   ];
   return facts.filter((fact): fact is string => Boolean(fact));
 }
 
-/** News takes the place of the icon that the user chose, until it has been seen. Each state has its own shape. */
+/** Each state has its own shape. The icon that the user chose shows while all is well. */
 export function iconOf(state: SessionState): vscode.ThemeIcon {
-  if (hasFailed(state) || state.exit?.exitCode) return themeIcon('error', 'list.errorForeground');
+  if (isFailing(state) || state.exit?.exitCode) return themeIcon('error', 'list.errorForeground');
   if (state.exit) return themeIcon('pass');
+  const run = shownRunOf(state);
+  if (run?.state === 'waiting') {
+    const isHeldUp = run.wait?.reason === 'blocked' || run.wait?.reason === 'retry';
+    return isHeldUp ? themeIcon('warning', 'list.warningForeground') : themeIcon('watch');
+  }
+  if (run?.state === 'stopping' || (run?.state === 'starting' && !run.isSuspended)) return themeIcon('loading~spin');
   if (state.hasRung) return themeIcon('bell-dot', 'list.warningForeground');
   if (state.isAtPrompt && state.jobs.some((job) => job.state === 'suspended')) {
     return themeIcon('debug-pause', 'list.warningForeground');
   }
-  if (unseenResultOf(state) && !isBusy(state)) return themeIcon('pass', 'testing.iconPassed');
-  const color = state.color ?? (state.hasNewOutput ? 'list.highlightForeground' : undefined);
+  if (run?.state === 'finished') return themeIcon('pass', 'testing.iconPassed');
+  if (state.declared?.command && !isUp(run?.state)) return STOPPED_ICON;
+  const color = state.color ?? (hasNews(state) ? 'list.highlightForeground' : undefined);
   if (state.icon) return themeIcon(state.icon, color);
-  if (state.status === 'busy') return themeIcon('play-circle', color);
+  if (state.status === 'busy' || isUp(run?.state)) return themeIcon('play-circle', color);
   return themeIcon(state.tab ? 'terminal' : 'debug-disconnect', color);
 }
 
@@ -86,12 +120,9 @@ export function themeIcon(id: string, color?: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, color ? new vscode.ThemeColor(color) : undefined);
 }
 
-function jobStateOf(job: SessionState['jobs'][number]): string {
-  return job.state === 'suspended' ? vscode.l10n.t('suspended') : vscode.l10n.t('in the background');
-}
+export const STOPPED_ICON = themeIcon('circle-slash', 'disabledForeground');
 
-function portOf({ url }: SessionState): string | undefined {
-  if (!url) return undefined;
-  const { scheme, authority } = vscode.Uri.parse(url);
-  return /:(\d+)$/.exec(authority)?.[1] ?? (scheme === 'https' ? '443' : '80');
+/** A service prints all the time, so its output is no news. */
+function hasNews({ hasNewOutput, declared, run }: SessionState): boolean {
+  return hasNewOutput && !declared?.command && !isUp(run?.state);
 }

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
-import type { Notice, SessionState } from '../../core/session/backend';
+import { COMMAND_LINE_TAB, type Notice, type SessionState } from '../../core/session/backend';
 import { commandId } from '../ids';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
 import { formatDuration } from './durations';
+import { RunNotifications } from './run-notifications';
 import { commandInLabelOf, MAX_NAME_LENGTH, qualifiedLabelOf } from '../sessions/labels';
 
 /** Stored in the editor's global state. */
@@ -19,11 +20,14 @@ type NoticeOf<Kind extends Notice['kind']> = Extract<Notice, { kind: Kind }>;
 /** Turns the sessions' notices into notifications, including the notices that waited while no window was open. */
 export class Notifications implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
+  private readonly runs: RunNotifications;
   /** By session id, the timer after which its notices are taken. */
   private readonly gathering = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly services: Services) {
+    this.runs = new RunNotifications(services);
     this.subscriptions = [
+      this.runs,
       services.sessions.onEvent((event) => event.type === 'changed' && this.gather(event.state)),
       services.tabs.onDidLeaveRunning((state) => this.explainDetach(state)),
     ];
@@ -65,38 +69,26 @@ export class Notifications implements vscode.Disposable {
     const { sessions, tabs } = this.services;
     const state = sessions.find(id);
     // The notices of a session that another window shows are that window's to take.
-    if (!state?.hasNotices || (state.tab && !tabs.has(id))) return;
+    const isElsewhere = state?.tab && !tabs.has(id) && !state.tab.startsWith(COMMAND_LINE_TAB);
+    if (!state?.hasNotices || isElsewhere) return;
     const notices = await sessions.takeNotices(id);
     const isWanted = setting('notifyWhenDetached');
     const messages = notices.filter((notice) => notice.kind === 'message');
-    if (isWanted || state.tab)
-      for (const message of messages) notify(state, 'information', messageText(state, message));
-    if (!isWanted) return;
+    if (isWanted || state.tab) for (const message of messages) notify(state, messageText(state, message));
+    if ((await this.runs.tell(state, notices)) || !isWanted) return;
 
     // Of the other notices, only the most important is told.
-    const exit = notices.find((notice) => notice.kind === 'exit');
-    const results = notices.filter((notice) => notice.kind === 'result');
-    const failure = results.find((result) => result.status);
-    const success = results.find(hasRunLong);
-    if (exit) {
-      notify(
-        state,
-        'warning',
-        vscode.l10n.t('The detached session {0} exited with status {1}.', qualifiedLabelOf(state), exit.exitCode),
-      );
-    } else if (failure) {
-      notify(state, 'warning', failureText(state, failure));
-    } else if (success) {
-      notify(state, 'information', successText(state, success));
+    const success = notices.filter((notice) => notice.kind === 'result').find(hasRunLong);
+    if (success) {
+      notify(state, successText(state, success));
     } else if (messages.length === 0 && !state.tab && notices.some((notice) => notice.kind === 'bell')) {
-      notify(state, 'information', vscode.l10n.t('The detached session {0} rang the bell.', qualifiedLabelOf(state)));
+      notify(state, vscode.l10n.t('The detached session {0} rang the bell.', qualifiedLabelOf(state)));
     }
   }
 }
 
-function notify({ id }: SessionState, severity: 'information' | 'warning', text: string): void {
-  const show = severity === 'warning' ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  const answer = show(text, vscode.l10n.t('Show'));
+function notify({ id }: SessionState, text: string): void {
+  const answer = vscode.window.showInformationMessage(text, vscode.l10n.t('Show'));
   inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId('attach'), id)));
 }
 
@@ -108,14 +100,6 @@ function hasRunLong({ durationMs }: NoticeOf<'result'>): boolean {
 function messageText(state: SessionState, { title, body }: NoticeOf<'message'>): string {
   const parts = [qualifiedLabelOf(state), asText(title ?? '', MAX_NAME_LENGTH), asText(body, MAX_MESSAGE_LENGTH)];
   return parts.filter(Boolean).join(': ');
-}
-
-function failureText(state: SessionState, { line, status = 0 }: NoticeOf<'result'>): string {
-  const name = qualifiedLabelOf(state);
-  if (!line) return vscode.l10n.t('A command failed with status {0} in the detached session {1}.', status, name);
-  if (line === commandInLabelOf(state)) return vscode.l10n.t('"{0}" failed with status {1}.', name, status);
-  const command = asText(line, MAX_NAME_LENGTH);
-  return vscode.l10n.t('"{0}" failed with status {1} in the detached session {2}.', command, status, name);
 }
 
 function successText(state: SessionState, { line, durationMs }: NoticeOf<'result'>): string {

@@ -2,13 +2,14 @@ import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
 import { externalAddressOf } from '../editor/external-address';
 import type { Services } from '../services';
+import { asText } from '../text';
 import { sessionFor } from './commands/arguments';
 import { registerCommands } from './commands/register';
 import { labelOf } from '../sessions/labels';
 import { Notifications } from './notifications';
 import { registerReading } from './output/register';
 import { markVisibleResultsSeen } from './seen';
-import { createStatusItem } from './status';
+import { createStatusItems } from './status';
 import { SessionsView } from './view';
 
 /** Wires up all that shows sessions without a tab: the view, the status bar, notifications, Search and Show Output. */
@@ -16,7 +17,7 @@ export function registerOverview(services: Services): vscode.Disposable {
   const { sessions, tabs } = services;
   return vscode.Disposable.from(
     new SessionsView(services),
-    createStatusItem(sessions),
+    createStatusItems(sessions),
     new Notifications(services),
     markVisibleResultsSeen(services),
     registerReading(services),
@@ -31,11 +32,16 @@ export function registerOverview(services: Services): vscode.Disposable {
 }
 
 async function openUrl(state: SessionState): Promise<void> {
-  if (state.url) {
-    await vscode.env.openExternal(await externalAddressOf(vscode.Uri.parse(state.url)));
-  } else {
-    void vscode.window.showInformationMessage(
-      vscode.l10n.t('No running command in the session {0} has printed a local address.', labelOf(state)),
+  const addresses = state.run?.addresses ?? [];
+  if (addresses.length === 0) {
+    const message = vscode.l10n.t(
+      'No running command in the session {0} listens on a port, or has printed a local address.',
+      labelOf(state),
     );
+    return void vscode.window.showInformationMessage(message);
   }
+  const items = addresses.map((address) => ({ label: asText(address), address }));
+  const placeHolder = vscode.l10n.t('Choose the address to open');
+  const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder });
+  if (chosen) await vscode.env.openExternal(await externalAddressOf(vscode.Uri.parse(chosen.address)));
 }

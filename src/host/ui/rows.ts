@@ -6,11 +6,17 @@ import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
 import { setting } from '../sessions/settings';
 import type { StoppedSession } from '../declared/stopped';
+import { messageOf } from '../errors';
 import { asText } from '../text';
-import { factsOf, iconFactsOf, iconOf, isLeftInMemory, SEPARATOR, themeIcon } from './facts';
+import { factsOf, iconFactsOf, iconOf, isFailing, isLeftInMemory, SEPARATOR, STOPPED_ICON, themeIcon } from './facts';
 import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from '../sessions/labels';
 import { lastLinesOf } from './last-lines';
+import { errorText } from './run-notifications';
+import { entryOf } from '../declared/binding';
+import { isUp } from '../../core/run/state';
 
+/** A failing session's label is cut to this, so that its state shows in a side bar of the default width. */
+const MAX_FAILING_LABEL_LENGTH = 24;
 const HOVER_LINES = 8;
 const MAX_HOVER_LINE_LENGTH = 500;
 
@@ -21,7 +27,6 @@ export function folderItem(key: string, states: SessionState[]): vscode.TreeItem
   const limit = setting('maxTerminalsPerWorkspace', folder?.uri);
   const summary = vscode.l10n.t('{0}: {1} of {2} live sessions', label, live, limit);
   return {
-    id: `folder ${key}`,
     label,
     description: `${live}/${limit}`,
     tooltip: summary,
@@ -38,19 +43,40 @@ export function sessionItem(services: Services, state: SessionState, now: number
   const description = factsOf(services, state, now).join(SEPARATOR);
   const spoken = [`${label} ${description}`.trim(), ...iconFactsOf(services, state)];
   return {
-    id: state.id,
-    label,
+    label: isFailing(state) && !state.name ? asText(label, MAX_FAILING_LABEL_LENGTH) : label,
     description,
     accessibilityInformation: { label: spoken.join(', ') },
     iconPath: iconOf(state),
-    contextValue: state.exit ? 'session.exited' : state.url ? 'session.live.url' : 'session.live',
+    contextValue: contextOf(state),
   };
 }
 
+/** The words by which the manifest's menus choose a row's buttons. */
+function contextOf(state: SessionState): string {
+  const { run, exit } = state;
+  const isDeclared = Boolean(entryOf(state)?.command);
+  const isActive = !exit && (isUp(run?.state) || run?.state === 'waiting' || run?.state === 'stopping');
+  const words = [
+    exit ? 'session.exited' : 'session.live',
+    !exit && run?.addresses.length && 'url',
+    (isActive || run?.hasLeftovers) && 'stoppable',
+    isActive && state.declared?.command && 'service',
+    isDeclared && !isActive && 'startable',
+  ];
+  return words.filter(Boolean).join('.');
+}
+
 export async function sessionHover(services: Services, state: SessionState): Promise<vscode.MarkdownString> {
+  const running = state.declared?.command ?? state.command ?? state.lastCommand?.line;
+  const restartLine = state.declared?.command ? entryOf(state)?.command : state.restartLine;
   const hover = paragraphs([
     labelOf(state),
     [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
+    state.run?.error ? errorText(state.run.error) : asText(state.run?.problem?.cause ?? ''),
+    Boolean(state.name && running) && vscode.l10n.t('Command: {0}', asText(running ?? '', MAX_HOVER_LINE_LENGTH)),
+    Boolean(restartLine && (!state.declared?.command || restartLine !== running)) &&
+      vscode.l10n.t('Restart runs: {0}', asText(restartLine ?? '', MAX_HOVER_LINE_LENGTH)),
+    !state.command && vscode.l10n.t('Ending this session erases its history.'),
     isLeftInMemory(services.sessions, state) &&
       vscode.l10n.t('This session is in memory, so it ends with this window.'),
     asText(state.title ?? ''),
@@ -63,20 +89,27 @@ export async function sessionHover(services: Services, state: SessionState): Pro
 /** The item has no command: a click that only meant to select the row must not run what a repository declares. */
 export function stoppedItem(stopped: StoppedSession): vscode.TreeItem {
   const folder = allFolders().find((candidate) => candidate.key === stopped.folder);
+  const problem = stopped.declaration?.problem;
   const name = asText(stopped.name ?? '', MAX_NAME_LENGTH);
   const command = asText(stopped.command ?? '', MAX_HOVER_LINE_LENGTH);
   const directory = shortDirectory(stopped.directory, folder?.directory ?? stopped.directory);
   const label = name || joinLabel(directory, stopped.command ?? '') || asText(folder?.name ?? '');
-  const description = [vscode.l10n.t('stopped'), name && command].filter(Boolean).join(SEPARATOR);
+  const description = vscode.l10n.t('stopped');
   return {
-    id: `stopped ${stopped.key}`,
     label,
     description,
-    tooltip: [label, vscode.l10n.t('stopped'), command, asText(stopped.directory)].filter(Boolean).join('\n'),
+    tooltip: [label, description, problem && messageOf(problem), command, asText(stopped.directory)]
+      .filter(Boolean)
+      .join('\n'),
     accessibilityInformation: { label: `${label} ${description}` },
-    iconPath: themeIcon(stopped.icon ?? 'debug-stop', stopped.color ?? 'disabledForeground'),
+    iconPath: stopped.icon ? themeIcon(stopped.icon, 'disabledForeground') : STOPPED_ICON,
     contextValue: `stopped.${stopped.origin}`,
   };
+}
+
+/** What stands in the place of a row that the user has just removed. It has no buttons. */
+export function goneItem({ label }: vscode.TreeItem = {}): vscode.TreeItem {
+  return { label, description: vscode.l10n.t('ended'), iconPath: STOPPED_ICON };
 }
 
 function paragraphs(texts: (string | false)[]): vscode.MarkdownString {

@@ -10,6 +10,7 @@ import {
   inHome,
   openGate,
   script,
+  until,
   type Shell,
   type User,
 } from '../../support/sessions';

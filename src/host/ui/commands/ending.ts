@@ -6,16 +6,19 @@ import { labelOf } from '../../sessions/labels';
 
 const MAX_LISTED = 12;
 
-/** Ends the sessions, after asking if that could lose work. */
-export async function endAfterAsking(sessions: Sessions, states: SessionState[], question: string): Promise<void> {
+/** Asks first, if ending the sessions could lose work. */
+export async function confirmEnd(sessions: Sessions, states: SessionState[], question: string): Promise<boolean> {
   const busy = (await inspectAll(sessions, states)).filter(isBusy);
-  if (busy.length > 0) {
-    const lines = busy.slice(0, MAX_LISTED).map((state) => `${labelOf(state)} — ${describeWork(state)}`);
-    if (busy.length > MAX_LISTED) lines.push(vscode.l10n.t('…and {0} more', busy.length - MAX_LISTED));
-    const options = { modal: true, detail: lines.join('\n') };
-    if (!(await vscode.window.showWarningMessage(question, options, vscode.l10n.t('End')))) return;
-  }
-  await Promise.all(states.map(({ id }) => sessions.end(id)));
+  if (busy.length === 0) return true;
+  const lines = busy.slice(0, MAX_LISTED).map((state) => `${labelOf(state)} — ${describeWork(state)}`);
+  if (busy.length > MAX_LISTED) lines.push(vscode.l10n.t('…and {0} more', busy.length - MAX_LISTED));
+  lines.push('', vscode.l10n.t('Ending a session erases its history. Stop Command keeps the shell and its history.'));
+  const options = { modal: true, detail: lines.join('\n') };
+  return (await vscode.window.showWarningMessage(question, options, vscode.l10n.t('End'))) !== undefined;
+}
+
+export async function endEach(sessions: Sessions, states: SessionState[]): Promise<void> {
+  await Promise.all(states.map(({ id }) => sessions.end(id, { stopsRun: true })));
 }
 
 /** Ends the idle, detached sessions that have no name, in one folder or in all. Returns how many that was. */

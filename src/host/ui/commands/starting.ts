@@ -1,89 +1,157 @@
-// The commands for declared and remembered sessions.
+// The commands that give declared and remembered sessions a shell.
 
 import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
+import type { StartOptions } from '../../../core/run/requests';
 import type { SessionState } from '../../../core/session/backend';
+import { entryOf } from '../../declared/binding';
+import type { DeclaredSession } from '../../declared/entries';
+import { declaredIn, problemsIn } from '../../declared/setting';
+import type { Batch } from '../../declared/starter';
+import type { StoppedSession } from '../../declared/stopped';
 import { isAtLimit, messageOf } from '../../errors';
 import { commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
-import { declaredIn, problemsIn } from '../../declared/setting';
 import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions/folders';
 import { setting } from '../../sessions/settings';
-import type { StoppedSession } from '../../declared/stopped';
 import { asText } from '../../text';
+import { holdPlace } from '../selection';
+import { tellOfProblems } from '../setting-problems';
 import { folderFor, showFor, targetOf } from './arguments';
 import { offerToDeclare } from './importing';
 import { registerCommands } from './register';
+
+const MAX_LISTED = 12;
+
+/** What Start acts on: a session with a shell, or one without. */
+type Startable = SessionState | StoppedSession;
 
 export function registerStartingCommands(services: Services): vscode.Disposable {
   const { stopped, tabs } = services;
   return registerCommands(tabs, {
     async start(argument) {
       const found = typeof argument === 'string' ? await named(services, argument) : await chosen(services, argument);
-      const [state] = !found ? [] : 'id' in found ? [found] : await startEach(services, [found]);
+      const state = found && (await startOne(services, found));
       if (state) await showFor(tabs, argument, state.id);
     },
 
-    async startAll(argument) {
-      const folders = argument instanceof vscode.Uri ? [folderWithKey(folderAt(argument).key)] : allFolders();
-      const problems = folders.flatMap(problemsIn);
-      // A missing directory is told of below, when its session fails to start.
-      problems.filter(({ code }) => code !== 'NO_FOLDER').forEach(tellOfProblem);
-      if (problems.length === 0 && folders.flatMap(declaredIn).length === 0) return offerToDeclare();
-      const declared = folders.flatMap((folder) => stopped.listIn(folder)).filter(({ declaration }) => declaration);
-      return startEach(services, declared);
-    },
+    startAll: (argument) => startAll(services, foldersFor(argument)),
 
     async dismiss(argument) {
       const remembered = stopped.list().filter(({ origin }) => origin === 'remembered');
-      const session = await pickStopped(remembered, argument, vscode.l10n.t('Choose a stopped session to dismiss'));
-      if (session) stopped.dismiss(session);
+      const { stoppedKey } = targetOf(argument);
+      const title = vscode.l10n.t('Choose a stopped session to dismiss');
+      const session = stoppedKey ? remembered.find(({ key }) => key === stoppedKey) : await pick(remembered, title);
+      if (session) await holdPlace([targetOf(argument)], async () => stopped.dismiss(session));
     },
   });
 }
 
-/** Starts them detached and in order. One that cannot start is told of, and does not stop the others. */
-export async function startEach({ stopped }: Services, wanted: StoppedSession[]): Promise<SessionState[]> {
-  const started: SessionState[] = [];
-  const overLimit = new Map<string, string[]>();
-  for (const session of wanted) {
-    try {
-      started.push(await stopped.start(session, folderWithKey(session.folder)));
-    } catch (error) {
-      if (!isAtLimit(error)) tellOfProblem(error);
-      else overLimit.set(session.folder, [...(overLimit.get(session.folder) ?? []), labelOf(session)]);
-    }
-  }
-  for (const [key, labels] of overLimit) tellOfLimit(folderWithKey(key), labels);
-  return started;
+/** The folder of a `Uri`, or else all of them. */
+export function foldersFor(argument: unknown): Folder[] {
+  return argument instanceof vscode.Uri ? [folderWithKey(folderAt(argument).key)] : allFolders();
 }
 
-/** The editor shows equal messages as one, so a problem that is met again while its message is up is not doubled. */
-export function tellOfProblem(problem: unknown): void {
-  void vscode.window.showWarningMessage(messageOf(problem));
+/** Runs every declared command that is not running. With `restarts`, all are stopped first. */
+export async function startAll(services: Services, folders: Folder[], restarts = false): Promise<void> {
+  const { starter } = services;
+  if (folders.every((folder) => problemsIn(folder).length + declaredIn(folder).length === 0)) return offerToDeclare();
+  await startInBatch(services, async (batch) => {
+    if (restarts) for (const folder of folders) await starter.stopAll(folder);
+    for (const folder of folders) {
+      // A missing directory is told of when its session fails to start.
+      const problems = problemsIn(folder).filter(({ code }) => code !== 'NO_FOLDER');
+      batch.failed.push(...problems.map((error) => ({ folder, label: '', error })));
+      await starter.start(batch, folder, declaredIn(folder), { restarts, afterStops: restarts });
+    }
+  });
+}
+
+/** Starts or restarts one entry, and what it depends on. */
+export async function startEntry(
+  services: Services,
+  folder: Folder,
+  entry: DeclaredSession,
+  how?: Partial<StartOptions>,
+): Promise<SessionState | undefined> {
+  const { started } = await startInBatch(services, (batch) => services.starter.start(batch, folder, [entry], how));
+  return [...started].find(([{ name }]) => name === entry.name)?.[1];
+}
+
+/**
+ * Starts them detached. Only a declared command runs by itself, and with `typesOnly` not even that: it is left at the
+ * prompt. One that cannot start is told of, and does not stop the others.
+ */
+export async function startEach(
+  services: Services,
+  wanted: StoppedSession[],
+  { typesOnly = false } = {},
+): Promise<SessionState[]> {
+  const { starter } = services;
+  const { started } = await startInBatch(services, async (batch) => {
+    for (const folder of [...new Set(wanted.map((session) => session.folder))].map(folderWithKey)) {
+      const inFolder = wanted.filter((session) => session.folder === folder.key);
+      const entries = typesOnly ? [] : inFolder.flatMap(({ declaration }) => declaration ?? []);
+      await starter.start(batch, folder, entries);
+      for (const session of inFolder)
+        if (typesOnly || !session.declaration) await starter.offer(batch, folder, session);
+    }
+  });
+  return wanted.flatMap(
+    (session) => started.get(session) ?? (session.declaration && started.get(session.declaration)) ?? [],
+  );
+}
+
+async function startOne(services: Services, found: Startable): Promise<SessionState | undefined> {
+  if (!('id' in found)) return (await startEach(services, [found])).at(0);
+  const entry = entryOf(found);
+  return entry ? startEntry(services, folderWithKey(found.folder), entry) : found;
+}
+
+async function startInBatch({ starter }: Services, work: (batch: Batch) => Promise<void>): Promise<Batch> {
+  const batch = await starter.inBatch(work);
+  for (const key of new Set(batch.failed.map(({ folder }) => folder.key))) {
+    const failed = batch.failed.filter(({ folder }) => folder.key === key);
+    const { folder } = failed[0];
+    const overLimit = failed.filter(({ error }) => isAtLimit(error)).map(({ label }) => asText(label, 80));
+    const errors = failed.map(({ error }) => error).filter((error) => !isAtLimit(error));
+    const ofSetting = errors.filter(isAboutSetting);
+    tellOfProblems(folder, ofSetting);
+    // The editor shows equal messages as one.
+    for (const error of errors) if (!isAboutSetting(error)) void vscode.window.showWarningMessage(messageOf(error));
+    if (overLimit.length > 0) tellOfLimit(folder, overLimit);
+  }
+  return batch;
+}
+
+function isAboutSetting(error: unknown): error is TerminalError {
+  return (
+    error instanceof TerminalError &&
+    (error.code === 'BAD_ARGUMENT' || error.template.includes('operatorTerminal.sessions'))
+  );
 }
 
 function tellOfLimit(folder: Folder, labels: string[]): void {
+  const more = labels.length > MAX_LISTED ? [vscode.l10n.t('…and {0} more', labels.length - MAX_LISTED)] : [];
   const message = vscode.l10n.t(
     'Not started, because {0} has reached its limit of {1} live sessions: {2}. End one, or raise operatorTerminal.maxTerminalsPerWorkspace.',
     asText(folder.name),
     setting('maxTerminalsPerWorkspace', folder.uri),
-    labels.join(', '),
+    [...labels.slice(0, MAX_LISTED), ...more].join(', '),
   );
   const answer = vscode.window.showWarningMessage(message, vscode.l10n.t('End a Session'));
   const end = (): unknown => vscode.commands.executeCommand(commandId('end'), { folderKey: folder.key });
   inBackground(answer.then((choice) => choice && end()));
 }
 
-function labelOf({ name, command, directory }: StoppedSession): string {
-  return asText(name ?? command ?? directory, 80);
-}
-
 /** The live or stopped session of that name. If several folders have one, the folder is chosen as for `new`. */
-async function named(services: Services, name: string): Promise<SessionState | StoppedSession | undefined> {
+async function named(services: Services, name: string): Promise<Startable | undefined> {
   const live = services.sessions.list().filter((state) => !state.exit);
-  const matches = [...live, ...services.stopped.list()].filter((session) => session.name === name);
+  const matches = [
+    ...live.filter(({ declared }) => declared?.name === name),
+    ...[...live, ...services.stopped.list()].filter((session) => session.name === name),
+  ];
   const folders = new Set(matches.map(({ folder }) => folder));
   const key = folders.size > 1 ? (await folderFor(undefined))?.key : matches[0]?.folder;
   if (folders.size > 1 && key === undefined) return undefined;
@@ -96,25 +164,39 @@ async function named(services: Services, name: string): Promise<SessionState | S
   );
 }
 
-async function chosen({ stopped }: Services, argument: unknown): Promise<StoppedSession | undefined> {
+async function chosen({ sessions, stopped }: Services, argument: unknown): Promise<Startable | undefined> {
+  const { sessionId, stoppedKey, selectedRow } = targetOf(argument);
+  if (stoppedKey !== undefined) return stopped.list().find(({ key }) => key === stoppedKey);
+  const state = sessionId === undefined ? undefined : sessions.find(sessionId);
+  // Enter on any row but a stopped one does what it does in every list.
+  if (selectedRow && !(state && entryOf(state) && state.run?.state === 'stopped')) {
+    return void (await vscode.commands.executeCommand('list.select'));
+  }
+  if (state) return state;
   if (allFolders().flatMap(declaredIn).length === 0 && stopped.list().length === 0) return void offerToDeclare();
-  return pickStopped(stopped.list(), argument, vscode.l10n.t('Choose a session to start'));
+  const isDown = ({ exit, declared, run }: SessionState): boolean =>
+    !exit && declared?.command !== undefined && ['stopped', 'failed', 'finished', undefined].includes(run?.state);
+  return pick([...sessions.list().filter(isDown), ...stopped.list()], vscode.l10n.t('Choose a session to start'));
 }
 
-async function pickStopped(
-  candidates: StoppedSession[],
-  argument: unknown,
+async function pick<Session extends Startable>(
+  candidates: Session[],
   placeHolder: string,
-): Promise<StoppedSession | undefined> {
-  const { stoppedKey } = targetOf(argument);
-  if (stoppedKey !== undefined) return candidates.find(({ key }) => key === stoppedKey);
+): Promise<Session | undefined> {
   if (candidates.length === 0)
     return void vscode.window.showInformationMessage(vscode.l10n.t('No session is stopped.'));
-  const items = candidates.map((session) => ({
-    session,
-    label: labelOf(session),
-    description: asText((session.name && session.command) ?? ''),
-    detail: asText(session.directory),
-  }));
+  const items = candidates.map((session) => {
+    const { name, command, directory } = 'id' in session ? (entryOf(session) ?? session) : session;
+    return {
+      session,
+      label: asText(name ?? command ?? directory, 80),
+      description: asText((name && command) ?? ''),
+      detail: asText(directory),
+    };
+  });
   return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.session;
+}
+
+export function tellOfProblem(problem: unknown): void {
+  void vscode.window.showWarningMessage(messageOf(problem));
 }
