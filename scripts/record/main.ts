@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { execute, launchWithPrompt, statusItem, until, viewRows, write } from '../../test/support/workbench';
-import { DECLARED_SESSIONS, PROJECT_FILES } from './project';
+import { execute, launchWithPrompt, sessions, statusItem, until, viewRows } from '../../test/support/workbench';
+import { DECLARED_SESSIONS, PROJECT_FILES, SOURCES } from './project';
 
 const THEMES = { light: 'Default Light Modern', contrast: 'Default High Contrast', dark: 'Default Dark Modern' };
 
@@ -31,27 +33,39 @@ async function recordReopening(editor) {
   execFileSync('convert', ['-loop', '0', ...frames.flat(), '-layers', 'Optimize', 'media/reopen.gif']);
 }
 
-/** Takes the picture in the dark theme. The other themes are left in out/screenshots, to be looked at. */
+/** Breaks four real tools, and mends them again. Takes the picture in the dark theme. The other themes are left in out/screenshots, to be looked at. */
 async function photographSessions(editor) {
   await editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
   await editor.updateSettings({ 'operatorTerminal.sessions': DECLARED_SESSIONS }, 'shop');
   await execute(editor, 'operatorTerminal.startAll');
-  await until(() => viewRows(editor), /web :\d+.*tests/);
-  const deploy = { name: 'deploy', command: './deploy.sh', icon: 'rocket' };
-  await editor.updateSettings({ 'operatorTerminal.sessions': [...DECLARED_SESSIONS, deploy] }, 'shop');
-  const { id } = await editor.inHost((_, api) => api.open());
-  await write(editor, id, 'npm run build\r');
-  await editor.waitForNotification('failed');
+  const states = async () => (await sessions(editor)).map(({ runState }) => runState);
+  const rows = () => viewRows(editor);
+  const outputs = () => editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.replay(id))));
+  await until(outputs, /Found 0 errors[^]*Waiting for file changes/);
+  await until(rows, /web :5173.*api :3000/);
+  const save = (version) => {
+    for (const [path, texts] of Object.entries(SOURCES))
+      writeFileSync(join(editor.folder('shop'), path), texts[version]);
+  };
+  // Vite compiles a module only when a browser asks for it.
+  const statesOnceLoaded = async () => (await fetch('http://localhost:5173/main.js'), states());
+  await until(statesOnceLoaded, Array(5).fill('running'));
+  save(1);
+  await until(statesOnceLoaded, [...Array(4).fill('broken'), 'running']);
+  await editor.waitForNotification(/fail|error|crashed/);
   await editor.inHost(async (vscode) => {
     const settings = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, '.vscode', 'settings.json');
     await vscode.window.showTextDocument(settings);
   });
+  await editor.page.getByRole('button', { name: /^Explorer Section/ }).click();
   for (const [name, theme] of Object.entries(THEMES)) {
     await editor.updateSettings({ 'workbench.colorTheme': theme });
     await delay(1000);
     await editor.screenshot(`sessions-${name}`);
   }
   execFileSync('convert', [await editor.screenshot('sessions'), '-strip', 'media/sessions.png']);
+  save(0);
+  await until(statesOnceLoaded, Array(5).fill('running'));
 }
 
 /** Leaves the side bar to the files and the sessions. */
@@ -65,6 +79,8 @@ async function main() {
     files: PROJECT_FILES,
     homeFiles: { '.bashrc': "PS1='\\[\\e[1;34m\\]\\W\\[\\e[m\\] $ '" },
     userSettings: { 'workbench.colorTheme': THEMES.dark, 'typescript.disableAutomaticTypeAcquisition': true },
+    beforeStart: (sandbox) =>
+      execFileSync('npm', ['install', '--no-audit', '--no-fund'], { cwd: sandbox.folder('shop') }),
     viewport: { width: 1100, height: 560 },
   });
   try {

@@ -17,8 +17,8 @@ describe('settings', () => {
     await context.api.open();
     await rejectsWith(context.api.open(), 'TOO_MANY_TERMINALS', /limit of 1 /);
     await configure('maxTerminalsPerWorkspace', 'many');
-    await Promise.all(Array.from({ length: 7 }, () => context.api.open()));
-    await rejectsWith(context.api.open(), 'TOO_MANY_TERMINALS', /limit of 8 /);
+    await Promise.all(Array.from({ length: 31 }, () => context.api.open()));
+    await rejectsWith(context.api.open(), 'TOO_MANY_TERMINALS', /limit of 32 /);
   });
 
   it('count sessions in memory and in the keeper together, and end none on a switch', async () => {
