@@ -1,30 +1,25 @@
-import { search, type SearchResult } from './search';
-import { type Snapshot, type Transcript, transcriptOf } from './transcript';
+import { type SearchOptions, type SearchResult, searchSnapshot } from './search';
+import { partOf, type Snapshot, type Transcript, transcriptOf, type TranscriptOptions } from './transcript';
 import { readInTurns } from './turns';
 
-export interface TranscriptOptions {
-  /** The most characters to give. */
-  maxLength?: number;
-}
-
-export interface SearchOptions {
-  /** Names who asks. A new search cancels the same searcher's earlier one. */
-  searcher?: string;
-}
+export type { SearchOptions, TranscriptOptions };
 
 /** Reads a screen and its history as plain text. */
 export class Reader {
   constructor(private readonly snapshot: () => Snapshot) {}
 
-  transcript(fromLine = 0, _options?: TranscriptOptions | null): Promise<Transcript> {
-    return readInTurns((pause) => transcriptOf(this.snapshot(), fromLine, pause));
+  /** Everything from `fromLine` on, or else the part that `options` asks for. */
+  transcript(fromLine = 0, options?: TranscriptOptions | null): Promise<Transcript> {
+    return readInTurns((pause) =>
+      options ? partOf(this.snapshot(), options, pause) : transcriptOf(this.snapshot(), fromLine, pause),
+    );
   }
 
   async text(): Promise<string> {
     return (await this.transcript()).text;
   }
 
-  async search(query: string, limit: number, _options?: SearchOptions | null): Promise<SearchResult> {
-    return search(await this.transcript(), query, limit);
+  search(query: string, limit: number, options?: SearchOptions | null): Promise<SearchResult> {
+    return readInTurns((pause) => searchSnapshot(this.snapshot(), query, limit, options, pause));
   }
 }

@@ -4,8 +4,10 @@ import * as v from 'valibot';
 import { Amount } from './wire';
 
 // Since revision 3. An earlier keeper ignores these arguments.
-export const TranscriptOptions = v.nullish(v.object({ maxLength: v.optional(Amount) }));
-export const SearchOptions = v.nullish(v.object({ searcher: v.optional(v.string()) }));
+export const TranscriptOptions = v.nullish(
+  v.object({ bytes: Amount, line: v.optional(Amount), column: v.optional(Amount) }),
+);
+export const SearchOptions = v.nullish(v.object({ bytes: Amount, beforeLine: v.optional(Amount) }));
 
 export interface Transcript {
   firstLine: number;
@@ -21,9 +23,22 @@ export interface Transcript {
     durationMs?: number;
     startedAt?: number;
   }[];
+  /** Since revision 3. */
+  omits?: { earlier: boolean; later: boolean };
 }
 
 export interface SearchResult {
   total: number;
-  matches: { line: number; column: number; length: number; text: string; command?: string; time?: number }[];
+  matches: {
+    line: number;
+    column: number;
+    length: number;
+    text: string;
+    command?: string;
+    time?: number;
+    /** Since revision 3. */
+    printedAt?: number;
+  }[];
+  /** Since revision 3. */
+  nextBeforeLine?: number;
 }

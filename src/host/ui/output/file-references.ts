@@ -1,5 +1,7 @@
 // Finds the places in files that compilers, test runners and stack traces print.
 
+import { fileURLToPath } from 'node:url';
+
 export interface FileReference {
   /** Where the reference is in the line of output. */
   start: number;
@@ -18,6 +20,8 @@ const PATH = String.raw`(?<=^|[${DELIMITERS}[])(?!\[)(?<path>(?:${DRIVE})?[^${DE
 const NUMBER = String.raw`\d{1,9}`;
 
 const PATTERNS = [
+  // file:///src/app.mjs:12:5, from Node. A URL can hold parentheses, and a loader may add a query.
+  String.raw`(?<path>file:///\S{1,1000}?):(?<line>${NUMBER})(?::(?<column>${NUMBER}))?`,
   // src/app.ts:12:5 and src/app.ts:12
   String.raw`${PATH}:(?<line>${NUMBER})(?::(?<column>${NUMBER}))?`,
   // src/app.ts(12,5), from tsc, MSVC and C#
@@ -36,7 +40,8 @@ const NETWORK_PATH = /^[\\/]{2}/;
 export function findFileReferences(text: string): FileReference[] {
   if (!MAYBE_REFERENCE.test(text)) return [];
   return PATTERNS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap(({ 0: whole, index, groups = {} }) => {
-    const { path, line, column } = groups;
+    const { line, column } = groups;
+    const path = groups.path.startsWith('file:///') ? pathOfUrl(groups.path) : groups.path;
     // A time of day has no letter before its colon.
     if (NETWORK_PATH.test(path) || !/\p{L}/u.test(path)) return [];
     return {
@@ -47,4 +52,13 @@ export function findFileReferences(text: string): FileReference[] {
       column: column ? Number(column) : undefined,
     };
   });
+}
+
+/** Empty for a URL that names no file, as one with a broken escape. */
+function pathOfUrl(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    return '';
+  }
 }

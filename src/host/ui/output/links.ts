@@ -19,9 +19,9 @@ export class FileLinks implements vscode.DocumentLinkProvider {
     document: vscode.TextDocument,
     token: vscode.CancellationToken,
   ): Promise<vscode.DocumentLink[]> {
-    const snapshot = this.documents.snapshotOf(document.uri);
-    if (!snapshot) return [];
-    const { commands, firstLine } = snapshot.transcript;
+    const part = this.documents.partAt(document.uri);
+    if (!part) return [];
+    const { commands, firstLine } = part;
     const links: vscode.DocumentLink[] = [];
     const isFileByPath = new Map<string, boolean>();
     const firstFileOf = async (paths: string[]): Promise<string | undefined> => {
@@ -40,7 +40,7 @@ export class FileLinks implements vscode.DocumentLinkProvider {
       if (links.length >= MAX_LINKS || isFileByPath.size >= MAX_PATHS) break;
       while (commands[commandIndex]?.firstLine > firstLine + index) commandIndex--;
       // After `cd web && make`, the paths are relative to where the command ended, which is where the next one began.
-      const endedIn = commands[commandIndex + 1]?.directory ?? snapshot.directory;
+      const endedIn = commands[commandIndex + 1]?.directory ?? part.directory;
       const beganIn = commands[commandIndex]?.directory ?? endedIn;
       for (const { start, end, path, line, column } of findFileReferences(
         document.lineAt(index).text.slice(0, MAX_LINE_LENGTH),
@@ -51,7 +51,8 @@ export class FileLinks implements vscode.DocumentLinkProvider {
         links.push(new vscode.DocumentLink(new vscode.Range(index, start, index, end), target));
       }
     }
-    return links;
+    // The editor makes its own link of a file URL, line number and all. Ours replaces that only if ours are in order.
+    return links.sort((a, b) => a.range.start.compareTo(b.range.start));
   }
 }
 

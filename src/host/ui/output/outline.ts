@@ -43,12 +43,14 @@ export class CommandOutline
   }
 
   private sectionsOf(document: vscode.TextDocument): Section[] {
-    const transcript = this.documents.snapshotOf(document.uri)?.transcript;
-    if (!transcript) return [];
-    // For a moment the transcript can be newer than the document.
+    const part = this.documents.partAt(document.uri);
+    if (!part) return [];
+    // For a moment the part can be newer than the document.
     const lineAt = (line: number): vscode.Range =>
-      document.lineAt(Math.min(Math.max(line - transcript.firstLine, 0), document.lineCount - 1)).range;
-    return transcript.commands.map((command) => ({
+      document.lineAt(Math.min(Math.max(line - part.firstLine, 0), document.lineCount - 1)).range;
+    const isShown = ({ firstLine, lastLine }: TranscriptCommand): boolean =>
+      lastLine >= part.firstLine + part.linesOfNote && firstLine <= part.lastLine;
+    return part.commands.filter(isShown).map((command) => ({
       title: asText(command.line ?? '') || vscode.l10n.t('(unknown command)'),
       result: resultOf(command),
       range: lineAt(command.firstLine).union(lineAt(command.lastLine)),

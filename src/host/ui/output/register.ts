@@ -7,16 +7,22 @@ import { OUTPUT_SCHEME, OutputDocuments } from './documents';
 import { OutputFollower } from './follower';
 import { FileLinks } from './links';
 import { CommandOutline } from './outline';
+import { reopenAfterReload } from './reopening';
+import { OutputStatus } from './status';
 
 /** Wires up Search and Show Output. Clear is here too, because it must also empty a session's open document. */
 export function registerReading(services: Services): vscode.Disposable {
-  const { sessions, tabs } = services;
+  const { context, sessions, tabs } = services;
   const documents = new OutputDocuments(sessions);
+  const reopening = reopenAfterReload(context.workspaceState, sessions, documents);
+  const follower = new OutputFollower(sessions, documents);
   const outline = new CommandOutline(documents);
   const selector = { scheme: OUTPUT_SCHEME };
   return vscode.Disposable.from(
     documents,
-    new OutputFollower(sessions, documents),
+    reopening,
+    follower,
+    new OutputStatus(sessions, documents, follower),
     vscode.languages.registerDocumentLinkProvider(selector, new FileLinks(documents)),
     vscode.languages.registerDocumentSymbolProvider(selector, outline),
     vscode.languages.registerFoldingRangeProvider(selector, outline),

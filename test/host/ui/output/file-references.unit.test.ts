@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { findFileReferences } from '../../../../src/host/ui/output/file-references';
 
 const found = (text) =>
@@ -18,6 +20,19 @@ describe('file references in output', () => {
     ['错误：源码/主页.ts:1:2', ['源码/主页.ts:1:2', '源码/主页.ts', 1, 2]],
   ];
   for (const [text, reference] of cases) it(`finds ${text.trim()}`, () => assert.deepEqual(found(text), [reference]));
+
+  for (const name of ['x.mjs', 'my app/(shop)/主页.mjs']) {
+    it(`finds the URL of ${name} in a Node stack trace`, () => {
+      const path = resolve('/srv', name);
+      const url = pathToFileURL(path).href;
+      assert.deepEqual(found(`    at run (${url}:2:9)`)[0], [`${url}:2:9`, path, 2, 9]);
+      assert.deepEqual(found(`${url}?t=17:2`)[0], [`${url}?t=17:2`, path, 2, undefined]);
+    });
+  }
+
+  it('passes over a file URL that is broken, or on another machine', () => {
+    assert.deepEqual(found('file:///%E0%A4:1 file:////server/share/a.js:1 file://server/a.js:1'), []);
+  });
 
   it('finds each of several on a line', () => {
     assert.deepEqual(

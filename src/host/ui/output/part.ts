@@ -1,0 +1,69 @@
+// The part of a session's history that an output document shows.
+
+import type { SearchMatch } from '../../../core/history/search';
+import { partOf, snapshotOf, type TranscriptCommand, type TranscriptOptions } from '../../../core/history/transcript';
+import { readInTurns } from '../../../core/history/turns';
+import { countLineFeeds } from '../../../core/screen/sequences';
+import type { SessionCalls } from '../../../core/session/backend';
+
+/** A history of the default size fits, with its screen. The editor takes a document in one step, and stalls on more. */
+export const PART_BYTES = 1.25 * 1024 * 1024;
+/** The editor draws only the first 10,000 characters of a line, so a part starts near a match that is past this. */
+const MAX_MATCH_COLUMN = 5000;
+const COLUMNS_BEFORE_MATCH = 1000;
+
+/** The lines that stand in a document for the text that it leaves out. */
+export interface Notes {
+  earlier: string;
+  later: string;
+}
+
+export interface Part {
+  /** All of the document, with its notes. */
+  text: string;
+  /** The number that the session would give to the document's first line. */
+  firstLine: number;
+  /** How many lines of the document come before the output. */
+  linesOfNote: number;
+  /** The number of the last line of output. */
+  lastLine: number;
+  omits: { earlier: boolean; later: boolean };
+  commands: TranscriptCommand[];
+  /** The shell's directory when the part was read. */
+  directory: string;
+}
+
+/** Asks for the part that has `match`, or else for the newest. */
+export function optionsFor(match?: SearchMatch): TranscriptOptions {
+  const column = match && match.column > MAX_MATCH_COLUMN ? match.column - COLUMNS_BEFORE_MATCH : undefined;
+  return { bytes: PART_BYTES, line: match?.line, column };
+}
+
+export async function readPart(
+  sessions: Pick<SessionCalls, 'transcript'>,
+  { id, currentDirectory }: { id: string; currentDirectory: string },
+  options: TranscriptOptions,
+  notes: Notes,
+): Promise<Part> {
+  const given = await sessions.transcript(id, 0, options);
+  // A keeper of an earlier release ignores the options, and gives everything.
+  const transcript = given.omits ? given : await readInTurns((pause) => partOf(snapshotOf(given), options, pause));
+  const { firstLine, commands, omits = { earlier: false, later: false } } = transcript;
+  const output = transcript.text.endsWith('\n') ? transcript.text : `${transcript.text}\n`;
+  const linesOfNote = omits.earlier ? 1 : 0;
+  return {
+    text: (omits.earlier ? `${notes.earlier}\n` : '') + output + (omits.later ? `${notes.later}\n` : ''),
+    firstLine: firstLine - linesOfNote,
+    linesOfNote,
+    lastLine: firstLine + countLineFeeds(output) - 1,
+    omits,
+    commands,
+    directory: currentDirectory,
+  };
+}
+
+/** Where a match starts in the part that `optionsFor` asked for. It is missing if the session has dropped its line. */
+export function placeOf(match: SearchMatch, part: Part): { line: number; column: number } | undefined {
+  if (match.line < part.firstLine + part.linesOfNote || match.line > part.lastLine) return undefined;
+  return { line: match.line - part.firstLine, column: match.column - (optionsFor(match).column ?? 0) };
+}
