@@ -13,8 +13,8 @@ import { stepsOf } from './paint';
 import { labelOf, printable } from './table';
 import { Terminal } from './terminal';
 
-/** The signals that end a process and can be caught. Node keeps SIGUSR1 for its debugger. */
-const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR2', 'SIGALRM'] as const;
+/** The signals that end or stop a process, and can be caught. Node keeps SIGUSR1 for its debugger. */
+const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR2', 'SIGALRM', 'SIGTSTP'] as const;
 /** How long a terminal that takes no output can keep the client from exiting. */
 const RELEASE_MS = 5000;
 /** How long the keeper gets to take the keys that were typed just before the detach key. */

@@ -65,7 +65,10 @@ export async function findSessions(warn: (message: string) => void): Promise<Fou
   const results = await Promise.allSettled(recordedStorages().map(joinUnlessSilent));
   const keepers = results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
   const faults = results.flatMap((result) => (result.status === 'rejected' ? describeError(result.reason) : []));
-  const found = keepers.flatMap((keeper) => [...keeper.sessions.values()].map((state) => ({ state, keeper })));
+  const found = keepers
+    .flatMap((keeper) => [...keeper.sessions.values()].map((state) => ({ state, keeper })))
+    // The editor does not list a shell that was left in the ordinary way, either.
+    .filter(({ state }) => state.exit?.exitCode !== 0);
   if (found.length === 0) {
     throw new Error(
       faults.join(' ') ||

@@ -36,6 +36,7 @@ describeSessions('operator-terminal', () => {
     await first.prompt({ name: '构建\x1b[2J\nx', ...inFolder('alpha') });
     await second.prompt(inFolder('beta'));
     await (await second.open(script('exit 3', { name: 'gone', ...inFolder('beta') }))).exit();
+    await (await second.open(script('exit 0'))).exit();
     const table = [
       'FOLDER   NAME        STATE       PORTS',
       '~/alpha  构建 [2J x  -           -',
@@ -43,6 +44,14 @@ describeSessions('operator-terminal', () => {
       '~/beta   gone        exited (3)  -',
     ];
     assert.deepEqual(await run(['list']), { status: 0, stdout: `${table.join('\n')}\n`, stderr: '' });
+  });
+
+  it("lists a run's state and its ports", async () => {
+    const shell = await (await openEditor()).integrated('bash', { name: 'api' });
+    const server = `net.createServer().listen(0, "127.0.0.1", function () { console.log("on " + this.address().port + ".") })`;
+    const port = await shell.run(`'${process.execPath}' -e '${server}'`, /on (\d+)\./);
+    const list = async () => (await run(['list'])).stdout;
+    await until(async () => new RegExp(`api +running +${port}$`, 'm').test(await list()), 'the port', list);
   });
 
   it('keeps no session alive by listing it', async () => {
