@@ -47,6 +47,7 @@ export class Launcher {
     if (await this.typist.enter(directory, env, () => (hasTyped = mayType()))) {
       [this.entered, this.given] = [identity, wanted ?? this.given];
     } else if (hasTyped) {
+      throw cannotEnter(directory, declaration);
     }
   }
 

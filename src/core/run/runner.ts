@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { describeError, type ErrorData, TerminalError } from '../base/errors';
 import { asTypedLine } from '../launch/quoting';
 import type { CommandEvent } from '../screen/commands';
+import { CTRL_C } from '../screen/sequences';
 import type { EnteredLine } from '../session/activity';
 import { isSameDirectory } from '../session/monitor';
 import { causeOf } from './cause';
@@ -35,6 +36,7 @@ interface Request extends Pick<StartOptions, 'afterStops' | 'skipsWait'> {
   /** `run` runs the line, and `offer` leaves it at the prompt. With no line, the shell only gets its variables. */
   action: 'run' | 'offer';
   line?: string;
+  /** Unset for a first command that is not declared, which runs wherever the start-up files have left the shell. */
   directory?: string;
   declaration?: Declaration;
   /** The user asked for this after they last pressed a key, so a half-typed line gives way to it. */
@@ -175,6 +177,7 @@ export class Runner {
     const { request } = this;
     if (!request) return;
     const replacement = this.session.monitor.activity.processes?.replacement;
+    if (replacement && request.action === 'offer') return this.withdraw();
     if (replacement && !this.tracker.isAnyLeft) return this.refuse(replaced(replacement.program));
     this.wait = (request.skipsWait ? undefined : hold) ?? (this.isLaunching ? undefined : this.obstacleTo(request));
     this.tellOfLongWait(request);
@@ -185,6 +188,7 @@ export class Runner {
   handleMark(event: CommandEvent): void {
     this.typist.handleMark(event);
     if (event.kind === 'start') this.offeredLine = undefined;
+    if (event.kind === 'start' && this.request?.action === 'offer') this.request.line = undefined;
     this.tracker.handleMark(event, (line) => this.runOf(line));
   }
 
@@ -199,6 +203,9 @@ export class Runner {
   handleKeys(keys: string): void {
     const { typedText } = this.typist;
     const hadText = typedText.isPresent;
+    // At an empty prompt, Ctrl-C can only be meant for the retry that is about to come.
+    if (keys === CTRL_C && !hadText && this.request?.notBefore && this.typist.isAtPrompt)
+      this.stop({ graceMs: this.graceMs });
     typedText.handleKeys(keys);
     if (this.request?.declaration && typedText.isPresent) this.request.discardsText = false;
     if (!typedText.isPresent) this.offeredLine = undefined;
@@ -307,8 +314,11 @@ export class Runner {
 
   private handleMachine(before: Machine): void {
     const { machine, run } = this.tracker;
-    // The user has run something by hand in place of what was waiting.
-    if (before.isWanted && !machine.isWanted) this.request = undefined;
+    if (before.isWanted && !machine.isWanted && this.request) {
+      // The user has entered a line. That takes the place of a start or a restart, but not of the API's first command.
+      if (this.request.directory) this.request = undefined;
+      else this.tracker.dispatch({ type: 'want' });
+    }
     if (isUnderWay(machine)) this.error = undefined;
     if (run?.problem && stateOf(machine) === 'broken' && stateOf(before) !== 'broken') {
       this.listener.handleNotice({ kind: 'broken', problem: run.problem });

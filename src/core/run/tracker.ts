@@ -185,7 +185,7 @@ export class Tracker {
       if (!run || !this.session.hasShell) return;
       const { monitor } = this.session;
       const { admits } = line;
-      if (admits === 'closing' || line.awaitsMark || this.stopper) await monitor.refresh();
+      if (admits === 'closing' || line.awaitsMark || this.stopper || this.wasAtPrompt) await monitor.refresh();
       const snapshot = await this.takeSnapshot();
       // A mark that came meanwhile has asked for a new snapshot.
       const isCurrent = (): boolean =>

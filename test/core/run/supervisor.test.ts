@@ -121,6 +121,14 @@ describeSessions('restartOnFailure', () => {
     assert.deepEqual(linesIn('log'), ['x', 'x']);
   });
 
+  it('is called off by Ctrl-C at the empty prompt', async () => {
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: 'false', restartOnFailure: true });
+    await until(() => shell.state.run.wait?.reason === 'retry' && shell.state.isAtPrompt, 'the retry');
+    await shell.write('\x03');
+    await untilState(shell, 'stopped');
+  });
+
   it('gives up after five failures, and says so once [slow]', async function () {
     this.timeout(90_000);
     const user = inMemory();

@@ -123,6 +123,14 @@ describeBackends('A first command', (start) => {
     await untilRuns(2, shell);
   });
 
+  it('still runs when a line was typed ahead of it', async () => {
+    const shell = await (await start()).integrated('bash', running('echo first >> runs'), GATE);
+    await shell.write('echo ahead >> runs\r');
+    openGate();
+    await untilRuns(2, shell);
+    assert.deepEqual(runs(), ['ahead', 'first']);
+  });
+
   it('that is not to be submitted waits at the prompt, line feeds and all, for Enter', async () => {
     const command = { line: 'echo "$((6 * 7)) x" >> runs\necho second', submit: false };
     const shell = await (await start()).integrated('bash', { command });
