@@ -29,15 +29,17 @@ export function onCleanUp(cleanup: () => unknown): void {
   cleanups.push(cleanup);
 }
 
+export async function cleanUpSessions(): Promise<void> {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  if (home) for (const { pid } of findProcesses([], [`HOME=${home}`])) signalProcess(pid, 'SIGKILL');
+  home = undefined;
+  await cleanUpShells();
+}
+
 /** `describe` for tests that start sessions. Whatever a test leaves running is ended after it. */
 export function describeSessions(title: string, body: () => void): void {
   (process.platform === 'win32' ? describe.skip : describe)(title, () => {
-    afterEach(async () => {
-      for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-      if (home) for (const { pid } of findProcesses([], [`HOME=${home}`])) signalProcess(pid, 'SIGKILL');
-      home = undefined;
-      await cleanUpShells();
-    });
+    afterEach(cleanUpSessions);
     body();
   });
 }

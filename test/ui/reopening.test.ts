@@ -226,6 +226,8 @@ describe('a reopened tab', () => {
     });
     await editor.run('seq 3000000');
     await editor.waitForText(`3000000\n${PROMPT}`, { intervalMs: 500 });
+    // The history follows the last repaint of the screen alone.
+    await waitFor(async () => (await editor.terminal.lines()).length > 20_000, 'the history', { intervalMs: 500 });
     const lines = (await editor.terminal.lines()).slice(0, -1);
     assert.equal(lines.length, 20_000 + (await editor.terminal.size()).rows - 1);
     assert.ok(lines.every((line, index) => Number(line) === 3_000_001 - lines.length + index));
