@@ -46,6 +46,9 @@ const LOGIN_OR_INTERACTIVE = /^(?:-[il]+|--login)$/;
 /** Several times the size of a static bash with symbols, and still read in milliseconds. */
 const MAX_BASH_BYTES = 32 * 1024 * 1024;
 
+/** By a binary's size, change time and path, so that starting many sessions searches it once. */
+const filesNamedInBash = new Map<string, string[] | undefined>();
+
 const SYSTEM_ZSHENV = ['/etc/zshenv', '/etc/zsh/zshenv', '/usr/local/etc/zshenv', '/opt/homebrew/etc/zshenv'];
 
 /**
@@ -136,16 +139,26 @@ function survivesPosixMode(env: Environment): boolean {
  * /etc/bash.bashrc, while conda's on the same machine does not. The names are in the binary, and so is its version.
  */
 function inspectBash(shell: string): { systemRc?: string; systemProfile: string } | undefined {
-  if (statSync(shell).size > MAX_BASH_BYTES) return undefined;
-  const binary = readFileSync(shell, 'latin1');
-  const version = /@\(#\)Bash version (\d+)\.(\d+)/.exec(binary);
-  // PS0 came with 4.4. A wrapper script has no version, and must not be run in POSIX mode itself.
-  if (!version || Number(version[1]) * 100 + Number(version[2]) < 404) return undefined;
-  const files = (binary.match(/(?<=\0)\/[!-~]*(?:bashrc|\/profile)(?=\0)/g) ?? []).filter((file) => existsSync(file));
+  const { size, ctimeMs } = statSync(shell);
+  if (size > MAX_BASH_BYTES) return undefined;
+  const key = `${size} ${ctimeMs} ${shell}`;
+  if (!filesNamedInBash.has(key)) filesNamedInBash.set(key, readFilesNamedInBash(shell));
+  const files = filesNamedInBash.get(key)?.filter((file) => existsSync(file));
+  if (!files) return undefined;
   return {
     systemRc: files.find((file) => file.endsWith('bashrc')),
     systemProfile: files.find((file) => file.endsWith('profile')) ?? '/etc/profile',
   };
+}
+
+/** Undefined for a bash that is too old, and for a file that is not bash. */
+function readFilesNamedInBash(shell: string): string[] | undefined {
+  const binary = readFileSync(shell, 'latin1');
+  const version = /@\(#\)Bash version (\d+)\.(\d+)/.exec(binary);
+  // PS0 came with 4.4. A wrapper script has no version, and must not be run in POSIX mode itself.
+  if (!version || Number(version[1]) * 100 + Number(version[2]) < 404) return undefined;
+  // Copies, because a match would keep the whole binary in memory.
+  return structuredClone([...(binary.match(/(?<=\0)\/[!-~]*(?:bashrc|\/profile)(?=\0)/g) ?? [])]);
 }
 
 /** zsh looks at ZDOTDIR anew for each file, so once our .zshenv has put it back, zsh reads the rest by itself. */
