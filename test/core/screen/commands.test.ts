@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { OpenPrompt } from '../../../src/core/feed/open-prompt';
+import { CommandLines } from '../../../src/core/feed/command-lines';
 import { makeScreen } from '../../support/emulator';
 
 const osc = (...bodies) => bodies.map((body) => `\x1b]${body}\x07`).join('');
@@ -44,14 +44,33 @@ describe('what a screen tells its session', () => {
   });
 });
 
-describe('a tab’s open prompt', () => {
-  it('is closed with an empty command, unless a command has started since', () => {
-    const prompt = new OpenPrompt();
-    assert.equal(prompt.close(), '');
-    prompt.handleSent(osc('633;D;0', '633;A', '633;B'));
-    prompt.handleSent('typed');
-    assert.equal(prompt.close(), osc('633;C', '633;E;', '633;D'));
-    prompt.handleSent(osc('633;E;typed', '633;C'));
-    assert.equal(prompt.close(), '');
+describe('the command lines that a tab is sent', () => {
+  const prompt = osc('633;A', '633;B');
+  const correct = (...outputs) => {
+    const lines = new CommandLines();
+    return outputs.map((output) => lines.correct(output)).at(-1);
+  };
+
+  it('come again after each start, also the second one of fish 4', () => {
+    const line = '633;E;a\\x3b $&;key';
+    assert.equal(correct(prompt, osc(line), `${osc('633;C')}out`), `${osc('633;C', line)}out`);
+    assert.equal(correct(prompt, osc(line, '633;C'), '\x1b]133;C;url\x1b\\'), `\x1b]133;C;url\x1b\\${osc(line)}`);
+  });
+
+  it('are empty when the shell reported none, and never an earlier one', () => {
+    const earlier = prompt + osc('633;E;earlier;key', '633;C');
+    for (const between of [osc('633;D;0') + prompt, prompt, osc('633;D;0', '633;EnvJson;{}')]) {
+      assert.equal(correct(earlier, between, osc('633;C')), osc('633;C', '633;E;'));
+    }
+  });
+
+  it('are empty for a prompt that is abandoned or repainted', () => {
+    assert.equal(correct(prompt, 'typed', osc('633;D')), osc('633;C', '633;E;', '633;D'));
+    const lines = new CommandLines();
+    assert.equal(lines.close(), '');
+    lines.correct(prompt);
+    assert.equal(lines.correct(lines.close()), osc('633;C', '633;E;', '633;D'));
+    lines.correct(prompt + osc('633;E;typed', '633;C'));
+    assert.deepEqual([lines.close(), lines.correct(osc('633;D;0'))], ['', osc('633;D;0')]);
   });
 });
