@@ -6,11 +6,14 @@ import type { SessionEvent, SessionState } from '../../core/session/backend';
 import { SECTION } from '../ids';
 import { inBackground, log } from '../log';
 import { allFolders } from '../sessions/folders';
-import { identify, isStillRunning, type Owner } from './host-process';
+import { identify, isStillRunning, type HostProcess } from './host-process';
 import { type Recipe, recipeOf } from './recipe';
-import { type EndReason, RECORD_VERSION, Records, type SessionRecord, whyEnded } from './records';
+import { DAY_MS, type EndReason, isExpired, RECORD_VERSION, Records, type SessionRecord, whyEnded } from './records';
 import type { Sessions } from '../sessions/sessions';
 import { setting } from '../sessions/settings';
+
+/** A command is written down once it has run for this long, so that a stream of short ones writes nothing. */
+const LASTING_MS = 1000;
 
 /** A session that ended without its user ending it. */
 export interface EndedSession {
@@ -24,6 +27,7 @@ export interface EndedSession {
 /**
  * Writes down each session that is worth starting again, as it changes, and finds those that have since ended. A
  * record is removed when the user ends its session, the shell exits, or the session becomes an idle, unnamed shell.
+ * Other records expire.
  */
 export class Remembered implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -35,9 +39,11 @@ export class Remembered implements vscode.Disposable {
   /** What this window last wrote for each live session. `null` is one that the user is ending. */
   private readonly written = new Map<string, Recipe | null>();
   private readonly ended = new Map<string, EndedSession>();
+  /** For each session whose command is too young to be written down, the timer that looks at it again. */
+  private readonly postponed = new Map<string, NodeJS.Timeout>();
   private subscriptions: vscode.Disposable[] = [];
   private watcher: vscode.Disposable | undefined;
-  private owner: Owner = { pid: process.pid };
+  private hostProcess: HostProcess = { pid: process.pid };
 
   constructor(
     private readonly sessions: Sessions,
@@ -48,10 +54,16 @@ export class Remembered implements vscode.Disposable {
 
   /** Call this once the keeper has been joined, or its sessions would be taken for ended. */
   async start(): Promise<void> {
-    this.owner = await identify(process.pid);
+    this.hostProcess = await identify(process.pid);
     const affects = (event: vscode.ConfigurationChangeEvent): boolean =>
       ['rememberSessions', 'keepAliveMinutes'].some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
+    // Rewriting the records of live sessions keeps them from expiring.
+    const daily = setInterval(() => {
+      this.writeAll();
+      inBackground(this.records.prune());
+    }, DAY_MS);
     this.subscriptions = [
+      { dispose: () => clearInterval(daily) },
       this.sessions.onEvent((event) => this.handleEvent(event)),
       this.sessions.onWillEnd((id) => {
         this.forget(id);
@@ -61,6 +73,7 @@ export class Remembered implements vscode.Disposable {
     ];
     this.applySettings();
     await this.discover();
+    inBackground(this.records.prune());
   }
 
   /** Oldest first, as they were listed while they ran. */
@@ -81,17 +94,19 @@ export class Remembered implements vscode.Disposable {
     return this.load(this.records.ids(), !this.sessions.isKeeperUnreachable);
   }
 
-  /** The window is closing. The records say when, and from here on they stay as they are. */
+  /** Writes every record a last time as the window closes. The sessions that then end with it keep their records. */
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions.splice(0)).dispose();
     this.watcher?.dispose();
-    this.owner = { ...this.owner, hasClosed: true };
+    this.postponed.forEach((timer) => clearTimeout(timer));
+    this.hostProcess = { ...this.hostProcess, hasClosed: true };
     this.writeAll();
   }
 
   private applySettings(): void {
     if (setting('rememberSessions')) {
-      // Another window's new session in the keeper may be written down before the keeper has told this window of it.
+      // Another window may write a kept session's record before the keeper has told this window of that session.
+      // So a record that has just changed is no sign that a kept session has ended.
       this.watcher ??= this.records.watch((id) => inBackground(this.load([id], false)));
       this.writeAll();
       return;
@@ -114,7 +129,7 @@ export class Remembered implements vscode.Disposable {
   private handleEvent(event: SessionEvent): void {
     if (event.type === 'changed') this.save(event.state, false);
     if (event.type !== 'removed') return;
-    // The window in which the user ends a session removes its record first. So if that is still there, nobody did.
+    // Ending a session deletes its record first, so a record that remains means that the keeper ended the session.
     const wasWritten = this.written.get(event.id);
     this.written.delete(event.id);
     if (wasWritten) inBackground(this.load([event.id], true, 'keeper'));
@@ -124,29 +139,51 @@ export class Remembered implements vscode.Disposable {
     const { id, folder, startedAt } = state;
     const before = this.written.get(id);
     if (before === null || !setting('rememberSessions')) return;
-    if (state.exit || !(state.name || state.status === 'busy')) {
+    const recipe = recipeOf(state);
+    if (state.exit || !(recipe.name || recipe.command || state.status === 'busy')) {
       if (before || isForced) this.forget(id);
       return;
     }
-    const recipe = recipeOf(state);
+    const untilLasting = (state.commandStartedAt ?? 0) + LASTING_MS - Date.now();
+    const isFirstOfNamed = !before && (recipe.name ?? state.offeredLine) !== undefined;
+    if (untilLasting > 0 && !isForced && !isFirstOfNamed) return this.postpone(id, untilLasting);
     if (!isForced && isDeepStrictEqual(recipe, before)) return;
     this.written.set(id, recipe);
     const holder = this.sessions.isKept(id)
       ? { keepAliveMs: setting('keepAliveMinutes') * 60_000 }
-      : { owner: this.owner };
+      : { owner: this.hostProcess };
     this.records.write(id, { version: RECORD_VERSION, folder, recipe, ...holder, startedAt, savedAt: Date.now() });
     for (const old of this.list()) if (old.folder === folder && isSameWork(old.recipe, recipe)) this.forget(old.id);
   }
 
+  private postpone(id: string, delayMs: number): void {
+    if (this.postponed.has(id)) return;
+    const lookAgain = (): void => {
+      this.postponed.delete(id);
+      const state = this.sessions.find(id);
+      if (state) this.save(state, false);
+    };
+    this.postponed.set(id, setTimeout(lookAgain, Math.min(delayMs, LASTING_MS)));
+  }
+
+  /** `knowsKeeper` says that a kept session that this window does not have is not in the keeper either. */
   private async load(ids: string[], knowsKeeper: boolean, knownReason?: EndReason): Promise<void> {
     const folders = allFolders().map(({ key }) => key);
-    const others = ids.filter((id) => !this.sessions.find(id));
-    const areGone = await Promise.all(others.map((id) => isGone(this.records.read(id), knowsKeeper)));
-    const found: EndedSession[] = [];
-    for (const [index, id] of others.entries()) {
-      // Read again, with no wait before the write, so that only one window tells of it.
+    const readOurs = (id: string): SessionRecord | undefined => {
       const record = this.records.read(id);
-      if (!record || !folders.includes(record.folder) || !(record.endedBy ?? areGone[index])) {
+      return record && folders.includes(record.folder) && !isExpired(record.savedAt, Date.now()) ? record : undefined;
+    };
+    const others = ids
+      .filter((id) => !this.sessions.find(id))
+      .map((id) => ({ id, record: readOurs(id) }))
+      .filter(({ id, record }) => record ?? this.ended.has(id));
+    const areGone = await Promise.all(others.map(({ record }) => isGone(record, knowsKeeper)));
+    const found: EndedSession[] = [];
+    for (const [index, { id }] of others.entries()) {
+      // Another window may have reported this session during the wait above. Reading the record again, and marking it
+      // in the same turn, keeps two windows from both reporting it.
+      const record = readOurs(id);
+      if (!record || !(record.endedBy ?? areGone[index])) {
         this.ended.delete(id);
         continue;
       }

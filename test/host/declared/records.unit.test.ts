@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { identify, isStillRunning } from '../../../src/host/declared/host-process';
 import { recipeOf } from '../../../src/host/declared/recipe';
-import { Records, whyEnded } from '../../../src/host/declared/records';
+import { DAY_MS, Records, whyEnded } from '../../../src/host/declared/records';
 import { cleanUpShells, makeDirectory } from '../../support/shells';
 
 /** Format 1, as it is on users' disks. This text must open in every later release. */
@@ -12,7 +12,7 @@ const VERSION_1 = `{"version":1,"folder":"file:///shop","recipe":{"name":"web","
 describe('Records of sessions', () => {
   afterEach(cleanUpShells);
 
-  it('open whole in format 1, and are for their owner’s eyes only', () => {
+  it('open whole in format 1, and are for the user’s eyes only', () => {
     const directory = makeDirectory({ 'a.json': VERSION_1 });
     const records = new Records(directory, console);
     assert.deepEqual(records.read('a'), JSON.parse(VERSION_1));
@@ -38,6 +38,16 @@ describe('Records of sessions', () => {
       assert.equal(readFileSync(join(directory, name), 'utf8'), `${text}\n`);
   });
 
+  it('expire after 30 days, readable or not, and stray drafts go too', async () => {
+    const aged = (days) => VERSION_1.replace('"savedAt":1000', `"savedAt":${Date.now() - days * DAY_MS}`);
+    const inUse = `${process.pid}.draft`;
+    const files = { 'old.json': aged(31), 'recent.json': aged(29), 'cut.json': '{', 'old-cut.json': '{' };
+    const directory = makeDirectory({ ...files, [inUse]: '', [`${process.ppid}.draft`]: '', '99999999.draft': '' });
+    for (const file of ['old-cut.json', `${process.ppid}.draft`]) utimesSync(join(directory, file), 1, 1);
+    await new Records(directory, console).prune();
+    assert.deepEqual(readdirSync(directory).sort(), [inUse, 'cut.json', 'recent.json']);
+  });
+
   it('say why a session ended', () => {
     const [inMemory, kept] = [
       { savedAt: 1000, owner: { pid: 7 } },
@@ -55,10 +65,10 @@ describe('Records of sessions', () => {
     );
   });
 
-  it('do not take a later process with the same pid for their owner', async () => {
-    const owner = await identify(process.pid);
-    const owners = [owner, { ...owner, started: owner.started - 1 }, { ...owner, hasClosed: true }, { pid: 0 }];
-    assert.deepEqual(await Promise.all(owners.map(isStillRunning)), [true, false, false, false]);
+  it('do not take a later process with the same pid for their extension host', async () => {
+    const host = await identify(process.pid);
+    const hosts = [host, { ...host, started: host.started - 1 }, { ...host, hasClosed: true }, { pid: 0 }];
+    assert.deepEqual(await Promise.all(hosts.map(isStillRunning)), [true, false, false, false]);
   });
 
   it('hold only a line that is running, that the shell vouched for and that did not begin with a space', () => {
@@ -69,5 +79,17 @@ describe('Records of sessions', () => {
     assert.equal(lineOf({ command: ' login secret', restartLine: ' login secret' }), undefined);
     assert.equal(lineOf({ command: 'from output' }), undefined);
     assert.equal(lineOf({ restartLine: 'finished' }), undefined);
+  });
+
+  it('hold a line that waits at the prompt, and the name of a renamed session’s declaration', () => {
+    const state = { jobs: [], currentDirectory: '/now', name: 'mine', offeredLine: 'make' };
+    const recipes = [recipeOf(state), recipeOf({ ...state, declared: { name: 'web', command: 'make' } })];
+    assert.deepEqual(
+      recipes.map(({ name, command }) => [name, command]),
+      [
+        ['mine', 'make'],
+        ['web', undefined],
+      ],
+    );
   });
 });
