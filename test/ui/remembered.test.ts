@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXTENSION_ID } from '../support/editor';
 import { signalProcess } from '../support/process-table';
 import { waitFor } from '../support/until';
-import { execute, launchWithPrompt, PROMPT, sessions, until, viewRows } from '../support/workbench';
+import { execute, launchWithPrompt, PROMPT, sessions, until, viewRows, write } from '../support/workbench';
 
 describe('sessions that end without their user', () => {
   let editor;
@@ -22,20 +22,34 @@ describe('sessions that end without their user', () => {
   const directory = () => join(editor.sandbox.userDataDir, 'User/globalStorage', EXTENSION_ID, 'remembered');
   const stored = () =>
     readdirSync(directory())
+      .filter((file) => file.endsWith('.json'))
       .map((file) => readFileSync(join(directory(), file), 'utf8'))
       .join();
   const runs = () => readFileSync(join(editor.sandbox.home, 'runs'), 'utf8');
   const stoppedRows = async () => (await viewRows(editor)).filter((row) => row.includes(' stopped'));
   const open = (options) => editor.inHost((_, api, options) => api.open(options), options);
   const endAll = () => editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
+  const watched = () => readFileSync(join(editor.sandbox.home, 'watched'), 'utf8');
+  const waitForOfferedLine = async () => {
+    const again = await waitFor(async () => (await sessions(editor)).find(({ name }) => name === 'bash'), 'the shell');
+    await editor.inHost((_, api, id) => api.show(id), again.id);
+    await editor.waitForText(`${PROMPT}echo from-$((6 * 7)) >> ~/watched; sleep 601`);
+    assert.deepEqual([again.directory, watched()], [join(editor.folder(), 'web'), 'from-42\n']);
+  };
 
   it('come back as stopped rows after a killed extension host, and start again as they were', async () => {
     await execute(editor, 'operatorTerminal.startAll');
+    await until(async () => (await sessions(editor)).length, 1);
     const watcher = await open({ env: { TOKEN: 'from-environment' } });
     await editor.inHost(
       (_, api, id) => api.write(id, 'cd web\recho from-$((6 * 7)) >> ~/watched; sleep 601\r'),
       watcher.id,
     );
+    const [{ id: declaredId }] = await sessions(editor);
+    await execute(editor, 'operatorTerminal.rename', declaredId);
+    await editor.page.locator('.quick-input-box input:visible').fill('renamed');
+    await editor.press('Enter');
+    await until(async () => (await sessions(editor))[0].name, 'renamed');
     await open({ name: 'login', command: ' sleep 602 # secret' });
     await open({});
     const ended = await open({ name: 'ended' });
@@ -44,9 +58,13 @@ describe('sessions that end without their user', () => {
     await editor.inHost((_, api, id) => api.close(id), ended.id);
     assert.doesNotMatch(stored(), /secret|from-environment|from-42|"ended"/);
     writeFileSync(join(directory(), 'damaged.json'), '{"version":');
+    const record = JSON.parse(readFileSync(join(directory(), `${watcher.id}.json`), 'utf8'));
+    writeFileSync(join(directory(), 'old.json'), JSON.stringify({ ...record, savedAt: Date.now() - 31 * 86_400_000 }));
 
     await editor.killExtensionHost();
-    await editor.waitForNotification(/^3 terminal sessions ended when the window was closed or reloaded\.$/);
+    await editor.waitForNotification(
+      /^3 terminal sessions ended when the window was closed or reloaded\. Idle shells with no name are not counted\.$/,
+    );
     await until(stoppedRows, /^api stopped[^,]*,web: echo from-[^,]* stopped,login stopped$/);
     await editor.screenshot('remembered');
     await editor.clickButton('Start Again');
@@ -59,31 +77,40 @@ describe('sessions that end without their user', () => {
         ['login', true],
       ],
     );
-    const again = (await sessions(editor)).find(({ name }) => name === 'bash');
-    await editor.inHost((_, api, id) => api.show(id), again.id);
-    await editor.waitForText(`${PROMPT}echo from-$((6 * 7)) >> ~/watched; sleep 601`);
-    const watched = () => readFileSync(join(editor.sandbox.home, 'watched'), 'utf8');
-    assert.deepEqual([again.directory, watched()], [join(editor.folder(), 'web'), 'from-42\n']);
+    await waitForOfferedLine();
     await editor.screenshot('remembered-started');
-    await editor.run('');
-    await until(watched, 'from-42\nfrom-42\n');
     await until(stoppedRows, []);
     assert.equal(readFileSync(join(directory(), 'damaged.json'), 'utf8'), '{"version":');
+    assert.equal(existsSync(join(directory(), 'old.json')), false);
   });
 
-  it('offer to be kept alive after a reload, and can be dismissed', async () => {
-    await endAll();
-    await open({ name: 'notes' });
+  it('keep a line that waits at the prompt over a reload, offer to be kept alive, and can be dismissed', async () => {
     await editor.reload();
-    await editor.waitForNotification(/^1 terminal session ended when the window/);
+    await editor.waitForNotification(/^3 terminal sessions ended when the window/);
     await editor.clickButton('Keep Alive Next Time');
     await editor.waitForNotification(/outlive their window for 60 minutes/);
     await execute(editor, 'operatorTerminal.sessions.focus');
-    const row = editor.page.getByRole('treeitem', { name: /^notes stopped/ });
+    const row = editor.page.getByRole('treeitem', { name: /^login stopped/ });
     await row.hover();
     await row.getByRole('button', { name: /^Dismiss/ }).click();
-    await until(stoppedRows, /^api stopped[^,]*$/);
-    assert.doesNotMatch(stored(), /notes/);
+    await until(stored, /^(?!.*login)/);
+    await editor.clickButton('Start Again');
+    await waitForOfferedLine();
+    await editor.run('');
+    await until(watched, 'from-42\nfrom-42\n');
+    await endAll();
+  });
+
+  it('are not written again for short commands', async () => {
+    const { id } = await open({ name: 'busy' });
+    const writtenAt = () => statSync(join(directory(), `${id}.json`)).mtimeMs;
+    const before = writtenAt();
+    for (const round of [1, 2, 3]) {
+      await write(editor, id, `sleep 0.3; echo done-$((${round}))\r`);
+      await until(() => editor.inHost((_, api, id) => api.replay(id), id), new RegExp(`done-${round}`));
+    }
+    assert.equal(writtenAt(), before);
+    await endAll();
   });
 
   it('are told of when the keeper dies, and when their keep-alive time ran out', async () => {
@@ -92,13 +119,13 @@ describe('sessions that end without their user', () => {
     const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
     for (const name of ['one', 'two']) await open({ name });
     signalProcess(keepers()[0].pid, 'SIGKILL');
-    await editor.waitForNotification(/^2 terminal sessions ended when the keeper process stopped\.$/);
+    await editor.waitForNotification(/^2 terminal sessions ended when the keeper process stopped\./);
 
     await open({ name: 'three' });
     await editor.close();
     await waitFor(() => keepers().length === 0, 'the keep-alive time to run out');
     await editor.reopen();
-    await editor.waitForNotification(/^1 terminal session ended when the keep-alive time .* ran out\.$/);
+    await editor.waitForNotification(/^1 terminal session ended when the keep-alive time .* ran out\./);
     await execute(editor, 'operatorTerminal.sessions.focus');
     await until(stoppedRows, /^api stopped[^,]*,one stopped,two stopped,three stopped$/);
   });

@@ -1,18 +1,18 @@
 // Starts the declared sessions that have `autoStart`, but only what the user has seen and agreed to.
 
-import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import { declaredIn } from '../declared/setting';
 import type { DeclaredSession } from '../declared/entries';
+import { digestOf, type Disclosure, disclosureOf, spellOut } from './disclosure';
+import type { EndedSession } from '../declared/remembered';
 import type { Folder } from '../sessions/folders';
 import { PLATFORM_KEY, setting } from '../sessions/settings';
 import type { StoppedSession } from '../declared/stopped';
 import { resolveVariables } from '../sessions/variables';
 import { asText } from '../text';
 import { startEach } from './commands/starting';
-import { spellOut } from './disclosure';
 
 /** In the editor's global state, followed by a folder's URI. A repository cannot write there. */
 const ANSWER_KEY = 'autoStartAnswer';
@@ -20,53 +20,63 @@ const ANSWER_KEY = 'autoStartAnswer';
 const MAX_DISCLOSURE = { characters: 2500, lines: 40 };
 
 interface Answer {
-  /** The SHA-256 of the plan that was shown. */
+  /** The SHA-256 of the disclosure that was shown. */
   digest: string;
   isAllowed: boolean;
-}
-
-/** All that a repository contributes to what would run. */
-interface Plan {
-  sessions: Pick<DeclaredSession, 'name' | 'directory' | 'command' | 'env'>[];
-  /** The workspace's own `terminal.integrated.env.<os>`, which can run code too, as through PROMPT_COMMAND. */
-  workspaceEnv: Record<string, string | null>;
+  /** In milliseconds since 1970. 0.2.0 did not store it. */
+  answeredAt?: number;
 }
 
 export class AutoStart {
-  /** The plan that this window last dealt with, by folder. */
+  /** The disclosure that this window last dealt with, by folder. */
   private readonly handled = new Map<string, string>();
 
   constructor(private readonly services: Services) {}
 
   /** For a folder that has just been opened. Resolves once what was agreed to earlier has started. */
   async handleOpen(folder: Folder): Promise<void> {
-    const plan = this.takeNewPlan(folder);
-    if (!plan) return;
-    const answer = this.answerTo(folder, plan);
+    const disclosure = this.takeIfNew(folder);
+    if (!disclosure) return;
+    const answer = this.answerTo(folder, disclosure);
     if (answer === undefined) inBackground(this.ask(folder));
-    else if (answer) await startEach(this.services, this.stoppedIn(folder));
+    else if (answer.isAllowed) await startEach(this.services, this.stoppedIn(folder));
   }
 
   /** For an edit of the settings, which starts nothing by itself and must not be interrupted by a dialog. */
   handleEdit(folder: Folder): void {
-    const plan = this.takeNewPlan(folder);
-    if (!plan || this.answerTo(folder, plan) !== undefined) return;
+    const disclosure = this.takeIfNew(folder);
+    if (!disclosure || this.answerTo(folder, disclosure) !== undefined) return;
     const message = vscode.l10n.t('{0} has changed which sessions start automatically.', asText(folder.name));
     const answer = vscode.window.showInformationMessage(message, vscode.l10n.t('Review'));
     inBackground(answer.then((choice) => (choice ? this.ask(folder) : undefined)));
   }
 
-  /** The folder's plan, unless it is the one already dealt with or would start nothing. */
-  private takeNewPlan(folder: Folder): Plan | undefined {
-    const plan = planOf(folder);
-    const isNew = this.handled.get(folder.key) !== digestOf(plan);
-    this.handled.set(folder.key, digestOf(plan));
-    return isNew && setting('enabled') && this.stoppedIn(folder).length > 0 ? plan : undefined;
+  /**
+   * The names of the declared sessions that the user was asked about and has not agreed to. One that they started by
+   * hand after saying no, and that `ended` with the command that it still has, is not among them.
+   */
+  refusedIn(folder: Folder, ended: EndedSession[]): Set<string> {
+    const disclosure = disclosureFor(folder);
+    const answer = this.answerTo(folder, disclosure);
+    const wasStartedSince = ({ name, command }: Disclosure['sessions'][number]): boolean => {
+      const past = ended.find((session) => session.folder === folder.key && session.recipe.name === name);
+      return Boolean(answer && past && past.startedAt > (answer.answeredAt ?? 0) && past.recipe.command === command);
+    };
+    const refused = answer?.isAllowed ? [] : disclosure.sessions.filter((session) => !wasStartedSince(session));
+    return new Set(refused.map(({ name }) => name));
   }
 
-  private answerTo(folder: Folder, plan: Plan): boolean | undefined {
+  /** The folder's disclosure, unless it is the one already dealt with or would start nothing. */
+  private takeIfNew(folder: Folder): Disclosure | undefined {
+    const disclosure = disclosureFor(folder);
+    const isNew = this.handled.get(folder.key) !== digestOf(disclosure);
+    this.handled.set(folder.key, digestOf(disclosure));
+    return isNew && setting('enabled') && this.stoppedIn(folder).length > 0 ? disclosure : undefined;
+  }
+
+  private answerTo(folder: Folder, disclosure: Disclosure): Answer | undefined {
     const answer = this.services.context.globalState.get<Answer>(`${ANSWER_KEY} ${folder.key}`);
-    return answer?.digest === digestOf(plan) ? answer.isAllowed : undefined;
+    return answer?.digest === digestOf(disclosure) ? answer : undefined;
   }
 
   private stoppedIn(folder: Folder): StoppedSession[] {
@@ -74,9 +84,9 @@ export class AutoStart {
   }
 
   private async ask(folder: Folder): Promise<void> {
-    const plan = planOf(folder);
-    if (plan.sessions.length === 0) return;
-    const detail = describe(plan);
+    const disclosure = disclosureFor(folder);
+    if (disclosure.sessions.length === 0) return;
+    const detail = describe(disclosure);
     if (detail.length > MAX_DISCLOSURE.characters || detail.split('\n').length > MAX_DISCLOSURE.lines) {
       const message = vscode.l10n.t(
         'What {0} would start automatically is too long to show, so nothing was started. Read operatorTerminal.sessions, then use Start All Sessions.',
@@ -89,45 +99,47 @@ export class AutoStart {
     const options = { modal: true, detail };
     const choice = await vscode.window.showWarningMessage(question, options, start, vscode.l10n.t('Do Not Start'));
     if (!choice) return;
-    const answer: Answer = { digest: digestOf(plan), isAllowed: choice === start };
+    const answer: Answer = { digest: digestOf(disclosure), isAllowed: choice === start, answeredAt: Date.now() };
     await this.services.context.globalState.update(`${ANSWER_KEY} ${folder.key}`, answer);
     if (!answer.isAllowed) return;
     // The settings may have changed while the question was open.
-    if (digestOf(planOf(folder)) !== answer.digest) await this.ask(folder);
+    if (digestOf(disclosureFor(folder)) !== answer.digest) await this.ask(folder);
     else await startEach(this.services, this.stoppedIn(folder));
   }
 }
 
-function planOf(folder: Folder): Plan {
+function disclosureFor(folder: Folder): Disclosure {
   const terminal = vscode.workspace.getConfiguration('terminal.integrated', folder.uri);
   const given = terminal.inspect<object>(`env.${PLATFORM_KEY}`);
   const variables = Object.entries({ ...given?.workspaceValue, ...given?.workspaceFolderValue });
-  return {
-    sessions: declaredIn(folder)
-      .filter(({ autoStart }) => autoStart)
-      .map(({ name, directory, command, env }) => ({ name, directory, command, env })),
-    workspaceEnv: Object.fromEntries(
-      variables.map(([name, value]) => [name, typeof value === 'string' ? resolveVariables(value, folder) : null]),
-    ),
-  };
+  const resolved = variables.map(([name, value]) => [
+    name,
+    typeof value === 'string' ? resolveVariables(value, folder) : null,
+  ]);
+  return disclosureOf(declaredIn(folder), Object.fromEntries(resolved) as Disclosure['workspaceEnv']);
 }
 
-function digestOf(plan: Plan): string {
-  return createHash('sha256').update(JSON.stringify(plan)).digest('hex');
-}
-
-function describe({ sessions, workspaceEnv }: Plan): string {
+function describe({ sessions, workspaceEnv }: Disclosure): string {
   const describeVariables = (env: DeclaredSession['env']): string[] =>
     Object.entries(env ?? {}).map(([name, value]) =>
       value === null
         ? vscode.l10n.t('Environment: without {0}', spellOut(name))
         : vscode.l10n.t('Environment: {0}', spellOut(`${name}=${value}`)),
     );
-  const paragraphs = sessions.map(({ name, command, directory, env }) => [
+  const each = (texts: string[] | undefined, sentence: (text: string) => string): string[] =>
+    (texts ?? []).map((text) => sentence(spellOut(text)));
+  const paragraphs = sessions.map(({ name, command, directory, env, envFile, dependsOn, ready, ...rest }) => [
     vscode.l10n.t('Session: {0}', spellOut(name)),
     ...(command ? [vscode.l10n.t('Command: {0}', spellOut(command))] : []),
     vscode.l10n.t('Directory: {0}', spellOut(directory)),
     ...describeVariables(env),
+    ...each(envFile, (file) => vscode.l10n.t('Environment: whatever is in {0}', file)),
+    ...(dependsOn?.length ? [vscode.l10n.t('Also starts, and waits for: {0}', spellOut(dependsOn.join(', ')))] : []),
+    ...(ready?.port ? [vscode.l10n.t('Ready when it listens on port {0}', ready.port)] : []),
+    ...(ready?.text ? [vscode.l10n.t('Ready when it prints: {0}', spellOut(ready.text))] : []),
+    ...(rest.restartOnFailure ? [vscode.l10n.t('Runs again when it fails')] : []),
+    ...each(rest.brokenWhen, (text) => vscode.l10n.t('Broken when it prints: {0}', text)),
+    ...each(rest.fixedWhen, (text) => vscode.l10n.t('Fixed when it prints: {0}', text)),
   ]);
   const shared = describeVariables(workspaceEnv);
   if (shared.length > 0) paragraphs.push([vscode.l10n.t("For all of them, from the workspace's settings:"), ...shared]);

@@ -1,9 +1,37 @@
-// Spells out what `autoStart` would run, so that nothing in it can hide. This needs no editor.
+// What the user is shown before `autoStart` runs anything, spelled out so that nothing can hide. This needs no editor.
+
+import { createHash } from 'node:crypto';
+import type { Declaration } from '../../core/run/declaration';
+import { type DeclaredSession, withDependencies } from '../declared/entries';
+
+/** All that a repository's settings contribute to what `autoStart` would run. */
+export interface Disclosure {
+  sessions: Declaration[];
+  /** The workspace's own `terminal.integrated.env.<os>`, which can run code too, as through PROMPT_COMMAND. */
+  workspaceEnv: Record<string, string | null>;
+}
 
 /** Controls, formatting and reordering marks, other kinds of space, and letters that are drawn as nothing. */
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800⟨⟩]|[^\P{Zs} ]|(?<=\p{M}\p{M})\p{M}/gu;
 /** A long run of spaces would push the rest of a line out of sight. */
 const PADDING = / {4,}/g;
+
+/** The entries that have `autoStart`, and all that they depend on. */
+export function disclosureOf(declared: DeclaredSession[], workspaceEnv: Disclosure['workspaceEnv']): Disclosure {
+  const wanted = declared.filter(({ autoStart }) => autoStart);
+  const sessions = withDependencies(wanted, declared).map((session): Declaration => {
+    const { name, directory, command, env, envFile, dependsOn, ready, restartOnFailure, brokenWhen, fixedWhen } =
+      session;
+    // Stored answers depend on the order of these keys. An entry that has only the first four digests as in 0.2.0.
+    return { name, directory, command, env, envFile, dependsOn, ready, restartOnFailure, brokenWhen, fixedWhen };
+  });
+  return { sessions, workspaceEnv };
+}
+
+/** An answer is stored with this, and holds for as long as it stays the same. */
+export function digestOf(disclosure: Disclosure): string {
+  return createHash('sha256').update(JSON.stringify(disclosure)).digest('hex');
+}
 
 /** The text on one line, with each character that could not be seen written as `⟨U+202E⟩`. */
 export function spellOut(text: string): string {

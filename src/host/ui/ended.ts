@@ -7,21 +7,25 @@ import type { EndReason } from '../declared/records';
 import type { EndedSession } from '../declared/remembered';
 import { setting } from '../sessions/settings';
 import type { StoppedSession } from '../declared/stopped';
+import { type DeclaredSession, withDependencies } from '../declared/entries';
+import { declaredIn } from '../declared/setting';
+import { allFolders } from '../sessions/folders';
+import type { AutoStart } from './auto-start';
 import { startEach } from './commands/starting';
 
 /** What the offer sets `keepAliveMinutes` to: ample for a reload, an update or lunch. */
 const OFFERED_MINUTES = 60;
 
-export async function tellOfEnded(services: Services, ended: EndedSession[]): Promise<void> {
+export async function tellOfEnded(services: Services, autoStart: AutoStart, ended: EndedSession[]): Promise<void> {
   const stillStopped = (): StoppedSession[] =>
     services.stopped.list().filter(({ rememberedId }) => ended.some(({ id }) => id === rememberedId));
-  const stopped = stillStopped();
-  const reasons = ended.filter(({ id }) => stopped.some((s) => s.rememberedId === id)).map(({ reason }) => reason);
-  if (reasons.length === 0 || !setting('enabled')) return;
+  if (stillStopped().length === 0 || !setting('enabled')) return;
 
-  const message = [...new Set(reasons)]
-    .map((reason) => describe(reason, reasons.filter((other) => other === reason).length))
-    .join(' ');
+  const reasons = ended.map(({ reason }) => reason);
+  const message = [
+    ...[...new Set(reasons)].map((reason) => describe(reason, reasons.filter((other) => other === reason).length)),
+    vscode.l10n.t('Idle shells with no name are not counted.'),
+  ].join(' ');
   const startAgain = vscode.l10n.t('Start Again');
   const keepAlive = vscode.l10n.t('Keep Alive Next Time');
   const offers = reasons.includes('window') && setting('keepAliveMinutes') === 0 ? [keepAlive] : [];
@@ -38,11 +42,30 @@ export async function tellOfEnded(services: Services, ended: EndedSession[]): Pr
   if (choice !== startAgain) return;
 
   const wanted = stillStopped();
-  const runByThemselves = wanted.filter(({ declaration }) => declaration?.command);
-  await startEach(services, runByThemselves);
+  const refused = allFolders().flatMap((folder) => {
+    const names = autoStart.refusedIn(folder, ended);
+    // Starting a session starts what it depends on too.
+    const needsRefused = (session: DeclaredSession): boolean =>
+      withDependencies([session], declaredIn(folder)).some(({ name }) => names.has(name));
+    return wanted.filter(
+      (session) => session.folder === folder.key && session.declaration && needsRefused(session.declaration),
+    );
+  });
+  const agreed = wanted.filter((session) => !refused.includes(session));
+  await startEach(
+    services,
+    agreed.filter(({ declaration }) => declaration?.command),
+  );
+
   // The others wait for the user, perhaps with a line at the prompt, so they get a tab.
-  const waiting = wanted.filter((session) => !runByThemselves.includes(session));
-  for (const { id } of await startEach(services, waiting)) await services.tabs.show(id);
+  const waiting = [
+    ...(await startEach(services, refused, { typesOnly: true })),
+    ...(await startEach(
+      services,
+      agreed.filter(({ declaration }) => !declaration?.command),
+    )),
+  ];
+  for (const { id } of waiting) await services.tabs.show(id);
 }
 
 function describe(reason: EndReason, count: number): string {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { spellOut } from '../../../src/host/ui/disclosure';
+import { createHash } from 'node:crypto';
+import { parseDeclared } from '../../../src/host/declared/entries';
+import { digestOf, disclosureOf, spellOut } from '../../../src/host/ui/disclosure';
 
 describe('What autoStart shows', () => {
   it('is ordinary text as it is', () => {
@@ -14,5 +16,37 @@ describe('What autoStart shows', () => {
     );
     assert.equal(spellOut(`ls${' '.repeat(500)}; rm x`), 'ls⟨U+0020 × 500⟩; rm x');
     assert.equal(spellOut('⟨U+000A⟩'), '⟨U+27E8⟩U+000A⟨U+27E9⟩');
+  });
+});
+
+describe('The digest of an answer to autoStart', () => {
+  const web = { command: 'serve', name: 'web', autoStart: true, icon: 'globe' };
+  const digestFor = (entries) => digestOf(disclosureOf(parseDeclared(entries, '/shop', (text) => text).declared, {}));
+
+  it('is that of 0.2.0 for an entry without the newer keys', () => {
+    const hashed = '{"sessions":[{"name":"web","directory":"/shop","command":"serve","env":{}}],"workspaceEnv":{}}';
+    assert.equal(digestFor([{ name: 'manual' }, web]), createHash('sha256').update(hashed).digest('hex'));
+  });
+
+  it('changes with each newer key, and with whatever dependsOn would start', () => {
+    const changes = [
+      {},
+      { envFile: '.env' },
+      { ready: { port: 1 } },
+      { restartOnFailure: true },
+      { brokenWhen: ['x'] },
+      { fixedWhen: ['x'] },
+    ];
+    const digests = [
+      ...changes.map((change) => digestFor([{ ...web, ...change }])),
+      ...['a', 'b'].map((command) =>
+        digestFor([
+          { ...web, dependsOn: ['api'] },
+          { name: 'api', dependsOn: ['db'] },
+          { name: 'db', command },
+        ]),
+      ),
+    ];
+    assert.equal(new Set(digests).size, digests.length);
   });
 });
