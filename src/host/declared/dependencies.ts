@@ -24,9 +24,10 @@ export function withDependencies<Session extends Dependent>(wanted: Session[], a
 
 /**
  * Why sessions could never start, by name: they depend, directly or through others, on a name that is not declared or
- * on a circle. Sessions that have the same cause share one error.
+ * on a circle. Sessions that have the same cause share one error. `leftOut` says why each entry that is wrong is not
+ * in `all`.
  */
-export function dependencyProblems(all: Dependent[]): Map<string, TerminalError> {
+export function dependencyProblems(all: Dependent[], leftOut: Map<string, TerminalError>): Map<string, TerminalError> {
   const needs = new Map(all.map(({ name, dependsOn = [] }) => [name, dependsOn]));
   const dependents = new Map<string, string[]>();
   for (const [name, needed] of needs) {
@@ -40,7 +41,8 @@ export function dependencyProblems(all: Dependent[]): Map<string, TerminalError>
     for (const name of blocked) if (!problems.has(name)) problems.set(name, problem);
   };
 
-  for (const [name, names] of dependents) if (!needs.has(name)) block(names, notDeclared(name, names));
+  for (const [name, names] of dependents)
+    if (!needs.has(name)) block(names, leftOut.get(name) ?? notDeclared(name, names));
 
   // What is left once every session that can be put in order has been is in a circle, or depends on one.
   const ordered = new Set([...dependents.keys(), ...needs.keys()].filter((name) => !needs.get(name)?.length));

@@ -44,7 +44,7 @@ export type Entry = v.InferOutput<typeof entrySchema>;
 
 /** An entry's declaration, with what only the window needs to know of it. */
 export interface DeclaredSession extends Declaration, Pick<Entry, 'icon' | 'color' | 'autoStart'> {
-  /** Why it must not be started: its `dependsOn` leads to a circle, or to a name that is not declared. */
+  /** Why it must not be started: its `dependsOn` leads to a circle, or to a name that is not declared or is left out. */
   problem?: TerminalError;
 }
 
@@ -77,16 +77,17 @@ const KEY_BY_SPELLING = new Map(
 export function parseDeclared(value: unknown, root: string, resolveVariables: (text: string) => string): ParsedSetting {
   if (!Array.isArray(value)) return { declared: [], problems: [notAList()] };
   const byName = new Map<string, DeclaredSession>();
-  const leftOut: TerminalError[] = [];
+  const leftOut: [string, TerminalError][] = [];
   for (const [index, given] of value.entries()) {
     const entry = parseEntry(given, index, byName);
-    if (entry instanceof TerminalError) leftOut.push(entry);
+    if (entry instanceof TerminalError) leftOut.push([writtenName(given), entry]);
     else byName.set(entry.name, resolveEntry(entry, root, resolveVariables));
   }
   const declared = [...byName.values()];
-  const blocked = dependencyProblems(declared);
+  const blocked = dependencyProblems(declared, new Map(leftOut));
   for (const session of declared) if (blocked.has(session.name)) session.problem = blocked.get(session.name);
-  return { declared, problems: [...leftOut, ...new Set(blocked.values()), ...value.flatMap(unknownKeys)] };
+  const grave = new Set([...leftOut.map(([, problem]) => problem), ...blocked.values()]);
+  return { declared, problems: [...grave, ...value.flatMap(unknownKeys)] };
 }
 
 export function notAList(): TerminalError {
@@ -115,6 +116,19 @@ export function portableDirectory(directory: string, root: string): string | und
   if (inFolder !== undefined) return inFolder.replace(/^~/, './~') || undefined;
   const inHome = within(homedir());
   return inHome === undefined ? relative(root, directory).replaceAll(sep, '/') : `~/${inHome}`;
+}
+
+/** The names in a list of unchecked entries. One that is wrong and left out still has its name. */
+export function namesIn(entries: unknown[]): Set<string> {
+  return new Set(entries.map(writtenName));
+}
+
+/** `wanted`, or that with a number after it. The name is added to `taken`. */
+export function claimName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted} ${number}`;
+  taken.add(name);
+  return name;
 }
 
 function parseEntry(given: unknown, index: number, earlier: Map<string, unknown>): Entry | TerminalError {
@@ -191,8 +205,12 @@ function likelyKey(unknown: string): string | undefined {
 
 /** How a message refers to an entry: by its name, or else by its place in the list. */
 function labelOf(given: unknown, index: number): string {
+  return writtenName(given) ? `"${writtenName(given)}"` : `#${index + 1}`;
+}
+
+function writtenName(given: unknown): string {
   const { name } = (given ?? {}) as { name?: unknown };
-  return typeof name === 'string' && name.trim() ? `"${name}"` : `#${index + 1}`;
+  return typeof name === 'string' ? name.trim() : '';
 }
 
 function resolvePath(written: string, base: string): string {

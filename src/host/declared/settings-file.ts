@@ -1,11 +1,145 @@
-import * as vscode from 'vscode';
-import { DECLARED_SETTING, SECTION } from '../ids';
-import type { Folder } from '../sessions/folders';
+// Opens and changes the file that holds a folder's declared sessions. The editor's own way of changing a setting
+// would write the whole list anew and lose its comments, so this edits the file as a document.
 
-export async function openSetting({ uri }: Folder): Promise<void> {
-  const key = `${SECTION}.${DECLARED_SETTING}`;
-  if (!uri) return vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key } });
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.joinPath(uri, '.vscode', 'settings.json'));
-  const start = document.positionAt(document.getText().indexOf(`"${key}"`));
+import { accessSync, constants, existsSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { errnoOf, TerminalError } from '../../core/base/errors';
+import { nextEvent } from '../editor/next-event';
+import type { Folder } from '../sessions/folders';
+import { type Entry, notAList } from './entries';
+import { entriesIn, insertionsFor, lineOf, offsetOfSetting, SETTING_KEY } from './settings-text';
+
+/** The editor opens a file, or reads saved settings again, well within this time. */
+const EDITOR_MS = 3000;
+const USER_SETTINGS_PATH = /\/User\/(profiles\/.+\/)?settings\.json$/;
+
+/** It is all comments, so that it declares nothing until the user has made it their own. */
+const EXAMPLE = [
+  { name: 'db', command: 'docker compose up db', ready: { port: 5432 } },
+  { name: 'web', command: 'npm run dev', directory: 'web', dependsOn: ['db'] },
+].map((entry) => `// ${lineOf(entry)},`);
+
+/**
+ * The folder's entries, with any that are not saved yet, and unchecked. Throws if its settings file is in no state
+ * to be added to.
+ */
+export async function writtenEntries(folder: Folder): Promise<unknown[]> {
+  const uri = fileOf(folder);
+  const document = uri && !existsSync(uri.fsPath) ? undefined : await documentOf(folder);
+  return (document && entriesIn(document.getText(), document.fileName)) ?? inheritedEntries(folder);
+}
+
+/** Adds the entries, and shows them. Resolves to false if they wait in a file that has unsaved changes of the user's. */
+export async function addEntries(folder: Folder, entries: Entry[]): Promise<boolean> {
+  const document = await documentOf(folder);
+  // A list in the folder's file hides one in the workspace's or the user's settings, so those entries are copied in.
+  const copied = entriesIn(document.getText(), document.fileName) ? [] : inheritedEntries(folder);
+  const lines = [...copied, ...entries].map((entry, index, all) => lineOf(entry) + (index < all.length - 1 ? ',' : ''));
+  const isSaved = await insert(document, lines);
+  const isInForce = (): boolean => {
+    const value = vscode.workspace.getConfiguration(undefined, folder.uri ?? null).get<unknown>(SETTING_KEY);
+    return Array.isArray(value) && value.some((entry: Partial<Entry> | null) => entry?.name === entries.at(-1)?.name);
+  };
+  if (isSaved && !isInForce()) await nextEvent(vscode.workspace.onDidChangeConfiguration, EDITOR_MS, isInForce);
+  await show(document);
+  return isSaved;
+}
+
+/** Opens the setting, with an example if it has no entry. */
+export async function openWithExample(folder: Folder): Promise<void> {
+  if ((await writtenEntries(folder)).length > 0) return openSetting(folder);
+  const document = await documentOf(folder);
+  if (!document.getText().includes(EXAMPLE[0])) await insert(document, EXAMPLE);
+  await show(document);
+}
+
+/** Opens the file from which the folder has its list now: its own, the workspace's or the user's. */
+export async function openSetting(folder: Folder): Promise<void> {
+  const { workspaceFolderValue, workspaceValue, globalValue } = inspect(folder);
+  if (workspaceFolderValue !== undefined) return show(await documentOf(folder));
+  if (workspaceValue !== undefined) return vscode.commands.executeCommand('workbench.action.openWorkspaceSettingsFile');
+  if (folder.uri && globalValue === undefined) return show(await documentOf(folder));
+  await vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key: SETTING_KEY } });
+}
+
+function fileOf({ uri }: Folder): vscode.Uri | undefined {
+  return uri && vscode.Uri.joinPath(uri, '.vscode', 'settings.json');
+}
+
+function inspect({ uri }: Folder): { workspaceFolderValue?: unknown; workspaceValue?: unknown; globalValue?: unknown } {
+  return vscode.workspace.getConfiguration(undefined, uri ?? null).inspect(SETTING_KEY) ?? {};
+}
+
+function inheritedEntries(folder: Folder): unknown[] {
+  const { workspaceValue, globalValue } = inspect(folder);
+  // With a single folder, the workspace's settings are that folder's file.
+  const value = (vscode.workspace.workspaceFile && workspaceValue) ?? globalValue ?? [];
+  if (!Array.isArray(value)) throw notAList();
+  return value;
+}
+
+/** The folder's settings file, which is made if it is missing. With no folder open, the user's. */
+async function documentOf(folder: Folder): Promise<vscode.TextDocument> {
+  const uri = fileOf(folder);
+  if (!uri) return userSettings();
+  if (!existsSync(uri.fsPath)) {
+    const creation = new vscode.WorkspaceEdit();
+    creation.createFile(uri, { ignoreIfExists: true });
+    if (!(await vscode.workspace.applyEdit(creation))) throw cannotWrite(uri.fsPath);
+  }
+  return vscode.workspace.openTextDocument(uri);
+}
+
+/** No API gives the path of this file, which in a remote window is on another machine. */
+async function userSettings(): Promise<vscode.TextDocument> {
+  const find = (): vscode.TextDocument | undefined =>
+    vscode.window.visibleTextEditors.find(({ document }) => USER_SETTINGS_PATH.test(document.uri.path))?.document;
+  await vscode.commands.executeCommand('workbench.action.openSettingsJson');
+  if (!find()) await nextEvent(vscode.window.onDidChangeVisibleTextEditors, EDITOR_MS, () => find() !== undefined);
+  const document = find();
+  if (!document) throw cannotWrite('settings.json');
+  return document;
+}
+
+/** Resolves to whether the file was saved. The user's own unsaved changes are theirs to save. */
+async function insert(document: vscode.TextDocument, lines: string[]): Promise<boolean> {
+  const { uri, fileName, isDirty } = document;
+  if (uri.scheme === 'file' && isReadOnly(fileName)) throw cannotWrite(fileName);
+  const text = document.getText();
+  const edit = new vscode.WorkspaceEdit();
+  for (const { offset, content } of insertionsFor(text, fileName, lines)) {
+    edit.insert(uri, document.positionAt(offset), content);
+  }
+  if (!(await vscode.workspace.applyEdit(edit))) throw cannotWrite(fileName);
+  // A document that the editor holds read-only takes the edit, but never counts as changed and is never saved.
+  const isWritable = (): boolean => document.isDirty;
+  if (!isWritable() && !(await nextEvent(vscode.workspace.onDidChangeTextDocument, EDITOR_MS, isWritable))) {
+    const undoing = new vscode.WorkspaceEdit();
+    undoing.replace(uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+    await vscode.workspace.applyEdit(undoing);
+    throw cannotWrite(fileName);
+  }
+  return !isDirty && ((await document.save()) || !document.isDirty);
+}
+
+async function show(document: vscode.TextDocument): Promise<void> {
+  const start = document.positionAt(offsetOfSetting(document.getText()));
   await vscode.window.showTextDocument(document, { preview: false, selection: new vscode.Range(start, start) });
+}
+
+function isReadOnly(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return false;
+  } catch (error) {
+    return errnoOf(error) !== 'ENOENT';
+  }
+}
+
+function cannotWrite(path: string): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'The settings file cannot be written, so nothing was added. Check that {0} and its directory are not read-only.',
+    path,
+  );
 }

@@ -13,14 +13,18 @@ const MAX_CHARACTERS = 800;
  * editor shows equal messages as one, so problems that are met again while their message is up are not doubled.
  */
 export function tellOfProblems(folder: Folder, problems: TerminalError[]): void {
-  const [first, ...others] = new Set(problems.map(messageOf));
-  if (first === undefined) return;
-  let message = first;
-  while (others.length > 0 && message.length + others[0].length < MAX_CHARACTERS) message += ` ${others.shift()}`;
-  if (others.length > 0) message += ` ${vscode.l10n.t('Problems not shown here: {0}.', others.length)}`;
-  if (allFolders().length > 1) message += ` ${vscode.l10n.t('Folder: {0}', asText(folder.name))}`;
+  if (problems.length === 0) return;
+  const place = allFolders().length > 1 ? ` ${vscode.l10n.t('Folder: {0}', asText(folder.name))}` : '';
   vscode.window
-    .showWarningMessage(message, vscode.l10n.t('Open Setting'))
+    .showWarningMessage(summaryOf(problems) + place, vscode.l10n.t('Open Setting'))
     .then((choice) => (choice ? openSetting(folder) : undefined))
     .then(undefined, showError);
+}
+
+/** As many of the problems as fit in a notification, and how many more there are. */
+export function summaryOf(problems: TerminalError[]): string {
+  const [first, ...others] = new Set(problems.map(messageOf));
+  let message = first;
+  while (others.length > 0 && message.length + others[0].length < MAX_CHARACTERS) message += ` ${others.shift()}`;
+  return others.length > 0 ? `${message} ${vscode.l10n.t('Problems not shown here: {0}.', others.length)}` : message;
 }

@@ -122,4 +122,13 @@ describe('dependsOn', () => {
     );
     assert.equal(names(withDependencies([declared[0]], declared)), 'b ok a top');
   });
+
+  it('on an entry that is wrong gives that entry’s problem, and no second one', () => {
+    const { declared, problems } = parse([
+      { name: 'db', command: 5 },
+      { name: 'api', dependsOn: ['db'] },
+    ]);
+    assert.deepEqual(problems, [declared[0].problem]);
+    assert.match(problems[0].message, /^"command" .* "db"/);
+  });
 });

@@ -1,22 +1,144 @@
+// The commands that write the setting: Import, from the project's own files, and Save, from the live sessions.
+
 import * as vscode from 'vscode';
-import { commandId } from '../../ids';
+import { TerminalError } from '../../../core/base/errors';
+import type { Entry } from '../../declared/entries';
+import { Offers } from '../../declared/import/offers';
+import { findProjectCommands } from '../../declared/import/project';
+import type { ProjectCommand } from '../../declared/import/source';
+import { type SavedSession, sessionsToSave } from '../../declared/saving';
+import { addEntries, openWithExample, writtenEntries } from '../../declared/settings-file';
+import { type CommandName, commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
+import { type Folder, folderWithKey } from '../../sessions/folders';
+import { resolveVariables } from '../../sessions/variables';
+import { asText } from '../../text';
+import { summaryOf, tellOfProblems } from '../setting-problems';
+import { folderFor } from './arguments';
 import { registerCommands } from './register';
 
+type Offer = Extract<CommandName, 'import' | 'save' | 'startAll'>;
+
 export function registerImportCommands(services: Services): vscode.Disposable {
-  return registerCommands(services.tabs, {});
+  const inFolder = (act: (services: Services, folder: Folder) => Promise<void>) => async (argument: unknown) => {
+    const key = (await folderFor(argument))?.key;
+    if (key === undefined) return;
+    const folder = folderWithKey(key);
+    await act(services, folder).catch((error: unknown) => {
+      if (!(error instanceof TerminalError)) throw error;
+      tellOfProblems(folder, [error]);
+    });
+  };
+  return registerCommands(services.tabs, { import: inFolder(importCommands), save: inFolder(saveSessions) });
 }
 
 /** For a command that needs declared sessions, and finds none. */
 export function offerToDeclare(): void {
-  const commands = new Map([
-    [vscode.l10n.t('Import Project Commands'), commandId('import')],
-    [vscode.l10n.t('Save Sessions'), commandId('save')],
-  ]);
   const message = vscode.l10n.t(
     "No sessions are declared. Import the project's commands, or save the sessions that are running.",
   );
-  const answer = vscode.window.showInformationMessage(message, ...commands.keys());
-  inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commands.get(choice) ?? '')));
+  tell(message, ['import', 'save']);
+}
+
+async function importCommands({ sessions }: Services, folder: Folder): Promise<void> {
+  const { found, problems } = await findProjectCommands(folder);
+  const readOffers = async (): Promise<Offers> =>
+    new Offers(folder.directory, found, await writtenEntries(folder), (text) => resolveVariables(text, folder));
+  const offered = (await readOffers()).list();
+  if (problems.length > 0) void vscode.window.showWarningMessage(summaryOf(problems));
+  if (offered.length === 0) {
+    await openWithExample(folder);
+    const message =
+      found.length > 0
+        ? vscode.l10n.t("All of the project's commands are declared already.")
+        : vscode.l10n.t(
+            'No package.json scripts, Procfile or shell tasks were found. Write the entries in the setting.',
+          );
+    return tell(message, sessions.liveIn(folder).some(({ declared }) => !declared) ? ['save'] : [], folder);
+  }
+
+  const chosen = await vscode.window.showQuickPick(offered.map(itemOf), {
+    title: vscode.l10n.t('Import Project Commands'),
+    placeHolder: vscode.l10n.t('Choose the commands to declare as sessions. Nothing is run.'),
+    canPickMany: true,
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  });
+  if (!chosen?.length) return;
+  // The file may have changed while the list was open.
+  const entries = (await readOffers()).take(
+    offered.filter((command) => chosen.some((item) => item.command === command)),
+  );
+  if (entries.length === 0) return;
+  const isSaved = await addEntries(folder, entries);
+  tell(describeAdded(entries, isSaved), isSaved ? ['startAll'] : [], folder);
+}
+
+function itemOf(command: ProjectCommand): vscode.QuickPickItem & { command: ProjectCommand } {
+  const { entry, file, script } = command;
+  const extras = [script, entry.envFile && `envFile: ${String(entry.envFile)}`];
+  return {
+    command,
+    label: asText(entry.name, 80),
+    description: asText(entry.command, 500),
+    detail: asText([file, ...extras].filter(Boolean).join(' · '), 500),
+  };
+}
+
+async function saveSessions({ sessions }: Services, folder: Folder): Promise<void> {
+  const written = await writtenEntries(folder);
+  const { saved, declaredAlready } = sessionsToSave(sessions.liveIn(folder), written, folder.directory);
+  const known = declaredAlready.length > 0 && vscode.l10n.t('Declared already: {0}.', listOf(declaredAlready));
+  if (saved.length === 0) {
+    await openWithExample(folder);
+    const message = known || vscode.l10n.t('No session is running, so there is nothing to save.');
+    return tell(message, folder.uri ? ['import'] : [], folder);
+  }
+
+  const entries = saved.map(({ entry }) => entry);
+  const isSaved = await addEntries(folder, entries);
+  // A session that has its entry's name is that entry's session, so Start All does not start a second.
+  for (const { state, entry } of saved) {
+    if (entry.name !== state.declared?.name && sessions.find(state.id)) await sessions.rename(state.id, entry.name);
+  }
+  const lacking = (reason: SavedSession['lacks']): string =>
+    listOf(saved.filter(({ lacks }) => lacks === reason).map(({ entry }) => entry.name));
+  const sentences = [
+    describeAdded(entries, isSaved),
+    lacking('idle') && vscode.l10n.t('Without a command, because none was running: {0}.', lacking('idle')),
+    lacking('line') &&
+      vscode.l10n.t(
+        'Without its command, which began with a space or was not reported by the shell: {0}.',
+        lacking('line'),
+      ),
+    known,
+    vscode.l10n.t('Environment variables are left out.'),
+  ];
+  tell(sentences.filter(Boolean).join(' '), []);
+}
+
+function describeAdded(entries: Entry[], isSaved: boolean): string {
+  const names = listOf(entries.map(({ name }) => name));
+  return isSaved
+    ? vscode.l10n.t('Added to operatorTerminal.sessions: {0}.', names)
+    : vscode.l10n.t('The settings file has unsaved changes. Save it to use what was added: {0}.', names);
+}
+
+function listOf(names: string[]): string {
+  return asText(names.join(', '), 180);
+}
+
+/** Shows a message with a button for each command that would be a next step. */
+function tell(message: string, offers: Offer[], folder?: Folder): void {
+  const titles: Record<Offer, string> = {
+    import: vscode.l10n.t('Import Project Commands'),
+    save: vscode.l10n.t('Save Sessions'),
+    startAll: vscode.l10n.t('Start All'),
+  };
+  const answer = vscode.window.showInformationMessage(
+    message,
+    ...offers.map((name) => ({ title: titles[name], name })),
+  );
+  inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId(choice.name), folder?.uri)));
 }

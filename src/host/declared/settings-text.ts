@@ -1,0 +1,99 @@
+// Adds to `operatorTerminal.sessions` in the text of a settings file. Text is only ever inserted, so every comment
+// stays beside what it describes, which jsonc-parser's own `modify` does not promise. This needs no editor.
+
+import { createScanner, type Edit, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { TerminalError } from '../../core/base/errors';
+import { DECLARED_SETTING, SECTION } from '../ids';
+import { notAList } from './entries';
+
+export const SETTING_KEY = `${SECTION}.${DECLARED_SETTING}`;
+
+/** The list as the text has it, or nothing if the text lacks the setting. Throws if nothing could be added to it. */
+export function entriesIn(text: string, path: string): unknown[] | undefined {
+  const list = listIn(parseSettings(text, path));
+  return list && (getNodeValue(list) as unknown[]);
+}
+
+/** Where the setting's value begins, also in a file that is malformed. */
+export function offsetOfSetting(text: string): number {
+  return settingIn(parseTree(text))?.offset ?? 0;
+}
+
+/** An entry on one line, as the documentation writes them. */
+export function lineOf(entry: unknown): string {
+  return JSON.stringify(entry, null, 1).replace(/(?<=\[)\n *|\n *(?=\])|(\n *)/g, (_, gap?: string) =>
+    gap ? ' ' : '',
+  );
+}
+
+/** The insertions, in the order of their offsets, that put `lines` at the end of the list. They add what else is missing. */
+export function insertionsFor(text: string, path: string, lines: string[]): Edit[] {
+  const root = parseSettings(text, path);
+  const list = listIn(root);
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const indented = (inner: string[]): string[] => inner.map((line) => unit + line);
+  if (list) return append(text, list, lines, unit);
+  const property = [`"${SETTING_KEY}": [`, ...indented(lines), ']'];
+  if (root) return append(text, root, property, unit);
+  const start = /[^\n]$/.test(text) ? [''] : [];
+  return [insertion(text.length, [...start, '{', ...indented(property), '}', ''].join(lineEndOf(text)))];
+}
+
+/** Nothing for a file that is empty or has only comments. */
+function parseSettings(text: string, path: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const wrongAt = errors[0]?.offset ?? (root?.type === 'object' ? undefined : root?.offset);
+  if (wrongAt === undefined) return root;
+  throw new TerminalError(
+    'BAD_ARGUMENT',
+    'The settings file has a syntax error in line {0}, so nothing was added. Correct {1}, and try again.',
+    text.slice(0, wrongAt).split(/\r\n?|\n/).length,
+    path,
+  );
+}
+
+function listIn(root: Node | undefined): Node | undefined {
+  const list = settingIn(root);
+  if (list && list.type !== 'array') throw notAList();
+  return list;
+}
+
+function settingIn(settings: Node | undefined): Node | undefined {
+  return valueOf(settings, SETTING_KEY) ?? valueOf(valueOf(settings, SECTION), DECLARED_SETTING);
+}
+
+/** Of a key that is there twice, the editor takes the last. */
+function valueOf(object: Node | undefined, key: string): Node | undefined {
+  const properties = object?.type === 'object' ? object.children : undefined;
+  return properties?.filter(({ children }) => children?.[0].value === key).at(-1)?.children?.[1];
+}
+
+/** Adds lines to an object or a list, after its last member and any comments that follow that. */
+function append(text: string, container: Node, lines: string[], unit: string): Edit[] {
+  const lineEnd = lineEndOf(text);
+  const outerIndent = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', container.offset) + 1))?.[0] ?? '';
+  const closer = container.offset + container.length - 1;
+  const end = text.slice(0, closer).trimEnd().length;
+  const added = lines.map((line) => lineEnd + outerIndent + unit + line).join('');
+  const beforeCloser = /[\r\n]/.test(text.slice(end, closer)) ? '' : lineEnd + outerIndent;
+  const last = container.children?.at(-1);
+  const lastEnd = last && last.offset + last.length;
+  const comma = lastEnd === undefined || isCommaNext(text, lastEnd) ? [] : [insertion(lastEnd, ',')];
+  return [...comma, insertion(end, added + beforeCloser)];
+}
+
+function isCommaNext(text: string, offset: number): boolean {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(offset);
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === ',';
+}
+
+function lineEndOf(text: string): string {
+  return /\r?\n/.exec(text)?.[0] ?? '\n';
+}
+
+function insertion(offset: number, content: string): Edit {
+  return { offset, length: 0, content };
+}

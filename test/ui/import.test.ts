@@ -1,0 +1,179 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { execute, newSession, sessions, until, useEditor, viewRows } from '../support/workbench';
+
+const KEY = 'operatorTerminal.sessions';
+const files = {
+  'alpha/package.json': JSON.stringify({ workspaces: ['web'], scripts: { lint: 'touch ran', dev: 'touch ran' } }),
+  'alpha/yarn.lock': '',
+  'alpha/web/package.json': JSON.stringify({ scripts: { watch: 'tsc --watch' } }),
+  'alpha/Procfile': 'worker: sleep 600\n',
+  'alpha/.vscode/tasks.json':
+    '{ // mine\n"version": "2.0.0", "tasks": [{ "label": "docs", "type": "shell", "command": "make docs" }] }',
+};
+
+describe('writing the setting', () => {
+  let editor;
+  useEditor({ files, userSettings: { 'files.autoSave': 'off' } }, (started) => (editor = started));
+  before(() => execute(editor, 'operatorTerminal.sessions.focus'));
+
+  const fileIn = (folder = 'alpha') => join(editor.folder(folder), '.vscode/settings.json');
+  const text = (folder = 'alpha') => readFileSync(fileIn(folder), 'utf8');
+  const shown = (window = editor) => window.inHost((vscode) => vscode.window.activeTextEditor?.document.getText());
+  const write = async (content) => {
+    mkdirSync(dirname(fileIn()), { recursive: true });
+    writeFileSync(fileIn(), content);
+    const read = (vscode, _, path) => vscode.workspace.openTextDocument(path).then((document) => document.getText());
+    await until(() => editor.inHost(read, fileIn()), content);
+    await until(
+      () => editor.inHost((vscode, _, key) => vscode.workspace.getConfiguration().get(key), KEY),
+      parse(content)[KEY] ?? [],
+    );
+  };
+  const choose = async (labels, window = editor) => {
+    const list = window.page.locator('.quick-input-list');
+    for (const label of labels) await list.locator('.label-name').getByText(label, { exact: true }).click();
+    await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  };
+  const offered = async () => (await editor.pickItems()).map(({ label, description }) => `${label}: ${description}`);
+  afterEach(() => editor.inHost((vscode) => vscode.commands.executeCommand('workbench.action.closeAllEditors')));
+
+  it('goes from the empty view to declared rows, and runs nothing [main]', async () => {
+    await editor.page.getByRole('button', { name: 'Import Project Commands' }).click();
+    await until(offered, [
+      'worker: sleep 600',
+      'dev: yarn run dev',
+      'web watch: yarn run watch',
+      'lint: yarn run lint',
+      'docs: make docs',
+    ]);
+    await editor.screenshot('import');
+    await choose(['worker', 'web watch']);
+    await editor.waitForNotification(/^Added to operatorTerminal\.sessions: worker, web watch\.$/);
+    assert.deepEqual(JSON.parse(text())[KEY], [
+      { name: 'worker', command: 'sleep 600' },
+      { name: 'web watch', directory: 'web', command: 'yarn run watch' },
+    ]);
+    await until(() => viewRows(editor), /worker.*web watch/);
+    await editor.screenshot('imported');
+    assert.deepEqual([await sessions(editor), existsSync(join(editor.folder(), 'ran'))], [[], false]);
+  });
+
+  it('keeps comments, offers nothing twice, and leaves unsaved changes unsaved', async () => {
+    const before = `{\n  "${KEY}": [\n    { "name": "app", "command": "yarn dev" } // mine\n  ]\n}\n`;
+    await write(before);
+    await editor.inHost(async (vscode, _, path) => {
+      const textEditor = await vscode.window.showTextDocument(vscode.Uri.file(path));
+      await textEditor.edit((edit) => edit.insert(new vscode.Position(0, 0), '// draft\n'));
+    }, fileIn());
+    await execute(editor, 'operatorTerminal.import');
+    await until(offered, /^worker[^,]*,web watch/);
+    await choose(['docs']);
+    await editor.waitForNotification(/^The settings file has unsaved changes\./);
+    const after = before.replace(' // mine', ', // mine\n    { "name": "docs", "command": "make docs" }');
+    assert.deepEqual([await shown(), text()], [`// draft\n${after}`, before]);
+    await editor.inHost((vscode) => vscode.commands.executeCommand('workbench.action.files.revert'));
+  });
+
+  it('leaves a malformed or read-only file alone, and says why', async () => {
+    await write('{\n"a": 1\n"b": 2 }');
+    await execute(editor, 'operatorTerminal.import');
+    await editor.waitForNotification(/^The settings file has a syntax error in line 3/);
+    await editor.clickButton('Open Setting');
+    await until(shown, /"b": 2/);
+
+    const readOnly = '{ "files.readonlyInclude": { "**/settings.json": true } }';
+    await write(readOnly);
+    await until(
+      () => editor.inHost((vscode) => JSON.stringify(vscode.workspace.getConfiguration('files').readonlyInclude)),
+      /true/,
+    );
+    await execute(editor, 'operatorTerminal.import');
+    await choose(['docs']);
+    await editor.waitForNotification(/^The settings file cannot be written/);
+    assert.deepEqual([await shown(), text()], [readOnly, readOnly]);
+  });
+
+  it('has one message for many wrong entries, with a button that opens them', async () => {
+    await write(
+      JSON.stringify({ [KEY]: Array.from({ length: 20 }, (_, index) => ({ name: `s${index}`, cwd: 'web' })) }),
+    );
+    await editor.waitForNotification(
+      /^Unknown key "cwd" in the entry "s0" .* Did you mean "directory"\? .* not shown here: \d+\.$/,
+    );
+    assert.equal((await editor.notifications()).length, 1);
+    await editor.screenshot('setting-problems');
+    await editor.clickButton('Open Setting');
+    await until(shown, /"s19"/);
+  });
+
+  it('saves the live sessions beside the entries that are there, and says what it left out', async () => {
+    await write(`{ "${KEY}": [{ "name": "old" } /* kept */] }`);
+    await editor.inHost((_, api) => api.open({ name: 'db', env: { PASSWORD: 'hunter2' } }));
+    await newSession(editor);
+    await editor.run('cd web');
+    await editor.run('sleep 600 | cat');
+    await until(() => viewRows(editor), /sleep 600 \| cat/);
+    await editor.inHost((_, api) => api.open({ name: 'api', command: 'false' }));
+    await until(() => viewRows(editor), /api[^,]*(failed|exit)/);
+    await editor.palette('Save Sessions to Folder Settings');
+    await editor.waitForNotification(/db, api, web\. Without a command, because none was running: db\. Environment/);
+    const expected = [
+      { name: 'old' },
+      { name: 'db' },
+      { name: 'api', command: 'false' },
+      { name: 'web', directory: 'web', command: 'sleep 600 | cat' },
+    ];
+    const names = (await sessions(editor)).map(({ name }) => name);
+    assert.deepEqual([parse(text())[KEY], names], [expected, ['db', 'web', 'api']]);
+    assert.match(await shown(), /kept/);
+    await editor.screenshot('declared-saved');
+  });
+
+  it('opens an example when Start All finds nothing to start, and Save nothing to save', async () => {
+    await write('{}');
+    rmSync(fileIn());
+    await execute(editor, 'operatorTerminal.startAll');
+    await editor.clickButton('Save Sessions');
+    await editor.waitForNotification(/nothing to save/);
+    await until(shown, /\/\/ \{ "name": "db"/);
+    assert.deepEqual(parse(text()), { [KEY]: [] });
+    await editor.screenshot('setting-example');
+  });
+
+  it('in a workspace of several folders, writes to the one that was named, and keeps what that inherited', async () => {
+    writeFileSync(join(editor.folder('beta'), 'Procfile'), 'web: serve');
+    const window = await editor.openWindow({ folders: ['gamma', 'beta'] });
+    await window.inHost(
+      (vscode, _, key) => vscode.workspace.getConfiguration().update(key, [{ name: 'shared', cmd: 'x' }], false),
+      KEY,
+    );
+    await window.clickButton('Open Setting');
+    await until(() => shown(window), /"folders"/);
+    await window.inHost(
+      (vscode, _, path) => void vscode.commands.executeCommand('operatorTerminal.import', vscode.Uri.file(path)),
+      editor.folder('beta'),
+    );
+    await choose(['web'], window);
+    await until(() => shown(window), /"serve"/);
+    assert.deepEqual(parse(text('beta'))[KEY], [
+      { name: 'shared', cmd: 'x' },
+      { name: 'web', command: 'serve' },
+    ]);
+    await window.close();
+  });
+
+  it('with no folder, saves to the user’s settings', async () => {
+    const window = await editor.openWindow({ folders: [] });
+    await execute(window, 'operatorTerminal.import');
+    await window.waitForNotification(/^No package\.json scripts/);
+    await window.inHost((_, api) => api.open({ name: 'notes' }));
+    await execute(window, 'operatorTerminal.save');
+    await window.waitForNotification(/^Added to operatorTerminal\.sessions: notes\./);
+    const read = (vscode, _, key) => vscode.workspace.getConfiguration().inspect(key).globalValue;
+    assert.deepEqual(await window.inHost(read, KEY), [{ name: 'notes' }]);
+    await window.close();
+  });
+});
