@@ -1,5 +1,7 @@
 // The `operator-terminal` command. It is for a person at a terminal, and has no verb that types text or prints output.
 
+import { closeSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { Command } from 'commander';
 import { describeError } from '../core/base/errors';
 import { Attachment } from './attachment';
@@ -49,6 +51,9 @@ program
 
 // A reader such as `head` may leave early, and a terminal may hang up.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+// At exit Node restores each terminal that is still open, and aborts with a core dump if that one has hung up.
+const terminals = [0, 1, 2].filter((fd) => isatty(fd));
+process.on('exit', () => terminals.filter((fd) => !isatty(fd)).forEach((fd) => closeSync(fd)));
 // commander would take the editor's Node for an Electron app, whose arguments begin elsewhere.
 program.parseAsync(process.argv, { from: 'node' }).catch((error) => {
   warn(describeError(error));

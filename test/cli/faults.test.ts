@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { spawn } from 'node-pty';
 import { Tab } from '../support/emulator';
-import { describeSessions, onCleanUp, until, untilGone } from '../support/sessions';
+import { describeSessions, inHome, onCleanUp, until, untilGone } from '../support/sessions';
 import { environment, launcher, openEditor } from './support';
 
 /** The client on a terminal that can stop reading, and that never answers a query. */
@@ -45,5 +46,17 @@ describeSessions('operator-terminal attach, on a terminal that takes no output',
     await shell.has({ tab: undefined });
     pty.resume();
     assert.deepEqual(await exit, { exitCode: 0, signal: 0 });
+  });
+});
+
+describeSessions('operator-terminal attach, on a terminal that hangs up', () => {
+  it('detaches, and does not crash', async () => {
+    const shell = await (await openEditor()).prompt();
+    const line = 'trap : HUP; operator-terminal attach; echo $? > ~/status';
+    const pty = spawn('/bin/sh', ['-c', line], { env: environment() });
+    await until(() => shell.state.tab, 'the client to attach');
+    (pty as any)._socket.destroy();
+    assert.match(await until(() => readFileSync(inHome('status'), 'utf8'), 'the status'), /^(1|129)\n/);
+    await shell.has({ tab: undefined, exit: undefined });
   });
 });
