@@ -1,12 +1,16 @@
 const MAX_LENGTH = 160;
+/** An error further than this before the last sign of one is taken for an earlier error, which the program survived. */
+const REPORT_LINES = 12;
 
 /** Lines that never say why: a package manager's or make's report of the failure, stack frames and counts. */
 const NOISE = [
   /^npm (?:ERR!|error|warn|notice)(?! (?:Missing script|enoent Could not|\d{3} .* - |could not determine))/i,
   /^(?:ELIFECYCLE|ERR_PNPM_RECURSIVE|error Command failed|info Visit|error: script ".*" exited|g?make(?:\[\d+\])?: \*\*\* \[)/,
-  /^(?:at .*(?::\d+|\))(?: \{)?$|File ".*", line \d+|from .*:\d+:in |Node\.js v\d|Traceback |note: run with |exit status \d+$)/,
+  /^(?:at .*(?::\d+|\))(?: \{)?$|File ".*", line \d+|from .*:\d+:in |Node\.js v\d|Traceback |note: |exit status \d+$)/,
   /^(?:throw|raise) |^>? ?\d+ *[|│]|^\[nodemon\]|^Failed running |^error: (?:could not compile|aborting due)/,
   /^(?:Found )?\d+ errors?\b|\b0 (?:errors|failed)\b/,
+  // Node prints an error's fields after its stack, and Rust numbers its frames.
+  /^\w+: (?:'.*'|-?\d+|true|false|undefined),?$|^Emitted 'error' event|^\d+: \S*::/,
   /^[^\p{L}]*$/u,
 ];
 
@@ -22,9 +26,14 @@ const CAUSES = [
 
 /** The line that best says why a command failed, out of its last lines. Undefined if none reads like a cause. */
 export function causeOf(lines: string[]): string | undefined {
-  const candidates = lines.map((line) => line.trim()).filter((line) => !NOISE.some((noise) => noise.test(line)));
+  const candidates = lines
+    // Rust prints a panic's message on the line after its place.
+    .map((line, index) => (/panicked at .*:$/.test(line) ? `panic: ${lines[index + 1] ?? line}` : line.trim()))
+    .filter((line) => !NOISE.some((noise) => noise.test(line)));
+  const last = candidates.map((line) => CAUSES.some((pattern) => pattern.test(line))).lastIndexOf(true);
+  const report = candidates.slice(0, last + 1).slice(-REPORT_LINES);
   for (const pattern of CAUSES) {
-    const line = candidates.filter((line) => pattern.test(line)).at(-1);
+    const line = report.filter((line) => pattern.test(line)).at(-1);
     if (line) return shortened(line);
   }
   return undefined;

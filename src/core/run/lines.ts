@@ -1,8 +1,8 @@
-/** Output is searched in full up to this many characters a second, and in bursts of up to half as many. */
-const SEARCHED_PER_SECOND = 2 * 1024 * 1024;
-const MAX_BURST = SEARCHED_PER_SECOND / 2;
+/** Output is searched in full up to this many characters a second, and in bursts of up to a quarter as many. */
+const SEARCHED_PER_SECOND = 1024 * 1024;
+const MAX_BURST = SEARCHED_PER_SECOND / 4;
 /** Handling a line that has the hint costs about as much as searching this many characters. */
-const LINE_COST = 1024;
+const LINE_COST = 2048;
 /** How much of the latest output is kept: as the context of a line, and as the end of a flood. */
 const TAIL_LENGTH = 32 * 1024;
 /** How long output must wait before the end of a flood, or a line with no line feed yet, is searched. */
@@ -11,7 +11,7 @@ const PAUSE_MS = 100;
 const MAX_LINE_LENGTH = 4096;
 
 /** Sequences that erase the line or the screen, or move to the start of a line. Text after one is a line of its own. */
-const LINE_BREAKS = /[\r\n]+|\x1b(?:c|\[(?:[\d;]*[AEFHJ]|[12]K|[01]?G))/;
+const LINE_BREAKS = /[\r\n]+|\x1b(?:c|\[(?:[\d;]*[AEFHJ]|[12]K|[01]?G|999D))/;
 /** OSC strings, which hold titles and command lines, and the other escape sequences. The last may be cut short. */
 const SEQUENCES = /\x1b(?:\][^\x07\x1b]*|\[[0-?]*[ -/]*[@-~]?|[ -/]*[0-~]?)|[\0-\x08\v-\x1f\x7f]/g;
 
@@ -95,8 +95,8 @@ export class LineFinder {
     const lastLineAt = output.lastIndexOf('\n') + 1;
     const { texts } = this.listener;
     if (texts?.length) {
-      const firstLine = this.unfinished + output.slice(0, output.indexOf('\n') + 1);
-      if (texts.some((text) => output.includes(text) || firstLine.includes(text))) return this.search(output);
+      const joined = this.unfinished + output.slice(0, output.indexOf('\n') + 1);
+      if (texts.some((text) => joined.includes(text) || output.includes(text))) return this.search(output);
     }
     this.unfinished = (lastLineAt ? output.slice(lastLineAt) : this.unfinished + output).slice(-MAX_LINE_LENGTH);
   }

@@ -24,7 +24,7 @@ const MAX_AGE_MS = 10_000;
 /** A row of /proc/net/tcp in the state LISTEN, with its local port in hexadecimal and its inode. */
 const LISTENING_ROW = /^ *\d+: \w+:(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm;
 /** A TCP row of netstat with no remote port: the local port, and on Windows the pid. The state may be translated. */
-const NETSTAT_ROW = /^ *tcp\d* +(?:\d+ +\d+ +)?\S+[.:](\d+) +\S+[.:][*0] +(?!CLOSED)\D*?(\d*)\s*$/i;
+const NETSTAT_ROW = /^ *tcp\d* +(?:\d+ +\d+ +)?\S+[.:](\d+) +\S+[.:][*0] +(?! |CLOSED)\D*?(\d*)\s*$/i;
 
 /** Reads ports on Linux. */
 export class ProcPorts implements PortSource {

@@ -21,10 +21,12 @@ export interface Watcher {
   lines: Partial<Record<Meaning, RegExp>>;
   /** The line that names what is wrong, where `causeOf` would not find it. A group, if there is one, is the text. */
   cause?: RegExp;
-  /** For a tool that prints the same when it runs only once: a command line that must still be there afterwards. */
+  /** A command line that the run must have just after the tool spoke. Left out for a tool that others embed. */
   process?: RegExp;
   /** For a tool whose other lines could be another program's: they count only after a `start` line. */
   needsStart?: boolean;
+  /** For a tool that prints nothing of its own at first: `process` alone shows that the run is a watcher. */
+  startsSilently?: boolean;
 }
 
 /** Each row comes from a recording in test/core/run/recordings. docs/watchers.md says how to add one. */
@@ -39,6 +41,7 @@ export const WATCHERS: Watcher[] = [
       bad: /Found ([1-9]\d*) errors?\. Watching for file changes\.$/,
     },
     cause: /^.*\berror TS\d+: .*/,
+    process: /tsc|tsgo|nest/,
   },
   {
     name: 'Vite',
@@ -63,6 +66,7 @@ export const WATCHERS: Watcher[] = [
       bad: /FAIL +Tests failed\. Watching for file changes\.\.\.$/,
     },
     cause: /^FAIL +(\S+ > .+)/,
+    process: /vitest/,
   },
   {
     name: 'Jest',
@@ -85,6 +89,7 @@ export const WATCHERS: Watcher[] = [
       bad: /\[nodemon\] app crashed - waiting/,
       retry: /\[nodemon\] starting `/,
     },
+    process: /nodemon/,
   },
   {
     name: 'node --watch',
@@ -92,6 +97,7 @@ export const WATCHERS: Watcher[] = [
     hint: /Restarting '|ed running '/,
     lines: { good: /Completed running '/, bad: /Failed running '/, retry: /Restarting '/ },
     process: / --watch/,
+    startsSilently: true,
   },
   {
     name: 'esbuild',
@@ -107,13 +113,21 @@ export const WATCHERS: Watcher[] = [
   {
     name: 'webpack',
     kind: 'errors',
-    hint: /\d\)? compiled /,
+    hint: /webpack \d/,
     lines: {
       good: /webpack [\d.]+\)? compiled (?:successfully|with \d+ warning)/,
       bad: /webpack [\d.]+\)? compiled with (\d+) error/,
     },
     cause: /^ERROR(?:\[\w+\])? in .+/,
     process: /webpack/,
+  },
+  {
+    name: 'Next.js',
+    kind: 'errors',
+    hint: /⨯| Compiled /,
+    // An exception in one request also has a `⨯`, but no file after it. The server is not broken by that.
+    lines: { bad: /⨯ \.\.?\/\S/, retry: /✓ Compiled (?:\/\S* )?in \d/ },
+    process: /next/,
   },
   {
     name: 'Django',
@@ -125,6 +139,7 @@ export const WATCHERS: Watcher[] = [
       bad: /Exception in thread django-main-thread:$/,
     },
     cause: /^\S+: \(\w+\.E\d+\) .+/,
+    process: /runserver/,
     needsStart: true,
   },
   {
@@ -148,12 +163,17 @@ export const WATCHERS: Watcher[] = [
   },
 ];
 
-/** The programs that watchers run as. What any other program prints, such as a pager or `tail`, is no verdict. */
-export const WATCHER_PROGRAMS =
-  /^(?:node|nodejs|bun|deno|tsc|tsgo|esbuild|webpack|next-server|python[\d.]*|uvicorn|watchexec)(?:\.exe)?$/i;
+/** The start of a command line, up to the program's name. A directory's name may have a space in it. */
+const DIRECTORY = String.raw`^(?:\S*/|/(?:(?! [-./]).)*/)?`;
 
-/** Scripts that only start other programs, and pass their output on. */
-export const LAUNCHERS = /^(?:npm|npm-cli|npx|npx-cli|pnpm|yarn(?:-[\d.]+)?|corepack|concurrently)(?:\.[cm]?js)?$/;
+/** The programs that watchers run as. What any other program prints, such as a pager or `tail`, is no verdict. */
+export const WATCHER_PROGRAM = new RegExp(
+  String.raw`${DIRECTORY}(?:node|nodejs|bun|deno|tsc|tsgo|esbuild|webpack|next-server|python[\d.]*|watchexec)(?: |$)`,
+  'i',
+);
+
+/** Node scripts that only start other programs, and pass their output on. */
+export const LAUNCHER = /^\S+ \S*\b(?:np[mx](?:-cli)?|pnpm|yarn(?:-[\d.]+)?|concurrently)(?:\.[cm]?js)?(?: |$)/;
 
 /** A command line that shows the output of containers as it is printed. Their processes are not the run's. */
 export const CONTAINER_OUTPUT = /^\S*(?:docker|podman)[ -]compose (?:.* )?up(?: |$)/;
