@@ -46,6 +46,22 @@ export async function stalls(editor, report) {
   }
 }
 
+export async function longLine(editor, report) {
+  report.heading('Longest extension-host stall in attaching to one line of 100 MiB');
+  await editor.updateSettings({ 'operatorTerminal.scrollbackMaxBytes': 128 * 1024 * 1024 });
+  for (const backend of BACKENDS) {
+    await useBackend(editor, backend);
+    const [id] = await runInSessions(editor, `head -c ${100 * 1024 * 1024} /dev/zero | tr '\\0' x`);
+    const { longest } = await delaysDuring(editor, async () => {
+      await editor.inHost((_, api, id) => api.show(id), id);
+      await editor.waitForText(/^x+$/m);
+      await delay(SETTLE_MS);
+    });
+    report.atMost(backend, longest, 'ms', 100 * allowance(backend));
+    await endEverything(editor);
+  }
+}
+
 /** Puts `query` in the open picker at once, and returns the milliseconds until a row shows `wanted`. */
 async function timeQuery(editor, query, wanted) {
   await editor.page.evaluate((wanted) => {

@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { launchEditor } from '../test/support/editor';
 import { cleanUpShells } from '../test/support/shells';
 import { builtIn, floods } from './floods';
-import { search, stalls } from './history';
+import { longLine, search, stalls } from './history';
 import { ending, looks, watchdog } from './processes';
 import { Report } from './report';
 import { cpu, cycles, eventLoop, memory } from './resources';
@@ -15,7 +15,21 @@ import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 
 const WITHOUT_EDITOR = { ending, watchdog, looks };
-const IN_EDITOR = { floods, builtIn, interrupt, echo, open, reopen, cpu, eventLoop, memory, cycles, search, stalls };
+const IN_EDITOR = {
+  floods,
+  builtIn,
+  interrupt,
+  echo,
+  open,
+  reopen,
+  cpu,
+  eventLoop,
+  memory,
+  cycles,
+  search,
+  stalls,
+  longLine,
+};
 const DEFAULT_ROUNDS = 3;
 
 async function startEditor() {
@@ -36,8 +50,10 @@ async function startEditor() {
 
 /** A measure that breaks counts as a missed target, and the others still run. */
 async function attempt(report, name, measure) {
+  const startedAt = performance.now();
   try {
     await measure();
+    console.error(`(${name} took ${Math.round((performance.now() - startedAt) / 1000)} s)`);
     return true;
   } catch (error) {
     console.error(error);
