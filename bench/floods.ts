@@ -4,7 +4,7 @@ import { spawnPty } from '../src/core/pty/spawn';
 import { requestFor, script } from '../test/support/sessions';
 import { allowance, BACKENDS, median, round } from './report';
 import { SHAPES } from './shapes';
-import { alternate, AT_PROMPT, openTerminal, timeKey } from './terminals';
+import { alternate, AT_PROMPT, openTerminal, timeKey, waitForClearScreen } from './terminals';
 
 /** How many times as fast as tmux a session must be. */
 const AGAINST_TMUX = { coloured: 2.5, others: 1.5 };
@@ -18,7 +18,7 @@ function shapeNames() {
 async function timeCat(editor, shape) {
   await editor.page.keyboard.insertText('clear');
   await editor.press('Enter');
-  await editor.waitForText(/^bench\$\s*$/);
+  await waitForClearScreen(editor);
   const command = `cat ${shape}.txt; echo finished-$?`;
   await editor.page.keyboard.insertText(command);
   await editor.waitForText(command);

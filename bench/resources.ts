@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { BACKENDS, median, round } from './report';
 import { timeEchoes } from './speed';
-import { delaysDuring, endEverything, openTerminal, runInSessions, useBackend } from './terminals';
+import { closeTabs, delaysDuring, endEverything, openTerminal, runInSessions, useBackend } from './terminals';
 
 const MB = 1024 * 1024;
 const FULL_HISTORIES = { 'short lines': 'seq 250000', 'coloured lines': 'head -n 25000 coloured.txt' };
@@ -64,47 +64,22 @@ export async function memory(editor, report) {
   }
 }
 
-/** Opens a tab and closes it again, `count` times: a session's, or else that of a Pseudoterminal that does nothing. */
-function cycleTabs(editor, isOurs, count) {
-  return editor.inHost(
-    async (vscode, api, { isOurs, count }) => {
-      const next = (event) =>
-        new Promise((resolve) => {
-          const listening = event(() => resolve(listening.dispose()));
-        });
-      const openBare = () =>
-        new Promise((open) => {
-          const pty = { onDidWrite: new vscode.EventEmitter().event, open, close: () => undefined };
-          vscode.window.createTerminal({ name: 'bare', pty }).show();
-        });
-      for (let cycle = 0; cycle < count; cycle++) {
-        const id = isOurs && (await api.open({})).id;
-        await (id ? api.show(id) : openBare());
-        const closed = next(vscode.window.onDidCloseTerminal);
-        vscode.window.terminals.at(-1).dispose();
-        await closed;
-        if (id) await api.close(id);
-      }
-    },
-    { isOurs, count },
-  );
-}
-
 export async function cycles(editor, report) {
-  report.heading('Extension-host memory retained by each tab that has been closed');
+  report.heading('Opening, attaching, closing and ending a session 10 times');
   await useBackend(editor, 'memory');
-  const count = 40;
-  const growth = async (isOurs) => {
-    // The first cycles also compile code.
-    await cycleTabs(editor, isOurs, 15);
-    await editor.inHost((_, __, n) => void require('v8').writeHeapSnapshot(`/tmp/flood/${n}-a.heapsnapshot`), isOurs); // TEMP
-    const before = await retained(editor);
-    await cycleTabs(editor, isOurs, count);
-    await editor.inHost((_, __, n) => void require('v8').writeHeapSnapshot(`/tmp/flood/${n}-b.heapsnapshot`), isOurs); // TEMP
-    return ((await retained(editor)) - before) / 1024 / count;
-  };
-  report.figure('a session: opened, attached, closed and ended', `${round(await growth(true))} KB`);
-  report.figure('a Pseudoterminal that does nothing', `${round(await growth(false))} KB`);
+  await editor.inHost(() => void (globalThis.closedTabs = []));
+  for (let cycle = 0; cycle < 10; cycle++) {
+    await editor.inHost(async (vscode, api) => {
+      await api.show((await api.open({})).id);
+      globalThis.closedTabs.push(new WeakRef(vscode.window.terminals.at(-1).creationOptions.pty));
+    });
+    await closeTabs(editor);
+    await endEverything(editor);
+  }
+  await retained(editor);
+  const left = await editor.inHost(() => globalThis.closedTabs.filter((tab) => tab.deref()).length);
+  // The editor and our own timers may still refer to the last.
+  report.atMost('tabs still in memory', left, 'of 10', 1);
 }
 
 /** Seconds of processor time that a process has used. */

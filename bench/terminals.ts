@@ -20,7 +20,12 @@ export async function openTerminal(editor, contender) {
   await editor.terminal.waitForFocus();
   if (contender !== 'tmux') return;
   await editor.run('exec tmux -u -S ~/tmux-$$ new-session \\; set destroy-unattached on');
-  await editor.waitForText(/^bench\$\s*$/);
+  await waitForClearScreen(editor);
+}
+
+export async function waitForClearScreen(editor) {
+  const text = async () => (await editor.terminal.screen()).join('').trim();
+  await waitFor(async () => (await text()) === PROMPT.trim(), 'only the prompt', { explain: text });
 }
 
 export async function closeTabs(editor) {
