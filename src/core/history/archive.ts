@@ -1,5 +1,5 @@
 import { Code } from '../screen/sequences';
-import { LINE_END, plainLengthOf, plainTextOf, sliceWithStyle } from './compact';
+import { LINE_END, plainTextOf, sliceWithStyle } from './compact';
 
 /** A block takes a fraction of a millisecond to read, and is the step by which the archive shrinks. */
 const BLOCK_LENGTH = 32 * 1024;
@@ -24,6 +24,25 @@ export interface Block {
   readonly isErased?: boolean;
 }
 
+/** Some more history in the compact form, which starts and ends in the default style. */
+export interface Addition {
+  text: string;
+  lineEnds: number;
+  endsLine: boolean;
+  /** If it is known. Working it out would take a tenth of a flood's time. */
+  textBytes?: number;
+}
+
+/** The newest block, while it is still added to. */
+interface OpenBlock {
+  text: string;
+  /** NaN once that of any addition was not known. */
+  textBytes: number;
+  firstLine: number;
+  startsLine: boolean;
+  time: number;
+}
+
 /** The archive keeps at least `textBytes` of text, and beyond that at least `lines`, as far as `textBytesOfLines`. */
 export interface Retention {
   textBytes: number;
@@ -40,7 +59,7 @@ export class Archive {
   /** What comes after the archive is the start of a line, and not the rest of one. */
   endsLine = true;
   private sealed: Block[] = [];
-  private open = { text: '', firstLine: 0, startsLine: true, time: 0 };
+  private open = this.newOpenBlock();
 
   constructor(private readonly retention: () => Retention) {}
 
@@ -53,10 +72,11 @@ export class Archive {
     return (this.sealed.at(0) ?? this.open).firstLine;
   }
 
-  append(compact: string, lineEnds: number, endsLine: boolean, time: number): void {
+  append({ text, lineEnds, endsLine, textBytes }: Addition, time: number): void {
     if (this.open.text && time !== this.open.time) this.keepOnly(this.blocks);
     this.open.time = time;
-    this.open.text += compact;
+    this.open.text += text;
+    this.open.textBytes += textBytes ?? NaN;
     this.nextLine += lineEnds;
     this.endsLine = endsLine;
     if (this.open.text.length < BLOCK_LENGTH) return;
@@ -78,7 +98,7 @@ export class Archive {
   /** `blocks` are the newest of the archive's own, up to its end. */
   keepOnly(blocks: Block[]): void {
     this.sealed = joinShortBlocks(retain(blocks, this.retention()));
-    this.open = { text: '', firstLine: this.nextLine, startsLine: this.endsLine, time: 0 };
+    this.open = this.newOpenBlock();
   }
 
   /** Forgets everything, and counts the lines after it as gone too, up to line `nextLine`. */
@@ -88,15 +108,19 @@ export class Archive {
     this.keepOnly([]);
   }
 
+  private newOpenBlock(): OpenBlock {
+    return { text: '', textBytes: 0, firstLine: this.nextLine, startsLine: this.endsLine, time: 0 };
+  }
+
   private openBlock(): Block {
-    const { text, firstLine, startsLine, time } = this.open;
-    return makeBlock(text, { firstLine, lineEnds: this.nextLine - firstLine, startsLine, time });
+    const { text, firstLine, startsLine, time, textBytes } = this.open;
+    return makeBlock(text, { firstLine, lineEnds: this.nextLine - firstLine, startsLine, time }, textBytes);
   }
 }
 
-export function makeBlock(compact: string, place: Omit<Block, 'data' | 'textBytes'>): Block {
+export function makeBlock(compact: string, place: Omit<Block, 'data' | 'textBytes'>, textBytes = NaN): Block {
   const data = encode(compact);
-  return { ...place, data, textBytes: plainLengthOf(compact, data, place.lineEnds) };
+  return { ...place, data, textBytes: textBytes || plainTextOf(data).length };
 }
 
 /** `Buffer.from` would read the text twice, and cut a short buffer from a shared pool that it then keeps alive. */

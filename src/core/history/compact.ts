@@ -49,22 +49,6 @@ export function plainTextOf(compact: Buffer): Buffer {
   return text.subarray(0, length);
 }
 
-/** The length of the plain text of `compact`, which is `encoded` in UTF-8. */
-export function plainLengthOf(compact: string, encoded: Buffer, lineEnds: number): number {
-  if (compact.includes(EXACT)) return plainTextOf(encoded).length;
-  // Every byte of a flood comes through here, and hopping between its sequences is three times as fast as copying.
-  const { ControlIntroducer, FirstFinal } = Code;
-  let length = encoded.length - lineEnds;
-  for (let start = compact.indexOf(ESC); start >= 0;) {
-    if (compact.charCodeAt(start + 1) !== ControlIntroducer) return plainTextOf(encoded).length;
-    let last = start + CSI.length;
-    while (compact.charCodeAt(last) < FirstFinal) last++;
-    length -= last + 1 - start;
-    start = compact.indexOf(ESC, last);
-  }
-  return length;
-}
-
 /** How many rows a line in `compact` takes from `start`, at column `x`, to `end`, and the column where it ends. */
 export function measure(
   compact: string,

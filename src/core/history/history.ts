@@ -4,7 +4,7 @@ import { numberAt } from '../screen/keyboard';
 import type { ScreenOptions } from '../screen/options';
 import type { PaintedHistory, ScreenState } from '../screen/repaint';
 import { type Emulator, RECENT_ROWS, type RowBuffer } from '../screen/xterm';
-import { Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
+import { type Addition, Archive, type Block, makeBlock, newestWithin, type Retention } from './archive';
 import { type Layout, LINE_END, MAX_PART_ROWS } from './compact';
 import { encode } from './encoder';
 import { type CrossingLine, reprint } from './reprint';
@@ -131,11 +131,11 @@ export class History {
   }
 
   /** Adds rows as if they had been printed. The cursor is at the start of a blank last row. */
-  archiveUnparsed({ text, count, rows, endsLine }: Lines): void {
+  archiveUnparsed(lines: Lines): void {
     if (this.buffer.ybase + this.buffer.y > 0) this.archiveAboveCursor();
-    this.append(text, count, endsLine);
-    this.addTabRows(rows);
-    this.setWrapped(0, !endsLine);
+    this.append(lines);
+    this.addTabRows(lines.rows);
+    this.setWrapped(0, !lines.endsLine);
   }
 
   /** All the history that a tab holds, for a tab that is about to be painted with it. */
@@ -244,12 +244,12 @@ export class History {
     while (rows.length < maxRows && this.isWrapped(rows.length));
     const endsLine = !this.isWrapped(rows.length);
     const part = { rows, marks: this.state.marks.takeOldest(rows.length), startsLine: this.archive.endsLine, endsLine };
-    this.append(encode(this.emulator, this.state.links, part), endsLine ? 1 : 0);
+    this.append({ text: encode(this.emulator, this.state.links, part), lineEnds: endsLine ? 1 : 0, endsLine });
     return rows.length;
   }
 
-  private append(compact: string, lineEnds: number, endsLine = lineEnds > 0): void {
-    this.archive.append(compact, lineEnds, endsLine, this.timeline.timeOf(this.archive.nextLine));
+  private append(addition: Addition): void {
+    this.archive.append(addition, this.timeline.timeOf(this.archive.nextLine));
   }
 
   private handleErase(what: number): void {
@@ -274,7 +274,7 @@ export class History {
   private archiveHistoryRows(): void {
     this.setWrapped(this.buffer.ybase, false);
     while (this.buffer.ybase > 0) this.emulator.dropRows(this.archiveOldestLine());
-    if (!this.archive.endsLine) this.append(LINE_END, 1);
+    if (!this.archive.endsLine) this.append({ text: LINE_END, lineEnds: 1, endsLine: true });
   }
 
   private erase(): void {

@@ -3,6 +3,7 @@ import { cursorToColumn, ERASE_RIGHT, RESET_STYLE } from '../screen/controls';
 import { graphicRendition } from '../screen/pen';
 import { Code, ESC, NOTHING } from '../screen/sequences';
 import type { Emulator, StyleReader } from '../screen/xterm';
+import type { Addition } from './archive';
 import { EMPTY, LINE_END, MAX_PART_ROWS } from './compact';
 
 /** In place of the index after some output: only the emulator can tell what that output does. */
@@ -21,14 +22,10 @@ const { Bell, CarriageReturn, ControlIntroducer, Delete, Escape, LineFeed, NoBre
 
 const NO_TEXT = { text: '', width: 0 };
 
-/** Whole rows in the compact form, which start and end in the default style. */
-export interface Lines {
-  text: string;
-  /** How many lines end in it. */
-  count: number;
-  rows: number;
-  endsLine: boolean;
-}
+/** Whole rows, and how many. */
+export type Lines = Required<Addition> & { rows: number };
+
+const noLines = (): Lines => ({ text: '', lineEnds: 0, endsLine: true, textBytes: 0, rows: 0 });
 
 /**
  * Turns output into the compact form without laying it out in cells, by following only the cursor's column and the
@@ -44,12 +41,13 @@ export class Typesetter {
   private input = '';
   private copied = 0;
   private lineStart = 0;
-  private finished: Lines = { text: '', count: 0, rows: 0, endsLine: true };
+  private finished = noLines();
   /** The style in force after the last finished row, as the three words of a rendition. */
   private readonly lastStyle = [0, 0, 0];
 
-  /** What has been copied of the unfinished line. */
+  /** What has been copied of the unfinished line, and the length of all its plain text in UTF-8. */
   private line = '';
+  private lineBytes = 0;
   /** How often it has wrapped, and how many of its rows have been given out already. */
   private wraps = 0;
   private finishedRows = 0;
@@ -89,7 +87,7 @@ export class Typesetter {
   read(output: string): { lines: Lines; rest: string } {
     this.input = output;
     this.copied = this.lineStart = 0;
-    const lines = (this.finished = { text: '', count: 0, rows: 0, endsLine: true });
+    const lines = (this.finished = noLines());
     let index = 0;
     while (index < output.length) {
       const next = this.step(output, index);
@@ -147,9 +145,10 @@ export class Typesetter {
       if (code < Space || code >= Delete) break;
     }
     let x = this.x + end - start;
+    this.lineBytes += end - start;
     if (x > this.columns) {
       for (; x > this.columns; x -= this.columns) this.wrap();
-      if (this.wraps - this.finishedRows >= MAX_PART_ROWS && !this.isInLink && !this.fill) this.endPart(end - x);
+      if (this.wraps - this.finishedRows >= MAX_PART_ROWS && !this.isInLink && !this.fill) this.endPart(end - x, x);
     }
     this.x = this.width = x;
     this.canJoin = true;
@@ -168,6 +167,7 @@ export class Typesetter {
       this.x = 0;
     }
     this.width = this.x += width;
+    this.lineBytes += code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
     this.canJoin = true;
     return index + (code > 0xffff ? 2 : 1);
   }
@@ -185,12 +185,14 @@ export class Typesetter {
       if (this.beneath.width > this.width || this.x + width > this.columns) return false;
       this.skip(index, index);
       this.line += EMPTY.repeat(this.x - this.width);
+      this.lineBytes += this.x - this.width;
     } else {
       if (this.x > 0 || this.wraps > 0 || this.isInLink) return false;
       this.skip(index, index);
       const older = this.beneath.width > this.width ? this.beneath.text : '';
       this.beneath = { text: `${older}${this.line}\r`, width: Math.max(this.beneath.width, this.width) };
       this.line = this.rendition;
+      this.lineBytes = 0;
     }
     this.width = this.x;
     return true;
@@ -246,7 +248,7 @@ export class Typesetter {
   private startBlankRow(): void {
     this.fill = this.background;
     this.line = this.rendition + (this.fill ? ERASE_RIGHT : '');
-    this.width = 0;
+    this.width = this.lineBytes = 0;
     this.beneath = NO_TEXT;
   }
 
@@ -260,10 +262,10 @@ export class Typesetter {
       if (refills) this.line += graphicRendition(0, this.fill) + ERASE_RIGHT + this.rendition;
       this.line += (background ? RESET_STYLE : '') + LINE_END;
     }
-    this.finishRows(this.wraps + 1, true);
-    finished.count++;
+    this.finishRows(this.wraps + 1, this.lineBytes + 1, true);
+    finished.lineEnds++;
     this.lineStart = end;
-    this.x = this.width = this.wraps = this.finishedRows = this.fill = 0;
+    this.x = this.width = this.wraps = this.finishedRows = this.fill = this.lineBytes = 0;
     this.beneath = NO_TEXT;
     if (background) {
       this.lastStyle.fill(0);
@@ -272,16 +274,18 @@ export class Typesetter {
     return end;
   }
 
-  /** Gives out the rows of a long line before the one that starts at `index`. */
-  private endPart(index: number): void {
+  /** Gives out the rows of a long line before the last, which starts at `index` and has `length` characters of ASCII. */
+  private endPart(index: number, length: number): void {
     this.skip(index, index);
-    this.finishRows(this.wraps, false);
+    this.finishRows(this.wraps, this.lineBytes - length, false);
+    this.lineBytes = length;
   }
 
-  private finishRows(rowsOfLine: number, endsLine: boolean): void {
+  private finishRows(rowsOfLine: number, textBytes: number, endsLine: boolean): void {
     const { finished, lastStyle } = this;
     if (this.line) finished.text += this.line;
     finished.rows += rowsOfLine - this.finishedRows;
+    finished.textBytes += textBytes;
     finished.endsLine = endsLine;
     this.line = '';
     this.finishedRows = rowsOfLine;

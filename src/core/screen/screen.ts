@@ -133,7 +133,8 @@ export class Screen {
   /** Takes the first few milliseconds' worth of `data`. The slice says how much that was. */
   write(data: string): Slice {
     const slice = this.scanner.scan(data);
-    if (this.isAlternateTooTall) this.renewAlternateBuffer(slice);
+    // Switching buffers has a cost, so a flood is not searched for it.
+    if (this.isAlternateTooTall && slice.cost > 0) this.renewAlternateBuffer(slice);
     if (this.history.needsTime) {
       this.fastPath.flush();
       this.history.noteTime();

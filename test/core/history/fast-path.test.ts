@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { plainTextOf } from '../../../src/core/history/compact';
 import { makeScreen, Tab } from '../../support/emulator';
 import { leftOut } from '../../support/left-out';
 import { cut, flood, fuzzing, line, piece, reads, size, streamOf } from '../../support/streams';
@@ -18,6 +19,10 @@ function stateOf(tab) {
   state.normal.rows[0] = state.normal.rows[0].replace('↩', '');
   state.normal.saved[1] = Math.max(state.normal.saved[1], -1);
   return state;
+}
+
+function assertTextIsCounted(screen) {
+  for (const { data, textBytes } of screen.snapshot().blocks) assert.equal(textBytes, plainTextOf(data).length);
 }
 
 const numbered = (count, make = (n) => `line ${n}`) =>
@@ -94,6 +99,16 @@ describe('a flood', () => {
       compare();
     });
     fc.assert(property, fuzzing(300));
+  });
+
+  it('has its text counted exactly, for the bound on history', () => {
+    const property = fc.property(fc.oneof(line, fc.constant('\x1b[1mé123456789')), size, (text, [columns, rows]) => {
+      const { screen, write } = makeScreen(columns, rows);
+      // Only a block with no parsed line in it takes the typesetter's count, so this must fill two.
+      for (const read of reads(text.repeat(80_000 / text.length), 4095)) write(read);
+      assertTextIsCounted(screen);
+    });
+    fc.assert(property, fuzzing(40));
   });
 
   it('pushes any rows into the archive, and they come back exactly', () => {
