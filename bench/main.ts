@@ -8,13 +8,15 @@ import { cleanUpShells } from '../test/support/shells';
 import { builtIn, floods } from './floods';
 import { longLine, search, stalls } from './history';
 import { ending, looks, watchdog } from './processes';
+import { reading } from './reading';
 import { Report } from './report';
 import { cpu, cycles, eventLoop, memory } from './resources';
+import { ports, startAll } from './runs';
 import { SHAPES } from './shapes';
 import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 
-const WITHOUT_EDITOR = { ending, watchdog, looks };
+const WITHOUT_EDITOR = { ending, watchdog, looks, ports };
 const IN_EDITOR = {
   floods,
   builtIn,
@@ -29,6 +31,8 @@ const IN_EDITOR = {
   search,
   stalls,
   longLine,
+  reading,
+  startAll,
 };
 const DEFAULT_ROUNDS = 3;
 
