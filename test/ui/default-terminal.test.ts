@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import which from 'which';
 import { waitFor } from '../support/until';
 import {
   AS_DEFAULT,
   clickCell,
+  closeTabs,
   execute,
   newSession,
   PROMPT,
@@ -13,6 +14,7 @@ import {
   sessions,
   until,
   useEditor,
+  write,
 } from '../support/workbench';
 
 describe('as someone’s only terminal', () => {
@@ -25,16 +27,18 @@ describe('as someone’s only terminal', () => {
     '.bashrc': `PROMPT_COMMAND='PS1="${PROMPT}"'\n`,
     '.zshrc': `PROMPT='${PROMPT}'\n`,
     '.config/fish/config.fish': `set fish_greeting; function fish_prompt; echo -n '${PROMPT}'; end\n`,
+    '.config/powershell/profile.ps1': `function prompt { '${PROMPT}' }\n`,
   };
-  useEditor({ files, homeFiles }, (started) => (editor = started));
+  // PowerShell would otherwise reach for the network.
+  const env = { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off' };
+  useEditor({ files, homeFiles, env }, (started) => (editor = started));
   afterEach(() => editor.updateSettings({ 'operatorTerminal.shellPath': undefined }));
   const read = (name) => readFileSync(join(editor.folder(), name), 'utf8');
   const activeFile = () => editor.inHost((vscode) => vscode.window.activeTextEditor?.document.fileName);
 
   for (const shell of ['bash', 'zsh', 'fish']) {
     it(`${shell} has decorations, navigation, its directory and relative links, also after a reopen`, async () => {
-      const shellPath = execFileSync('sh', ['-c', `command -v ${shell}`], { encoding: 'utf8' }).trim();
-      await editor.updateSettings({ 'operatorTerminal.shellPath': shellPath });
+      await editor.updateSettings({ 'operatorTerminal.shellPath': which.sync(shell) });
       const { id } = await newSession(editor);
       const decorations = (kind) =>
         editor.page.locator(`.terminal-command-decoration.codicon-terminal-decoration-${kind}:visible`).count();
@@ -64,6 +68,45 @@ describe('as someone’s only terminal', () => {
       }
     });
   }
+
+  it('has the editor’s Suggest in each shell, also after a reopen [all editors]', async function () {
+    this.timeout(120_000);
+    const shells = ['bash', 'zsh', 'fish', 'pwsh'];
+    const ids = [];
+    for (const shell of shells) {
+      await editor.updateSettings({ 'operatorTerminal.shellPath': which.sync(shell) });
+      ids.push((await newSession(editor)).id);
+    }
+    const types = await editor.inHost((vscode) => vscode.window.terminals.map(({ state }) => state.shell ?? null));
+    // The oldest editor has no shell types, and its Suggest needs none.
+    if (editor.kind === 'oldest') return assert.deepEqual(new Set(types), new Set([null]));
+    assert.deepEqual(types, shells);
+
+    const rows = editor.page.locator('.workbench-suggest-widget:visible .monaco-list-row');
+    const suggests = async (id, keys, wanted) => {
+      await editor.inHost((_, api, id) => api.show(id), id);
+      await write(editor, id, keys);
+      await editor.waitForText(keys);
+      await editor.terminal.waitForFocus();
+      const isSuggested = async () => {
+        if ((await rows.allTextContents()).some((text) => text.includes(wanted))) return true;
+        await editor.press('Control+Space');
+      };
+      await waitFor(isSuggested, `${wanted} to be suggested`, {
+        intervalMs: 500,
+        explain: () => rows.allTextContents(),
+      });
+      await editor.screenshot(`suggest-${editor.kind}`);
+      await editor.press('Escape');
+      await write(editor, id, '\x03');
+      await editor.waitForText(/\ntest\$ *$/);
+    };
+    for (const id of ids) await suggests(id, 'git cherry-', 'cherry-pick');
+    await closeTabs(editor);
+    // All at once, because the editor gives a new tab no suggestions for 5 s.
+    for (const id of ids) await editor.inHost((_, api, id) => api.show(id), id);
+    for (const id of ids) await suggests(id, 'cat mai', 'main.js');
+  });
 
   it('lets tasks, the debugger and other extensions have their terminals when it is the default', async () => {
     await editor.updateSettings(AS_DEFAULT);

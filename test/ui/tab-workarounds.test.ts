@@ -12,6 +12,7 @@ import {
   newSession,
   paste,
   PROMPT,
+  reopen,
   sessions,
   tabNames,
   until,
@@ -30,6 +31,7 @@ describe('a tab beside the built-in terminal [all editors]', function () {
     [`alpha/${NOTES}`]: SCRIPT,
     [`alpha/${HOSTILE}`]: SCRIPT,
     'alpha/lines.txt': 'echo once >> count\n',
+    'alpha/victim.txt': 'echo victim\n',
     'alpha/numbers.txt': Array.from({ length: 99 }, (_, line) => `line ${line + 1}\n`).join(''),
   };
   const homeFiles = { '.vimrc': 'set ruler noswapfile\n' };
@@ -44,10 +46,20 @@ describe('a tab beside the built-in terminal [all editors]', function () {
     await editor.inHost((vscode) => vscode.window.createTerminal({ name: 'bash', shellPath: '/bin/bash' }).show());
     await editor.waitForText(PROMPT.trim());
   };
+  const attached = async () => (await sessions(editor)).map(({ attached }) => attached);
+  /** Runs a command to its end. */
+  const run = (...call) =>
+    editor.inHost((vscode, _, [id, argument]) => vscode.commands.executeCommand(id, argument), call);
+  /** Starts sessions without tabs, and gives their ids by name. */
+  const openNamed = (...names) =>
+    editor.inHost(async (_, api, names) => {
+      for (const name of names) await api.open({ name });
+      return Object.fromEntries(api.list().map(({ name, id }) => [name, id]));
+    }, names);
   before(() => [NOTES, HOSTILE].forEach((name) => chmodSync(file(name), 0o755)));
   afterEach(() => editor.updateSettings({ ...NOT_DEFAULT, 'operatorTerminal.keepAliveMinutes': undefined }));
 
-  it('runs selected text, or the active file, once and at a prompt when no tab is open', async () => {
+  it('runs selected text, or the active file, once and at a prompt when no tab is open [main]', async () => {
     const count = () => readFileSync(file('count'), 'utf8');
     await edit('lines.txt');
     await execute(editor, 'workbench.action.terminal.runSelectedText');
@@ -81,6 +93,70 @@ describe('a tab beside the built-in terminal [all editors]', function () {
         [false, true],
       ],
     );
+  });
+
+  it('runs selected text in no session that has a line typed, or is in another directory', async () => {
+    await editor.updateSettings(AS_DEFAULT);
+    for (const keys of ['touch ', 'cd ..\n']) {
+      await newSession(editor);
+      await editor.type(keys);
+      await editor.waitForText(keys === 'touch ' ? 'touch' : `..\n${PROMPT}`);
+      await closeTabs(editor);
+    }
+    await edit('victim.txt');
+    await execute(editor, 'workbench.action.terminal.runSelectedText');
+    await until(() => editor.terminal.text(), `${PROMPT}echo victim\nvictim\n${PROMPT}`);
+    assert.deepEqual(await attached(), [false, false, true]);
+  });
+
+  it('lets a paste into a reopened program that has no bracketed paste', async () => {
+    const { id } = await newSession(editor);
+    await editor.run('echo waiting; cat > pasted');
+    await editor.waitForText(/^waiting$/m);
+    await reopen(editor, id);
+    await editor.waitForText(/^waiting$/m);
+    await editor.inHost((vscode) => vscode.window.activeTerminal.sendText('from an extension'));
+    await editor.waitForNotification(/has not been typed: from an extension/);
+    await paste(editor, 'one\ntwo\n');
+    await until(() => readFileSync(file('pasted'), 'utf8'), 'one\ntwo\n');
+  });
+
+  it('replaces a preview with the next, silently, unless the user has typed in it [main]', async () => {
+    const ids = await openNamed('a', 'b', 'c', 'd');
+    const click = (name) => run('operatorTerminal.attach', { sessionId: ids[name], isPreview: true });
+    await click('a');
+    await click('b');
+    await until(() => tabNames(editor), ['b']);
+    await editor.run('echo kept');
+    await editor.waitForText(/^kept$/m);
+    await Promise.all(['a', 'c', 'd'].map(click));
+    await click('c');
+    await until(() => tabNames(editor), ['b', 'c']);
+    await editor.terminal.waitForFocus();
+    await click('b');
+    await click('a');
+    await until(() => tabNames(editor), ['b', 'a']);
+    await until(attached, [true, true, false, false]);
+    assert.deepEqual(await editor.notifications(), []);
+  });
+
+  it('attaches a session beside the active terminal, ours or not, and remembers no split’s size', async () => {
+    const ids = await openNamed('a', 'b', 'c');
+    await run('operatorTerminal.attachBeside', ids.a);
+    await until(() => editor.terminal.count(), 1);
+    const whole = await editor.terminal.size();
+    await run('operatorTerminal.attachBeside', ids.b);
+    await until(() => editor.terminal.count(), 2);
+    const { columns, rows } = await editor.inHost((_, api) => api.open());
+    assert.deepEqual({ columns, rows }, whole);
+
+    await editor.inHost((vscode) => vscode.window.createTerminal({ name: 'bash', shellPath: '/bin/bash' }).show());
+    await until(() => editor.terminal.count(), 1);
+    await run('operatorTerminal.attachBeside', ids.c);
+    await run('operatorTerminal.attachBeside', ids.a);
+    await until(() => editor.terminal.count(), 3);
+    await until(() => tabNames(editor), ['b', 'bash', 'c', 'a']);
+    await editor.screenshot(`beside-${editor.kind}`);
   });
 
   it('quotes a dropped file and the active file, and nothing else', async () => {

@@ -101,7 +101,7 @@ describe('as the default terminal [all editors]', function () {
       join(editor.folder('alpha'), name),
     );
 
-  it('starts where the built-in terminal does', async () => {
+  it('starts where the built-in terminal does [main]', async () => {
     const tryEveryWay = async () => {
       const places = {};
       await goToWeb();
@@ -193,6 +193,63 @@ describe('as the default terminal [all editors]', function () {
     await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
   });
 
+  it('splits the row of the tab list whose menu was used', async () => {
+    await goToWeb();
+    await opened(() => newTerminal('alpha'));
+    const splitFirstRow = async () => {
+      await editor.page.locator('.tabs-list .monaco-list-row[data-index="0"]').click({ button: 'right' });
+      await editor.page.getByRole('menuitem', { name: /^Split/ }).hover();
+      await editor.press('Enter');
+    };
+    assert.equal(await directoryOf(splitFirstRow), 'beta/web');
+    await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
+  });
+
+  it('carries on with a split once room has been made for it', async () => {
+    await change({ 'operatorTerminal.maxTerminalsPerWorkspace': 2 });
+    const makeRoom = {
+      'End 1 Idle and Continue': async () => undefined,
+      'End a Session': () => editor.pick('spare'),
+    };
+    await opened(newTerminal);
+    for (const [button, choose] of Object.entries(makeRoom)) {
+      const name = button === 'End a Session' ? 'spare' : undefined;
+      await editor.inHost(
+        (vscode, api, name) => api.open({ name, folder: vscode.workspace.workspaceFolders[1].uri }),
+        name,
+      );
+      await until(async () => (await sessions(editor)).map(({ busy }) => busy), [false, false]);
+      await editor.terminal.focus();
+      await opened(async () => {
+        await editor.press('Control+Shift+5');
+        await editor.clickButton(button);
+        await choose();
+      });
+      await until(async () => (await layout())[0], ['┌bash', '└bash*']);
+      await editor.inHost((_, api) => api.close(api.list().at(-1).id));
+      await until(() => tabNames(editor), ['bash']);
+    }
+  });
+
+  it('leaves the editor’s commands to other extensions when told to', async () => {
+    const isFree = (vscode) =>
+      ['new', 'clear', 'splitActiveTab', 'runSelectedText'].map((name) => {
+        try {
+          vscode.commands.registerCommand(`workbench.action.terminal.${name}`, () => undefined).dispose();
+          return true;
+        } catch {
+          return false;
+        }
+      });
+    assert.deepEqual(await editor.inHost(isFree), [false, true, false, false]);
+    await change({ 'operatorTerminal.replaceEditorCommands': false });
+    assert.deepEqual(await editor.inHost(isFree), [true, true, true, true]);
+    await newSession(editor, 'alpha');
+    assert.deepEqual(await editor.inHost(isFree), [true, true, true, true]);
+    await change({ 'operatorTerminal.replaceEditorCommands': true });
+    assert.deepEqual(await editor.inHost(isFree), [false, false, false, true]);
+  });
+
   describe('after a reload', () => {
     const open = (name) =>
       editor.inHost(
@@ -249,19 +306,6 @@ describe('as the default terminal [all editors]', function () {
       await until(layout, expected);
       await editor.terminal.waitForFocus();
       assert.ok(await editor.page.evaluate('window.hasStalled'));
-    });
-
-    it('gives back a built-in terminal with its job', async () => {
-      await opened(newBuiltIn);
-      // The editor saves its list of terminals half a second after a change, and gives no sign of it.
-      await editor.run('sleep 1; echo "shell $$"; sleep 999');
-      const pid = Number((await editor.waitForText(/shell (\d+)/))[1]);
-      await editor.reload();
-      await editor.waitForText(`shell ${pid}`);
-      const defaultProfile = (vscode) => vscode.workspace.getConfiguration('terminal.integrated').defaultProfile.linux;
-      await until(() => editor.inHost(defaultProfile), 'Operator Terminal');
-      const pids = await editor.inHost((vscode) => Promise.all(vscode.window.terminals.map((t) => t.processId)));
-      assert.deepEqual([pids, await sessions(editor), await editor.notifications()], [[pid], [], []]);
     });
   });
 });

@@ -1,24 +1,24 @@
 import * as vscode from 'vscode';
 import { BuiltInTerminals } from '../editor/built-in-terminals';
-import { DivertedTerminals } from './diverted-terminals';
+import type { Services } from '../services';
+import { LostTerminals } from './lost-terminals';
+import { isDefaultProfile, registerProfile } from './profile';
+import { restoreDefaultProfile } from './profile-setting';
+import { restoreTabs } from './restore';
 import { overrideRunCommands } from './run-commands';
 import { overrideTerminalCommands } from './terminal-commands';
-import type { Services } from '../services';
-import { isDefaultProfile, registerProfile } from './profile';
-import { restoreTabs } from './restore';
 
 /** Wires up the editor's own ways to a tab: its commands, the terminal profile, and a reload. */
 export function registerDefaultTerminal(services: Services): vscode.Disposable {
   const { context } = services;
   const builtIns = new BuiltInTerminals(context.workspaceState);
-  const diverted = new DivertedTerminals(builtIns, context);
-  const restorer = restoreTabs(services, builtIns);
   // The editor makes requests of its own only to the profile that is the default as the window loads.
   const wasDefault = isDefaultProfile();
-  const isNeedless = async (): Promise<boolean> => {
-    if (!wasDefault) return false;
-    return (await Promise.all([diverted.takeRequest(), restorer.isRequestNeedless()])).includes(true);
-  };
+  const lost = new LostTerminals(builtIns, context, wasDefault);
+  const restorer = restoreTabs(services, builtIns, lost.declined);
+  const isNeedless = async (): Promise<boolean> =>
+    wasDefault && ((await lost.takeRequest()) || restorer.isRequestNeedless());
+  restoreDefaultProfile(context);
   return vscode.Disposable.from(
     builtIns,
     registerProfile(services, isNeedless),

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isIdle, type SessionState } from '../../core/session/backend';
+import type { SessionState } from '../../core/session/backend';
 import { showError } from '../errors';
 import { PROFILE_ID, PROFILE_TITLE } from '../ids';
 import type { Services } from '../services';
@@ -7,26 +7,30 @@ import { allFolders, chooseFolder, type Folder } from '../sessions/folders';
 import { PLATFORM_KEY, setting, terminalSetting } from '../sessions/settings';
 import { activeSplitStart, configuredStart } from './directories';
 import { offerAnotherProfile, withinLimit } from './refusals';
+import { isAsGoodAsNew } from './reuse';
 
 export function isDefaultProfile(): boolean {
   return terminalSetting(`defaultProfile.${PLATFORM_KEY}`) === PROFILE_TITLE;
 }
 
-/**
- * The session for a new terminal in a folder. That is a detached one only if the folder has no tab, the session is
- * idle and has no name, and no particular directory is asked for.
- */
+/** Whether the editor's commands that make a terminal with the default profile should be ours. */
+export function replacesDefaultCommands(): boolean {
+  return isDefaultProfile() && setting('enabled') && setting('replaceEditorCommands');
+}
+
+/** The session for a new terminal in a folder. A folder with no tab reuses a detached one that is as good as new. */
 export async function provideSession({ sessions, tabs }: Services, folder: Folder): Promise<SessionState> {
   const configured = configuredStart(folder);
   if (configured) return tabs.start(configured);
   const findScratch = (): SessionState | undefined =>
     sessions.liveIn(folder).some(({ id }) => tabs.has(id))
       ? undefined
-      : tabs.lastDetachedIn(folder, (state) => isIdle(state) && !state.name);
+      : tabs.lastDetachedIn(folder, (state) => isAsGoodAsNew(state, folder.directory));
   // A listed state may be a second old, and a command may have started since.
   const candidate = findScratch();
-  if (candidate) await sessions.inspect(candidate.id).catch(() => undefined);
-  return findScratch() ?? tabs.start(folder);
+  const inspected = candidate && (await sessions.inspect(candidate.id).catch(() => undefined));
+  const isReusable = inspected && isAsGoodAsNew(inspected, folder.directory) && findScratch()?.id === inspected.id;
+  return isReusable ? inspected : tabs.start(folder);
 }
 
 /** `isNeedless` says whether a request is one of the editor's own at start-up, which must get no tab. */
@@ -46,7 +50,7 @@ async function answerRequest(services: Services, isNeedless: () => Promise<boole
   if (await isNeedless()) return undefined;
   if (!setting('enabled')) return void offerAnotherProfile();
   // The editor's Split asks the default profile, and does not say that it is a split. New Terminal does not come this
-  // way (see editor/terminal-commands.ts), so a request beside an active terminal is taken to be one.
+  // way (see terminal-commands.ts), so a request beside an active terminal is taken to be one.
   const split = isDefaultProfile() ? await activeSplitStart(services) : undefined;
   const folder = split ?? (await chooseFolder());
   if (!folder) return undefined;
@@ -54,5 +58,9 @@ async function answerRequest(services: Services, isNeedless: () => Promise<boole
   const isPlain = !split || (isAtRoot && services.tabs.activeId === undefined);
   const choose = async (): Promise<string> =>
     (await (isPlain ? provideSession(services, folder) : services.tabs.start(folder))).id;
-  return withinLimit(services, folder, choose, async () => services.tabs.show(await choose()));
+  // Once room has been made, the editor's request is long over, so the tab is ours to place.
+  const parent = replacesDefaultCommands() ? vscode.window.activeTerminal : undefined;
+  const retry = async (): Promise<void> =>
+    parent ? services.tabs.showBeside(await choose(), parent) : services.tabs.show(await choose());
+  return withinLimit(services, folder, choose, retry);
 }

@@ -11,7 +11,7 @@ import type { Target } from '../target';
 
 /**
  * Runs `work`, which starts a session in the folder. At the folder's limit it says so, offers ways to make room, and
- * gives nothing. If the user then ends the idle sessions, `retry` carries on.
+ * gives nothing. If the user then ends a session, `retry` carries on.
  */
 export async function withinLimit<Result>(
   services: Services,
@@ -25,16 +25,21 @@ export async function withinLimit<Result>(
     if (!isAtLimit(error)) throw error;
     const run = (command: CommandName): Thenable<unknown> =>
       vscode.commands.executeCommand(commandId(command), { folderKey: folder.key } satisfies Target);
-    const endIdle = async (): Promise<unknown> => {
-      await run('endIdle');
-      return withinLimit(services, folder, retry).catch(showError);
+    const makeRoom = async (command: CommandName): Promise<unknown> => {
+      const count = (): number => services.sessions.liveIn(folder).length;
+      const before = count();
+      await run(command);
+      // A user who backs out of ending a session has not asked to carry on.
+      const hasBackedOut = command === 'end' && count() >= before;
+      return hasBackedOut ? undefined : withinLimit(services, folder, retry).catch(showError);
     };
     const offers = [
       { title: vscode.l10n.t('Attach a Session'), act: () => run('attach') },
-      { title: vscode.l10n.t('End a Session'), act: () => run('end') },
+      { title: vscode.l10n.t('End a Session'), act: () => makeRoom('end') },
     ];
     const idle = endableIdle(services.sessions.liveIn(folder)).length;
-    if (idle > 0) offers.unshift({ title: vscode.l10n.t('End {0} Idle and Continue', idle), act: endIdle });
+    if (idle > 0)
+      offers.unshift({ title: vscode.l10n.t('End {0} Idle and Continue', idle), act: () => makeRoom('endIdle') });
     inBackground(vscode.window.showWarningMessage(messageOf(error), ...offers).then((offer) => offer?.act()));
     return undefined;
   }

@@ -14,6 +14,8 @@ export interface RestorerWindow {
   hasTab(id: string): boolean;
   /** Gives each session a tab at its placement. Resolves once they show, and never rejects. */
   openTabs(states: SessionState[]): Promise<void>;
+  /** The state `starting` is over. */
+  handleStarted(): void;
   /** Resolves once the editor has found its shells. It asks for no terminal before that. */
   shellsFound: Promise<void>;
   /** Resolves once every other window has either answered or lost its tabs. */
@@ -25,9 +27,11 @@ export interface RestorerWindow {
 /** Decides which kept sessions get back the tabs that they had when their window went away, and when. */
 export class Restorer {
   state: RestorerState = 'starting';
+  /** Whether any tab has been asked for, and whether any of those was for the panel. */
+  hasRestored = false;
+  hasFilledPanel = false;
   /** The sessions that have had a tab in this window. One that the user then closes must not come back. */
   private readonly seen = new Set<string>();
-  private hasFilledPanel = false;
   private opened: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly window: RestorerWindow) {}
@@ -40,6 +44,7 @@ export class Restorer {
     // The editor asks for no terminal once it has a tab, and a request on its way arrives before that tab has painted.
     await this.opened;
     this.state = 'handover';
+    this.window.handleStarted();
     await this.window.handoverEnded;
     this.state = 'done';
   }
@@ -63,6 +68,7 @@ export class Restorer {
     const wanted = this.window.listSessions().filter((state) => this.isWanted(state));
     if (wanted.length === 0) return;
     for (const { id } of wanted) this.seen.add(id);
+    this.hasRestored = true;
     this.hasFilledPanel ||= wanted.some(({ placement }) => placement?.column === undefined);
     this.opened = Promise.all([this.opened, this.window.openTabs(wanted)]);
   }

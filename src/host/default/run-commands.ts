@@ -4,13 +4,12 @@
 import * as vscode from 'vscode';
 import { runFileLine } from '../../core/launch/quoting';
 import type { SessionState } from '../../core/session/backend';
+import { CommandOverride } from '../editor/command-override';
 import { showError } from '../errors';
 import type { Services } from '../services';
 import { chooseFolder, type Folder } from '../sessions/folders';
-import { setting } from '../sessions/settings';
-import { isDefaultProfile, provideSession } from './profile';
+import { provideSession, replacesDefaultCommands } from './profile';
 import { withinLimit } from './refusals';
-import { CommandOverride } from '../editor/command-override';
 
 type TextFor = (shell: string) => string;
 /** What a command would type from this editor, or nothing to leave it to the editor's own. */
@@ -56,7 +55,7 @@ export function overrideRunCommands(services: Services): vscode.Disposable {
   );
   const update = (): void => {
     const hasNoTerminal = starting !== undefined || vscode.window.activeTerminal === undefined;
-    for (const override of overrides) override.setActive(hasNoTerminal && isDefaultProfile() && setting('enabled'));
+    for (const override of overrides) override.setActive(hasNoTerminal && replacesDefaultCommands());
   };
 
   update();

@@ -2,18 +2,20 @@
 // - A profile is told neither the directory nor the folder that was asked for, nor whether it is for a split.
 // - The editor opens the panel without waiting for a profile's tab, may find it empty, and then asks for a second.
 // - Clear never reaches a Pseudoterminal.
+// - A profile's tab always splits the active terminal, whichever row of the tab list Split was chosen on.
 // Each is taken over only while it would act on a session.
 
 import { dirname, isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
+import { CommandOverride, type OverrideHandler } from '../editor/command-override';
+import { activate } from '../editor/round-trip';
 import { showError } from '../errors';
 import type { Services } from '../services';
 import { askForFolder, chooseFolder, type Folder, isDirectory } from '../sessions/folders';
 import { setting } from '../sessions/settings';
 import { folderStartingAt, startingAt } from './directories';
-import { isDefaultProfile, provideSession } from './profile';
+import { provideSession, replacesDefaultCommands } from './profile';
 import { withinLimit } from './refusals';
-import { CommandOverride, type OverrideHandler } from '../editor/command-override';
 
 type Location = vscode.ExtensionTerminalOptions['location'];
 
@@ -26,9 +28,8 @@ export function overrideTerminalCommands(services: Services): vscode.Disposable 
     async (_, original) => (services.tabs.activeId ? services.sessions.clear(services.tabs.activeId) : original()),
   ]);
   const update = (): void => {
-    const isDefault = isDefaultProfile() && setting('enabled');
-    for (const creator of creators) creator.setActive(isDefault);
-    clear.setActive(services.tabs.activeId !== undefined);
+    for (const creator of creators) creator.setActive(replacesDefaultCommands());
+    clear.setActive(services.tabs.activeId !== undefined && setting('replaceEditorCommands'));
   };
   update();
   return vscode.Disposable.from(
@@ -68,6 +69,17 @@ function creatorsOf(services: Services): Record<string, OverrideHandler> {
       if (isAbsolute(cwd) && !cwd.includes('${')) return startIn(await folderStartingAt(cwd));
       const folder = await chooseFolder();
       return startIn(folder && startingAt(folder, cwd));
+    },
+    // The menu of a row in the tab list passes its terminal, and then the selection. The key passes nothing.
+    'workbench.action.terminal.splitActiveTab': async (args, original) => {
+      const passed = new Set(args.flat());
+      const parents = vscode.window.terminals.filter((terminal) => passed.has(terminal));
+      if (parents.length === 0) return original();
+      for (const parent of parents) {
+        await activate(parent);
+        await vscode.commands.executeCommand('workbench.action.terminal.split');
+      }
+      return undefined;
     },
     // The Explorer passes the item that was clicked, and then the selection.
     openInIntegratedTerminal: async ([clicked, selection], original) => {

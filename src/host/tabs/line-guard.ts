@@ -27,8 +27,12 @@ type GuardState =
  * activates a virtual environment. Until the first key, this keeps such lines from a session that is busy.
  */
 export class LineGuard {
+  /** Whether `handleExtensionCall` can be relied on. If not, a paste of whole lines is held too. */
+  seesExtensions = false;
+  /** The calls of extensions whose text has yet to arrive. */
+  private extensionCalls = 0;
   private readonly isNewSession: boolean;
-  /** Only then is a Ctrl-C delayed. */
+  /** A Ctrl-C is delayed only for a session that was busy before the tab opened. */
   private readonly wasBusy: boolean;
   private state: GuardState = { kind: 'off' };
   private guardsUntil = 0;
@@ -48,10 +52,18 @@ export class LineGuard {
     this.guardsUntil = performance.now() + GUARD_MS;
   }
 
+  /** An extension has asked the editor to type something into this tab. */
+  handleExtensionCall(): void {
+    this.extensionCalls++;
+  }
+
   handleInput(input: string, session: SessionState): void {
     const { kind } = this.state;
     const isGuarding = kind === 'afterCtrlC' || (kind === 'guarding' && this.protects(session));
-    if (isGuarding && isWholeLine(input)) {
+    // To a program without bracketed paste, the user's paste of whole lines looks just like an extension's text.
+    const isPaste = this.seesExtensions && this.extensionCalls === 0 && kind !== 'afterCtrlC';
+    if (isGuarding && isWholeLine(input) && !isPaste) {
+      this.extensionCalls = Math.max(0, this.extensionCalls - 1);
       this.enter({ kind: 'guarding' });
       this.listener.hold(input);
     } else if (isGuarding && kind === 'guarding' && input === CTRL_C && this.wasBusy) {
@@ -69,7 +81,7 @@ export class LineGuard {
     return performance.now() < this.guardsUntil && !isStarting && !isIdle(session);
   }
 
-  /** The guard stays, in case the line is only late. */
+  /** Sends the Ctrl-C that was waiting. The guard stays on, in case an extension's line is only late. */
   private releaseCtrlC(): void {
     this.enter({ kind: 'guarding' });
     this.listener.send(CTRL_C);

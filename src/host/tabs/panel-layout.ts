@@ -9,6 +9,10 @@ export class PanelLayout {
     return this.groups.some((group) => group.includes(id));
   }
 
+  isSplit(id: string): boolean {
+    return this.groups.some((group) => group.length > 1 && group.includes(id));
+  }
+
   /** Puts a tab just after `besideId` in its group, or else in a new group at the end, as the editor does. */
   add(id: string, besideId?: string): void {
     this.keepOnly((other) => other !== id);

@@ -2,8 +2,10 @@ import * as vscode from 'vscode';
 import type { Placement } from '../../core/session/backend';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
+import type { EditorArea } from './editor-area';
 import { PanelLayout } from './panel-layout';
 import type { Tab } from './tab';
+import type { TabIndex } from './tab-index';
 
 const FIELDS = ['column', 'label', 'order', 'group', 'isActive'] as const;
 
@@ -16,7 +18,11 @@ export class Placements {
   /** The session whose tab is to come to the front of the panel, once the panel is open. */
   wantedInFront: string | undefined;
 
-  constructor(private readonly sessions: Sessions) {}
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly index: TabIndex,
+    private readonly editorArea: EditorArea,
+  ) {}
 
   /** The session whose tab is in front in the panel, unless another terminal is. */
   private get frontOfPanel(): string | undefined {
@@ -39,19 +45,27 @@ export class Placements {
     await work().finally(() => this.pauses--);
   }
 
-  /** `tabs` are all of this window's, oldest first. */
-  record(tabs: Tab[]): void {
+  /** The session's tab has been closed, and must not come back with the next window. */
+  forget(id: string): void {
+    if (this.sessions.isKept(id)) inBackground(this.sessions.place(id, null));
+    this.record();
+  }
+
+  record(): void {
+    const tabs = this.index.all();
     // A tab that is closing may be the first sign that the window is.
     if (this.pauses > 0 || tabs.some((tab) => tab.isClosing)) return;
     const kept = tabs.filter((tab) => this.sessions.isKept(tab.sessionId));
-    const editors = this.editorsOf(kept);
-    const inPanel = kept.filter((tab) => !editors.has(tab)).map((tab) => tab.sessionId);
+    if (kept.length > 0 && !this.editorArea.isIdentified) {
+      return inBackground(this.editorArea.identify().then(() => this.record()));
+    }
+    const inPanel = tabs.filter((tab) => !this.editorArea.editorOf(tab)).map((tab) => tab.sessionId);
     this.panel.keepOnly((id) => inPanel.includes(id));
     for (const id of inPanel) if (!this.panel.has(id)) this.panel.add(id);
 
     for (const tab of kept.filter(({ isAttached }) => isAttached)) {
       const { id, placement: before } = this.sessions.get(tab.sessionId);
-      const placement = this.placementOf(tab, editors.get(tab));
+      const placement = this.placementOf(tab, this.editorArea.editorOf(tab));
       const hasMoved = FIELDS.some((field) => placement[field] !== before?.[field]);
       if (hasMoved) inBackground(this.sessions.place(id, placement));
     }
@@ -61,28 +75,5 @@ export class Placements {
     if (!editor) return { label, isActive: sessionId === this.frontOfPanel, ...this.panel.positionOf(sessionId) };
     const { group, isActive } = editor;
     return { label, isActive, column: group.viewColumn, order: group.tabs.indexOf(editor) };
-  }
-
-  /** The API does not say where a terminal is, so the editor area's terminals are matched to tabs by their labels. */
-  private editorsOf(tabs: Tab[]): Map<Tab, vscode.Tab> {
-    const editors = new Map<Tab, vscode.Tab>();
-    if (tabs.length === 0) return editors;
-    const unmatched = vscode.window.tabGroups.all
-      .flatMap((group) => group.tabs)
-      .filter((editor) => editor.input instanceof vscode.TabInputTerminal);
-    const before = (tab: Tab): Placement | undefined => this.sessions.get(tab.sessionId).placement;
-    // Among tabs with one label, those that were in the editor area choose first, and then the active one.
-    const wereEditors = tabs
-      .filter((tab) => before(tab)?.column !== undefined)
-      .sort((a, b) => (before(a)?.order ?? 0) - (before(b)?.order ?? 0));
-    const active = tabs.filter((tab) => tab.sessionId === this.recentlyActive.at(-1));
-    for (const tab of new Set([...wereEditors, ...active, ...tabs])) {
-      const matches = unmatched.filter((editor) => tab.name.mayShow(editor.label));
-      const editor = matches.find((match) => match.group.viewColumn === before(tab)?.column) ?? matches.at(0);
-      if (!editor) continue;
-      unmatched.splice(unmatched.indexOf(editor), 1);
-      editors.set(tab, editor);
-    }
-    return editors;
   }
 }

@@ -10,7 +10,7 @@ import type { SessionEvent, SessionState } from '../../core/session/backend';
 import { TabSize } from '../editor/tab-size';
 import { Questions } from '../editor/questions';
 
-/** Long enough for the request for the tab to have left, so that the editor works while we repaint. */
+/** The first repaint waits this long for the request for the tab to leave, so that the editor works meanwhile. */
 const HEAD_START_MS = 4;
 /** A tab that has not been laid out by now is hidden, and is painted at the session's own size. */
 const LAYOUT_MS = 1000;
@@ -44,7 +44,7 @@ interface Attachment {
 }
 
 type TabState =
-  /** The editor has yet to open it. A repaint is made meanwhile, since most tabs come back at the size they left. */
+  /** The editor has yet to open the tab. A repaint is made meanwhile, since most tabs come back at the size they left. */
   | { kind: 'created'; attachment?: Attachment; held: string[] }
   | { kind: 'waitingForSize'; attachment: Attachment; held: string[] }
   /** `isSized`: the attachment was made for the tab's real size. */
@@ -53,13 +53,21 @@ type TabState =
   | { kind: 'exited'; attachment: Attachment; isSized: boolean; lastLine: string }
   /** The session is elsewhere or lost, and the last line says so. Enter closes the tab. */
   | { kind: 'orphaned' }
-  /** The editor has closed it, for good or to open it again for "Relaunch Active Terminal". */
+  /** The command-line client has taken the session, and the last line says so. Enter takes it back. */
+  | { kind: 'lent' }
+  /** The editor has closed the tab, for good or to open it again for "Relaunch Active Terminal". */
   | { kind: 'closed' }
-  /** It will never show the session again. If the editor opens it, it closes at once. */
+  /** The tab will never show the session again. If the editor opens it, it closes at once. */
   | { kind: 'dismissed' };
 
 /** Why a tab shows no more. */
-export type Ending = { kind: 'exited'; exit: Exit } | { kind: 'elsewhere' } | { kind: 'lost' };
+export type Ending =
+  { kind: 'exited'; exit: Exit } | { kind: 'elsewhere' } | { kind: 'commandLine' } | { kind: 'lost' };
+
+/** Whether a session's `tab` is the command-line client, and no window. */
+export function isCommandLineToken(token: string | undefined): boolean {
+  return token?.startsWith('cli:') ?? false;
+}
 
 /** The tab's session. */
 export interface SessionPort {
@@ -84,6 +92,7 @@ export interface EditorPort {
   handleWillPaint(): void;
   handleSize(size: Size): void;
   handleOrphaned(): void;
+  handleReclaimed(): void;
 }
 
 /** The states of a tab, apart from the editor's API. docs/architecture.md has them in a table. */
@@ -95,7 +104,7 @@ export class TabMachine {
   private state: TabState = { kind: 'created', held: [] };
   /** The present state's timeout. */
   private timer: NodeJS.Timeout | undefined;
-  /** What the session knows this tab by. It lags behind a new attachment until that has been asked for. */
+  /** The token last sent to the session. A new attachment's token replaces it only once that has been sent too. */
   private knownToken: string | undefined;
   private readonly prompt = new OpenPrompt();
   private readonly size = new TabSize(this.questions.ask, {
@@ -136,19 +145,19 @@ export class TabMachine {
     if (prepared) this.enter({ kind: 'waitingForSize', attachment: prepared, held: state.held });
     else this.attachAnew(this.size.real ?? {});
     this.size.handleOpen(guess);
-    // A guess that would change nothing is worth painting for. It is checked all the same.
+    // If the editor's guessed size equals the session's, paint now: no resize can follow from it.
     if (this.size.real || (guess && sameSize(guess, session))) this.show();
     else this.timer = setTimeout(() => this.show(), LAYOUT_MS);
   }
 
-  /** May come twice. */
+  /** The editor may call this twice. */
   close(): void {
-    this.leave(this.kind === 'orphaned' || this.kind === 'dismissed' ? 'dismissed' : 'closed');
+    this.leave(this.isOrphaned || this.kind === 'dismissed' ? 'dismissed' : 'closed');
   }
 
   dismiss(): void {
     if (this.kind === 'dismissed') return;
-    const isOpen = this.isInUse || this.kind === 'orphaned';
+    const isOpen = this.isInUse || this.isOrphaned;
     this.leave('dismissed');
     this.editor.close(isOpen);
   }
@@ -179,7 +188,10 @@ export class TabMachine {
   }
 
   handleEvent(event: SessionEvent): void {
-    if (event.type === 'paint') {
+    if (this.isOrphaned) {
+      // A tab that offers to take its session back must not outlast the session.
+      if (this.kind === 'lent' && event.type === 'removed') this.dismiss();
+    } else if (event.type === 'paint') {
       if (event.tab === this.attachment?.token) this.paint(event.data);
     } else if (event.type === 'changed') {
       this.handleChange(event.state);
@@ -192,6 +204,10 @@ export class TabMachine {
     }
   }
 
+  private get isOrphaned(): boolean {
+    return this.kind === 'orphaned' || this.kind === 'lent';
+  }
+
   private get attachment(): Attachment | undefined {
     return 'attachment' in this.state ? this.state.attachment : undefined;
   }
@@ -201,7 +217,7 @@ export class TabMachine {
     this.state = state;
   }
 
-  private leave(kind: 'orphaned' | 'closed' | 'dismissed'): void {
+  private leave(kind: 'orphaned' | 'lent' | 'closed' | 'dismissed'): void {
     const { knownToken } = this;
     this.knownToken = undefined;
     this.enter({ kind });
@@ -210,7 +226,7 @@ export class TabMachine {
     if (knownToken) this.session.detach(knownToken);
   }
 
-  /** The session is asked in a microtask, and only if the caller's new state still has this attachment then. */
+  /** Makes an attachment for the caller's next state. It is sent in a microtask, unless another has replaced it. */
   private attach(size: Partial<Size>): Attachment {
     const attachment = { token: randomUUID(), done: Promise.resolve(), isConfirmed: false, ownsReplies: false };
     const tryAt = async (size: Partial<Size>): Promise<void> => {
@@ -276,23 +292,31 @@ export class TabMachine {
   private handleKeys(keys: string): void {
     if (this.kind === 'exited' || this.kind === 'orphaned') {
       if (keys === '\r') this.dismiss();
+    } else if (this.kind === 'lent') {
+      if (keys === '\r') this.reclaim();
     } else if (this.isInUse) {
       this.measure();
       this.editor.handleKeys(keys);
     }
   }
 
+  private reclaim(): void {
+    this.attachAnew(this.size.real ?? {});
+    this.editor.handleReclaimed();
+    this.show();
+  }
+
   private handleChange({ tab }: SessionState): void {
     const { attachment } = this;
     if (attachment?.isConfirmed && tab !== attachment.token) {
-      this.orphan({ kind: 'elsewhere' });
+      this.orphan({ kind: isCommandLineToken(tab) ? 'commandLine' : 'elsewhere' });
     } else if (attachment && !attachment.isConfirmed && tab === attachment.token) {
       attachment.isConfirmed = true;
       this.showExit();
     }
   }
 
-  /** An exit status given to `onDidClose` would dispose of the tab, and its output with it. */
+  /** Writes the shell's exit status into the tab. Given to `onDidClose`, it would close the tab, output and all. */
   private showExit(): void {
     const { state } = this;
     const exit = this.session.state()?.exit;
@@ -306,7 +330,7 @@ export class TabMachine {
   private orphan(ending: Ending): void {
     const hasPainted = this.kind === 'showing' || this.kind === 'exited';
     if (hasPainted) {
-      this.leave('orphaned');
+      this.leave(ending.kind === 'commandLine' ? 'lent' : 'orphaned');
       this.editor.write(this.lastLine(ending));
     } else {
       this.dismiss();

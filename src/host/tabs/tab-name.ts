@@ -5,6 +5,10 @@ import type { Sessions } from '../sessions/sessions';
 import { fromLabel } from '../text';
 import { tabLabelOf } from '../sessions/labels';
 
+/** A word joiner, which takes no room. */
+const MARK = '\u2060';
+const MARKS_AT_END = new RegExp(`${MARK}+$`);
+
 /** Keeps a tab's label and its session's name in step, in both directions. */
 export class TabName {
   private readonly changed = new vscode.EventEmitter<string>();
@@ -15,6 +19,7 @@ export class TabName {
   private labels: string[];
   private renamesUnderWay = 0;
   private isOpening = false;
+  private isMarked = false;
 
   /** `shown` gives the name that the editor is showing. */
   constructor(
@@ -37,7 +42,7 @@ export class TabName {
     this.isOpening = true;
   }
 
-  /** A tab that sends anything has had its name put back, so a new label will stay. */
+  /** The editor resets the name before it passes on a tab's first input, so a label that is set after that stays. */
   handleInput(): void {
     if (!this.isOpening) return;
     this.isOpening = false;
@@ -45,12 +50,28 @@ export class TabName {
   }
 
   mayShow(label: string): boolean {
-    return this.labels.includes(withoutSignature(label));
+    return this.labels.includes(plain(label));
+  }
+
+  /** Shows the label with `count` invisible marks after it, until `unmark`. Returns what the editor will then list. */
+  mark(count: number): string {
+    this.noticeRename();
+    this.isMarked = true;
+    const marked = this.label + MARK.repeat(count);
+    this.changed.fire(marked);
+    return marked;
+  }
+
+  unmark(): void {
+    this.isMarked = false;
+    this.noticeRename();
+    this.changed.fire(this.label);
+    this.update();
   }
 
   /** The editor's Rename raises no event. It shows only in the terminal's name. */
   noticeRename(): void {
-    const shown = withoutSignature(this.shown() ?? '');
+    const shown = plain(this.shown() ?? '');
     if (!shown || !this.sessions.find(this.sessionId)) return;
     if (this.mayShow(shown)) {
       this.labels.splice(0, this.labels.indexOf(shown));
@@ -65,10 +86,14 @@ export class TabName {
   update(): void {
     this.noticeRename();
     const state = this.sessions.find(this.sessionId);
-    if (!state || this.isOpening || this.renamesUnderWay > 0) return;
+    if (!state || this.isOpening || this.isMarked || this.renamesUnderWay > 0) return;
     const label = tabLabelOf(state);
     if (label === this.label) return;
     this.labels.push(label);
     this.changed.fire(label);
   }
+}
+
+function plain(label: string): string {
+  return withoutSignature(label).replace(MARKS_AT_END, '');
 }

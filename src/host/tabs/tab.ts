@@ -5,6 +5,8 @@ import type { SessionEvent } from '../../core/session/backend';
 import type { Capabilities } from '../editor/capabilities';
 import { quoteDroppedPath } from '../editor/dropped-paths';
 import { PacedWriter } from '../editor/paced-writer';
+import { watchSentText } from '../editor/sent-text';
+import { declareShellType } from '../editor/shell-type';
 import { showError } from '../errors';
 import { inBackground } from '../log';
 import type { Sessions } from '../sessions/sessions';
@@ -20,8 +22,21 @@ const ANSWER_MS = 5000;
 export interface TabListener {
   /** The tab has been laid out at this size. It is never the editor's guess. */
   handleSize(size: Size): void;
-  /** The tab will never show the session again, and its text says why. */
+  handleTyping(): void;
+  /** The tab no longer shows the session, and its text says why. */
   handleOrphaned(): void;
+  /** An orphaned tab is taking its session back. */
+  handleReclaimed(): void;
+}
+
+interface TerminalOptions extends vscode.ExtensionTerminalOptions {
+  /** Read from 1.104 on. */
+  shellIntegrationNonce: string;
+  /**
+   * The Python extensions type an activation line into every new terminal that lacks this. The editor, from 1.96 to
+   * 1.139, ignores it for a Pseudoterminal.
+   */
+  hideFromUser: true;
 }
 
 /** The Pseudoterminal that shows one session. It joins a `TabMachine` to the editor's API. */
@@ -33,13 +48,16 @@ export class Tab implements vscode.Pseudoterminal {
   readonly onDidClose = this.closed.event;
   readonly onDidChangeName: vscode.Event<string>;
   readonly name: TabName;
-  /** Known once the editor has made it. */
+  /** Set by `adopt`. */
   terminal: vscode.Terminal | undefined;
+  /** The editor has reported the terminal as open. */
+  hasOpened = false;
   /** Resolves once the session is showing, or never will be. */
   readonly ready: Promise<void>;
   private readonly machine: TabMachine;
   private readonly guard: LineGuard;
   private readonly modes = new TabModes();
+  private sentText: vscode.Disposable | undefined;
   private newestReader: vscode.Disposable | undefined;
   private editorsReader: vscode.Disposable | undefined;
 
@@ -63,9 +81,30 @@ export class Tab implements vscode.Pseudoterminal {
     return this.machine.isAttached;
   }
 
-  /** It is on its way out, though the editor may yet relaunch it. */
+  /** The tab is on its way out, though the editor may yet relaunch it. */
   get isClosing(): boolean {
     return this.machine.kind === 'closed' || this.machine.kind === 'dismissed';
+  }
+
+  terminalOptions(): TerminalOptions {
+    const { nonce, icon, color } = this.sessions.get(this.sessionId);
+    return {
+      name: this.name.atCreation,
+      pty: this,
+      iconPath: new vscode.ThemeIcon(icon ?? 'terminal'),
+      color: color ? new vscode.ThemeColor(color) : undefined,
+      shellIntegrationNonce: nonce,
+      hideFromUser: true,
+    };
+  }
+
+  /** Takes the terminal that the editor has made from `terminalOptions`. */
+  adopt(terminal: vscode.Terminal): void {
+    if (this.terminal) return;
+    this.terminal = terminal;
+    declareShellType(terminal, this.sessions.find(this.sessionId)?.shell ?? '');
+    this.sentText = watchSentText(terminal, () => this.guard.handleExtensionCall());
+    this.guard.seesExtensions = this.sentText !== undefined;
   }
 
   /** "Relaunch Active Terminal" calls this again after `close`. */
@@ -82,6 +121,12 @@ export class Tab implements vscode.Pseudoterminal {
     this.writer.clear();
     if (this.machine.isInUse) this.name.noticeRename();
     this.machine.close();
+  }
+
+  /** The terminal has closed for good. */
+  dispose(): void {
+    this.close();
+    this.sentText?.dispose();
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {
@@ -103,7 +148,7 @@ export class Tab implements vscode.Pseudoterminal {
     this.machine.dismiss();
   }
 
-  /** Asks again what a theme or a font has changed, and returns whether it could. */
+  /** Asks the tab for its colours and cell size, if they are out of date. Returns false if it cannot be asked. */
   resurvey(): boolean {
     if (this.machine.isInUse) this.capabilities.surveyTheme(this.machine.questions.ask);
     return this.machine.isInUse;
@@ -115,7 +160,7 @@ export class Tab implements vscode.Pseudoterminal {
     this.machine.measure();
   }
 
-  /** No API says, but turning focus reports on makes a tab send one. */
+  /** No API says whether a tab has the focus, but turning focus reports on makes it send one. */
   hasFocus(): Promise<boolean> {
     if (!this.machine.isInUse) return Promise.resolve(false);
     const restore = this.modes.has(FOCUS_REPORTS) ? '' : `${CSI}?${FOCUS_REPORTS}l`;
@@ -147,7 +192,7 @@ export class Tab implements vscode.Pseudoterminal {
       },
       close: (isOpen) => (isOpen ? this.closed.fire() : this.terminal?.dispose()),
       isActive: () => this.terminal !== undefined && this.terminal === vscode.window.activeTerminal,
-      describe: (ending) => asText(`${describeEnding(ending)} ${vscode.l10n.t('Press Enter to close this tab.')}`),
+      describe: (ending) => asText(`${describeEnding(ending)} ${describeEnter(ending)}`),
       handleKeys: (keys) => this.handleKeys(keys),
       handleWillPaint: () => {
         this.capabilities.surveyDialect(this.machine.questions.ask);
@@ -155,12 +200,14 @@ export class Tab implements vscode.Pseudoterminal {
       },
       handleSize: (size) => this.listener.handleSize(size),
       handleOrphaned: () => this.listener.handleOrphaned(),
+      handleReclaimed: () => this.listener.handleReclaimed(),
     };
   }
 
   private handleKeys(keys: string): void {
     const session = this.sessions.find(this.sessionId);
     if (!session) return;
+    this.listener.handleTyping();
     this.name.noticeRename();
     try {
       const typed = quoteDroppedPath(keys, {
@@ -190,7 +237,15 @@ export class Tab implements vscode.Pseudoterminal {
   }
 }
 
+function describeEnter({ kind }: Ending): string {
+  return kind === 'commandLine'
+    ? vscode.l10n.t('Press Enter to take it back.')
+    : vscode.l10n.t('Press Enter to close this tab.');
+}
+
 function describeEnding(ending: Ending): string {
+  if (ending.kind === 'commandLine')
+    return vscode.l10n.t('This session was attached in another terminal, with operator-terminal attach.');
   if (ending.kind === 'elsewhere') return vscode.l10n.t('This session is now attached in another window.');
   if (ending.kind === 'lost') return vscode.l10n.t('The keeper process stopped, and this session was lost with it.');
   const { signal, exitCode } = ending.exit;

@@ -2,37 +2,34 @@ import * as vscode from 'vscode';
 import type { Size } from '../../core/base/size';
 import type { SessionEvent, SessionState } from '../../core/session/backend';
 import type { Capabilities } from '../editor/capabilities';
+import { activate } from '../editor/round-trip';
 import { keepingSplitParent } from '../editor/split-race';
 import { PROFILE_ID, PROFILE_TITLE, TAB_ACTIVE_CONTEXT } from '../ids';
 import { inBackground } from '../log';
 import type { Folder } from '../sessions/folders';
 import type { OpenOptions, Sessions } from '../sessions/sessions';
+import { EditorArea } from './editor-area';
 import { Placements } from './placements';
+import { Previews } from './previews';
+import { isActiveTabShown, isInSight } from './sight';
+import { SplitGuess } from './split-guess';
+import { StartingSize } from './starting-size';
 import { Tab } from './tab';
+import { tabIn, TabIndex } from './tab-index';
+import { isCommandLineToken } from './tab-machine';
 
-type Location = vscode.ExtensionTerminalOptions['location'];
+/** Until any tab has been laid out: about that of the panel on a laptop, with the side bar open. */
+const TYPICAL_SIZE = { columns: 120 };
 
-interface TabOptions extends vscode.ExtensionTerminalOptions {
-  /** Read from 1.104 on. */
-  shellIntegrationNonce: string;
-  /**
-   * The Python extensions type an activation line into every new terminal that lacks this. The editor, from 1.96 to
-   * 1.139, ignores it for a Pseudoterminal.
-   */
-  hideFromUser: true;
+export interface ShowOptions {
+  /** Where to make the tab, if the session has none. */
+  location?: vscode.ExtensionTerminalOptions['location'];
+  preserveFocus?: boolean;
+  /** A tab that is made for this replaces the last such tab, unless the user has typed in that. */
+  isPreview?: boolean;
 }
 
-/** A tab that the editor asked the profile for. The profile is not told whether the editor will make it a split. */
-interface Offer {
-  /** The session that was active, and the number of cells that it then had. */
-  parent?: { id: string; cells: number };
-  time: number;
-}
-
-/** A new tab is a split if, this soon, it has no more than this share of the cells that the active tab had. */
-const SPLIT = { withinMs: 2000, share: 0.8 };
-
-/** This window's tabs: at most one for each session. */
+/** Opens and closes this window's tabs, and passes the editor's and the sessions' events on to them. */
 export class Tabs implements vscode.Disposable {
   private readonly leftRunning = new vscode.EventEmitter<SessionState>();
   /** The user closed a tab, and its shell runs on. */
@@ -41,10 +38,12 @@ export class Tabs implements vscode.Disposable {
   /** The tab of this session has been given its size on screen. */
   readonly onDidLayOut = this.laidOut.event;
   readonly placements: Placements;
-  private readonly bySession = new Map<string, Tab>();
-  /** Tabs that are still open, but only to say why they no longer show their session. */
-  private readonly orphans = new Map<string, Tab>();
-  private readonly offers = new WeakMap<Tab, Offer>();
+  private readonly index = new TabIndex();
+  private readonly editorArea = new EditorArea(this.index);
+  private readonly previews = new Previews<Tab>((tab) => this.closeSilently(tab));
+  private readonly startingSize: StartingSize;
+  /** The tabs that the editor asked the profile for. */
+  private readonly offers = new WeakMap<Tab, SplitGuess>();
   private readonly subscriptions: vscode.Disposable[];
   /** The session that `showBeside` is having the editor ask the profile for. */
   private splitting: string | undefined;
@@ -54,12 +53,13 @@ export class Tabs implements vscode.Disposable {
     private readonly capabilities: Capabilities,
     private readonly context: vscode.ExtensionContext,
   ) {
-    this.placements = new Placements(sessions);
+    this.placements = new Placements(sessions, this.index, this.editorArea);
+    this.startingSize = new StartingSize([context.workspaceState, context.globalState]);
     this.subscriptions = [
       this.leftRunning,
       this.laidOut,
       sessions.onEvent((event) => this.handleEvent(event)),
-      capabilities.onDidOutdate(() => this.all().some((tab) => tab.resurvey())),
+      capabilities.onDidOutdate(() => this.index.all().some((tab) => tab.resurvey())),
       vscode.window.onDidOpenTerminal((terminal) => this.handleOpen(terminal)),
       vscode.window.onDidCloseTerminal((terminal) => this.handleClose(terminal)),
       vscode.window.onDidChangeActiveTerminal(() => this.handleActiveChange()),
@@ -71,34 +71,37 @@ export class Tabs implements vscode.Disposable {
 
   /** The session in the active terminal. */
   get activeId(): string | undefined {
-    return this.all().find((tab) => tab.terminal && tab.terminal === vscode.window.activeTerminal)?.sessionId;
+    return this.index.active?.sessionId;
   }
 
-  /**
-   * The session in the active terminal, if that is known to be on show and not behind a closed panel. No API says
-   * whether the panel is open, but only a tab on show can have the focus. With `mayFocus`, the tab is offered it first.
-   */
+  /** The size of the last tab that was not a split, also from before a reload. Nothing if there has never been one. */
+  get lastSize(): Size | undefined {
+    return this.startingSize.value;
+  }
+
+  /** The size for a session that starts without a tab. */
+  likelySize(): Partial<Size> {
+    return this.lastSize ?? TYPICAL_SIZE;
+  }
+
+  has(id: string): boolean {
+    return this.index.get(id)?.isClosing === false;
+  }
+
+  /** The session in the active terminal, if that is known to be on show. `mayFocus` allows moving the focus to tell. */
   async visibleId({ mayFocus = false } = {}): Promise<string | undefined> {
-    const tab = this.bySession.get(this.activeId ?? '');
-    if (!tab) return undefined;
-    const editor = vscode.window.tabGroups.activeTabGroup.activeTab;
-    if (editor?.input instanceof vscode.TabInputTerminal && tab.name.mayShow(editor.label)) return tab.sessionId;
-    // Unlike the commands that are meant to focus the active terminal, this one does so without opening the panel.
-    if (mayFocus) await vscode.commands.executeCommand('workbench.action.terminal.hideFind');
-    return (await tab.hasFocus()) ? tab.sessionId : undefined;
+    const tab = this.index.active;
+    return tab && (await isActiveTabShown(tab, this.editorArea, mayFocus)) ? tab.sessionId : undefined;
   }
 
   /** Whether the session's tab is known to be visible now. Asking does not move the focus. */
   async isInSight(id: string): Promise<boolean> {
-    return (await this.visibleId()) === id;
+    const tab = this.index.get(id);
+    return tab !== undefined && isInSight(tab, this.editorArea);
   }
 
   async hasFocus(id: string): Promise<boolean> {
-    return (await this.bySession.get(id)?.hasFocus()) ?? false;
-  }
-
-  has(id: string): boolean {
-    return this.bySession.get(id)?.isClosing === false;
+    return (await this.index.get(id)?.hasFocus()) ?? false;
   }
 
   /** The most recently detached of the folder's live sessions that `matches`. */
@@ -110,52 +113,57 @@ export class Tabs implements vscode.Disposable {
       .at(-1);
   }
 
-  /** The size that a new tab would probably have. */
-  likelySize(): Partial<Size> {
-    return this.context.workspaceState.get<Size>('tabSize') ?? {};
-  }
-
-  /** Starts a session at the size that its tab is likely to have. */
+  /** Starts a session that is about to get a tab. At that tab's size, its first prompt need not be drawn twice. */
   start(folder: Folder, options: OpenOptions = {}): Promise<SessionState> {
-    return this.sessions.open(folder, { size: this.likelySize(), ...options });
+    return this.sessions.open(folder, { size: this.lastSize, ...options });
   }
 
-  /** Reveals the session's tab, making one at `location` if it has none. Resolves once the session is showing. */
-  async show(id: string, options: { location?: Location; preserveFocus?: boolean } = {}): Promise<void> {
+  /** Reveals the session's tab, making one if it has none. Resolves once the session is showing. */
+  async show(id: string, { location, preserveFocus, isPreview }: ShowOptions = {}): Promise<void> {
     this.placements.wantedInFront = undefined;
-    if (!this.reveal(id, options.preserveFocus)) this.add(id, options.location).show(options.preserveFocus);
-    await this.whenShowing(id);
+    const isNew = !this.reveal(id, preserveFocus);
+    if (isNew) this.add(id, location).show(preserveFocus);
+    const tab = this.index.get(id);
+    if (tab && isPreview) this.previews.handleClick(tab, isNew);
+    else if (tab) this.previews.keep(tab);
+    await tab?.ready;
   }
 
   /** Reveals the session's tab. Returns false if it has none, or one on its way out. */
   reveal(id: string, preserveFocus?: boolean): boolean {
     if (!this.has(id)) return false;
     try {
-      this.bySession.get(id)?.terminal?.show(preserveFocus);
+      this.index.get(id)?.terminal?.show(preserveFocus);
       return true;
     } catch {
-      // It has been disposed of, which the editor reports only some messages later.
+      // The terminal has been disposed of, which the editor reports only some messages later.
       return false;
     }
   }
 
   /** Makes a tab for the session, and neither reveals it nor opens the panel. */
-  add(id: string, location: Location): vscode.Terminal {
+  add(id: string, location: ShowOptions['location']): vscode.Terminal {
     const tab = this.create(id);
-    tab.terminal = vscode.window.createTerminal({ ...this.optionsOf(tab), location });
-    return tab.terminal;
+    const terminal = vscode.window.createTerminal({ ...tab.terminalOptions(), location });
+    tab.adopt(terminal);
+    return terminal;
   }
 
   async whenShowing(id: string): Promise<void> {
-    await this.bySession.get(id)?.ready;
+    await this.index.get(id)?.ready;
   }
 
   /**
-   * Shows a session split from another's tab. The editor ignores a `parentTerminal` location once the parent has
-   * opened, so this has the editor split with our profile, and the profile takes the session from `takeSplit`.
+   * Shows a session as a split of another session's tab, or of any terminal. The editor ignores a `parentTerminal`
+   * location once the parent has opened, so this has the editor split with our profile, which calls `takeSplit`.
    */
-  async showBeside(id: string, parentId: string): Promise<void> {
-    await this.show(parentId);
+  async showBeside(id: string, parent: string | vscode.Terminal): Promise<void> {
+    const parentId = typeof parent === 'string' ? parent : tabIn(parent)?.sessionId;
+    // The parent may have been ended to make room for this session.
+    const isParentGone = typeof parent === 'string' ? !this.sessions.find(parent) : parent.exitStatus !== undefined;
+    if (isParentGone || parentId === id) return this.show(id);
+    if (typeof parent === 'string') await this.show(parent);
+    else await activate(parent);
     this.splitting = id;
     try {
       const config = { extensionIdentifier: this.context.extension.id, id: PROFILE_ID, title: PROFILE_TITLE };
@@ -166,6 +174,7 @@ export class Tabs implements vscode.Disposable {
     }
   }
 
+  /** The session that `showBeside` wants in the tab that the profile is being asked for. */
   takeSplit(): string | undefined {
     const id = this.splitting;
     this.splitting = undefined;
@@ -175,70 +184,62 @@ export class Tabs implements vscode.Disposable {
   /** Describes a tab for the editor to make, on behalf of the profile. */
   offer(id: string): vscode.TerminalProfile {
     this.placements.wantedInFront = undefined;
-    const active = this.sessions.find(this.activeId ?? '');
+    const active = this.index.active;
+    // A preview that the user splits is one that they are working with.
+    if (active) this.previews.keep(active);
     const tab = this.create(id);
-    this.offers.set(tab, { parent: active && { id: active.id, cells: cellsOf(active) }, time: performance.now() });
-    return new vscode.TerminalProfile(keepingSplitParent(this.optionsOf(tab)));
+    this.offers.set(tab, new SplitGuess(active && this.sessions.find(active.sessionId)));
+    // The terminal is listed as soon as the profile has answered, which is before other extensions hear of it.
+    setImmediate(() => vscode.window.terminals.forEach((terminal) => tabIn(terminal) === tab && tab.adopt(terminal)));
+    return new vscode.TerminalProfile(keepingSplitParent(tab.terminalOptions()));
   }
 
   noticeRenames(): void {
-    for (const tab of this.all()) tab.name.noticeRename();
+    for (const tab of this.index.all()) tab.name.noticeRename();
   }
 
   /** Picks up what the editor changes without an event: a tab's name, its size, and where it is. */
   review(): void {
-    for (const tab of this.all()) tab.review();
-    this.placements.record(this.all());
+    for (const tab of this.index.all()) tab.review();
+    this.placements.record();
   }
 
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  private all(): Tab[] {
-    return [...this.bySession.values()];
-  }
-
   private create(id: string): Tab {
-    this.bySession.get(id)?.dismiss();
-    const tab = new Tab(id, this.sessions, this.capabilities, {
+    const tab: Tab = new Tab(id, this.sessions, this.capabilities, {
       handleSize: (size) => this.handleSize(tab, size),
-      handleOrphaned: () => this.forget(tab) && this.orphans.set(id, tab),
+      handleTyping: () => this.previews.keep(tab),
+      handleOrphaned: () => this.index.makeOrphan(tab),
+      handleReclaimed: () => this.index.add(tab),
     });
-    this.bySession.set(id, tab);
+    this.index.add(tab);
     return tab;
   }
 
-  private optionsOf(tab: Tab): TabOptions {
-    const { nonce, icon, color } = this.sessions.get(tab.sessionId);
-    return {
-      name: tab.name.atCreation,
-      pty: tab,
-      iconPath: new vscode.ThemeIcon(icon ?? 'terminal'),
-      color: color ? new vscode.ThemeColor(color) : undefined,
-      shellIntegrationNonce: nonce,
-      hideFromUser: true,
-    };
-  }
-
-  /** Returns whether the tab was still its session's. */
-  private forget(tab: Tab): boolean {
-    return this.bySession.get(tab.sessionId) === tab && this.bySession.delete(tab.sessionId);
+  /** Closes a tab without `onDidLeaveRunning`, which is for tabs that the user closes. */
+  private closeSilently(tab: Tab): void {
+    if (this.index.remove(tab)) this.placements.forget(tab.sessionId);
+    tab.dismiss();
   }
 
   private handleEvent(event: SessionEvent): void {
-    const tab = this.bySession.get(event.type === 'changed' ? event.state.id : event.id);
-    tab?.handleEvent(event);
-    if (tab && event.type === 'removed') this.forget(tab);
-    if (tab && event.type === 'changed') this.placements.record(this.all());
+    const id = event.type === 'changed' ? event.state.id : event.id;
+    const tab = this.index.get(id);
+    (tab ?? this.index.orphanOf(id))?.handleEvent(event);
+    if (tab && event.type === 'removed') this.index.remove(tab);
+    if (tab && event.type === 'changed') this.placements.record();
   }
 
   private handleSize(tab: Tab, size: Size): void {
-    inBackground(this.context.workspaceState.update('tabSize', size));
-    const { parent, time = 0 } = this.offers.get(tab) ?? {};
-    if (parent && performance.now() - time < SPLIT.withinMs && cellsOf(size) <= SPLIT.share * parent.cells) {
-      this.placements.panel.add(tab.sessionId, parent.id);
-    }
+    const { panel } = this.placements;
+    const parent = this.offers.get(tab)?.parentAt(size);
+    // The parent of a split may have reported its half size already, so the size that it had before is put back.
+    if (parent && !panel.isSplit(parent.id)) this.startingSize.note(parent);
+    if (parent) panel.add(tab.sessionId, parent.id);
+    else if (!panel.isSplit(tab.sessionId)) this.startingSize.note(size);
     // A split that is revealed beside this tab may get no size from the editor.
     this.review();
     this.laidOut.fire(tab.sessionId);
@@ -247,11 +248,13 @@ export class Tabs implements vscode.Disposable {
   private handleOpen(terminal: vscode.Terminal): void {
     const tab = tabIn(terminal);
     if (!tab) return;
-    tab.terminal = terminal;
+    tab.adopt(terminal);
+    tab.hasOpened = true;
     // The editor does not always reveal a tab that it asked the profile for.
     if (this.offers.has(tab)) terminal.show();
-    // Not before now: the panel closes with its last tab.
-    this.orphans.get(tab.sessionId)?.dismiss();
+    // The tabs that this one replaces stay until now, because the panel closes with its last tab.
+    this.index.orphanOf(tab.sessionId)?.dismiss();
+    this.previews.closeReplaced();
     this.review();
   }
 
@@ -261,13 +264,15 @@ export class Tabs implements vscode.Disposable {
     if (isWindowClosing) this.placements.stop();
     const tab = tabIn(terminal);
     if (!tab) return;
-    tab.close();
-    if (this.orphans.get(tab.sessionId) === tab) this.orphans.delete(tab.sessionId);
+    tab.dispose();
+    this.previews.keep(tab);
+    const [wasOrphan, wasCurrent] = [this.index.removeOrphan(tab), this.index.remove(tab)];
     const state = this.sessions.find(tab.sessionId);
-    if (!this.forget(tab) || !state || isWindowClosing) return;
-    if (this.sessions.isKept(state.id)) inBackground(this.sessions.place(state.id, null));
-    this.placements.record(this.all());
-    if (!state.exit) this.leftRunning.fire(state);
+    if (!state || isWindowClosing) return;
+    // Another window records its own placement for a session that it takes. The command-line client records none.
+    const isInNoWindow = !this.has(state.id) && (!state.tab || isCommandLineToken(state.tab));
+    if (wasCurrent || (wasOrphan && isInNoWindow)) this.placements.forget(state.id);
+    if (wasCurrent && !state.exit) this.leftRunning.fire(state);
   }
 
   private handleActiveChange(): void {
@@ -277,13 +282,4 @@ export class Tabs implements vscode.Disposable {
     if (id && this.sessions.find(id)?.hasUnseenResult) inBackground(this.sessions.markSeen(id));
     this.review();
   }
-}
-
-function cellsOf({ columns, rows }: Size): number {
-  return columns * rows;
-}
-
-function tabIn(terminal: vscode.Terminal): Tab | undefined {
-  const { pty } = terminal.creationOptions as Partial<vscode.ExtensionTerminalOptions>;
-  return pty instanceof Tab ? pty : undefined;
 }

@@ -19,6 +19,7 @@ function start(states) {
       opened.push(wanted.map(({ id }) => id));
       return shown;
     },
+    handleStarted: () => undefined,
     shellsFound: step('findingShells'),
     rollCall: step('rollCall'),
     handoverEnded: step('handover'),

@@ -29,6 +29,15 @@ describe('the guard on a reopened tab', () => {
     }
   });
 
+  it('tells a paste without brackets from an extension’s line, where it sees extensions’ calls', () => {
+    const { guard, sent, held } = open([]);
+    guard.seesExtensions = true;
+    guard.handleExtensionCall();
+    guard.handleExtensionCall();
+    for (const input of ['one\r', 'two\r', '\x03', 'after Ctrl-C\r', 'pasted\r']) guard.handleInput(input, BUSY);
+    assert.deepEqual([held, sent], [['one\r', 'two\r', 'after Ctrl-C\r'], ['pasted\r']]);
+  });
+
   it('passes lines to an idle session, though the first makes it busy', () => {
     const { guard, sent } = open([LINE], { ...BUSY, status: 'idle' });
     guard.handleInput(LINE, BUSY);

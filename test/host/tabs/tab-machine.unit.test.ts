@@ -40,6 +40,7 @@ async function start({ program = 'printf "\\033[999;999Hx"; exec cat', attach = 
       handleWillPaint: () => undefined,
       handleSize: (size) => seen.sizes.push(size),
       handleOrphaned: () => seen.orphaned++,
+      handleReclaimed: () => seen.orphaned--,
     },
   );
   backend.onEvent((event) => machine.handleEvent(event));
@@ -244,6 +245,30 @@ describeSessions('a tab’s states', () => {
     machine.close();
     await open(SESSION);
     assert.deepEqual([seen.closes, shell.state.tab], [[true], token]);
+  });
+
+  it('say that the command-line client took the session, and take it back on Enter alone', async () => {
+    const { machine, shows, seen, shell, backend } = await showing();
+    await backend.attach(shell.id, 'cli:1', OTHER);
+    await shows(/\[commandLine\]/);
+    machine.handleInput('q');
+    assert.deepEqual([machine.kind, shell.state.tab, seen.orphaned], ['lent', 'cli:1', 1]);
+    machine.handleInput('\r');
+    await shell.has(SESSION);
+    await shows(/^[^[]*$/);
+    assert.deepEqual([machine.isAttached, seen.orphaned, seen.closes], [true, 0, []]);
+    assert.deepEqual(
+      seen.inputs.filter((input) => !input.startsWith('\x1b')),
+      [],
+    );
+  });
+
+  it('close when a session ends that the command-line client has', async () => {
+    const { shows, seen, shell, backend } = await showing();
+    await backend.attach(shell.id, 'cli:1', OTHER);
+    await shows(/\[commandLine\]/);
+    await backend.close(shell.id, 0);
+    assert.deepEqual(seen.closes, [true]);
   });
 
   it('say that a session was lost', async () => {

@@ -33,11 +33,15 @@ export function selectedTargets([clicked, selection]: unknown[]): Target[] {
   return selected.some((other) => isDeepStrictEqual(other, row)) ? selected : [row];
 }
 
-/** Shows the session. After a button of the view, that takes more than one try to get the focus into the tab. */
-export function showFor(tabs: Tabs, argument: unknown, id: string): Promise<void> {
-  const { sessionId, stoppedKey, folderKey } = typeof argument === 'object' ? targetOf(argument) : LOST_ROW;
-  if (argument !== LOST_ROW && (sessionId ?? stoppedKey ?? folderKey) === undefined) return tabs.show(id);
-  return moveFocusFromView(tabs.show(id), {
+/**
+ * Shows the session, by `show` if that is given. After a button of the view, it takes more than one try to get the
+ * focus into the tab.
+ */
+export function showFor(tabs: Tabs, argument: unknown, id: string, show?: () => Promise<void>): Promise<void> {
+  const { sessionId, stoppedKey, folderKey, isPreview } = typeof argument === 'object' ? targetOf(argument) : LOST_ROW;
+  const shown = show?.() ?? tabs.show(id, { isPreview });
+  if (argument !== LOST_ROW && (sessionId ?? stoppedKey ?? folderKey) === undefined) return shown;
+  return moveFocusFromView(shown, {
     hasFocus: async () => (await tabs.visibleId()) === id,
     focusAgain: () => tabs.reveal(id),
   });

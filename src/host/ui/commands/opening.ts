@@ -16,6 +16,7 @@ export function registerOpeningCommands(services: Services): vscode.Disposable {
     new: (argument) => commands.new(argument),
     newWithProfile: (argument) => commands.newWithProfile(argument),
     attach: (argument) => commands.attach(argument),
+    attachBeside: (argument) => commands.attachBeside(argument),
     split: (argument) => commands.split(argument),
   });
 }
@@ -56,6 +57,14 @@ class OpeningCommands {
     if (state) await showFor(this.services.tabs, argument, state.id);
   }
 
+  async attachBeside(argument?: unknown): Promise<void> {
+    const { tabs } = this.services;
+    const title = vscode.l10n.t('Choose a session to attach beside the active terminal');
+    const state = await sessionFor(this.services, argument, title, { asks: true });
+    const parent = vscode.window.activeTerminal;
+    if (state) await showFor(tabs, argument, state.id, parent && (() => tabs.showBeside(state.id, parent)));
+  }
+
   async split(argument?: unknown): Promise<void> {
     const { sessions, tabs } = this.services;
     if (argument === undefined && sessions.list().length === 0) return this.new();
@@ -63,11 +72,7 @@ class OpeningCommands {
     if (!parent) return;
     const folder = await splitStart(this.services, parent);
     if (!folder) throw notInWorkspace(parent.folderName);
-    await withinLimit(this.services, folder, async () => {
-      const { id } = await tabs.start(folder);
-      // The parent may have been among the idle sessions that were ended to make room.
-      await (sessions.find(parent.id) ? tabs.showBeside(id, parent.id) : tabs.show(id));
-    });
+    await withinLimit(this.services, folder, async () => tabs.showBeside((await tabs.start(folder)).id, parent.id));
   }
 
   /** The folder's most recently detached session, or else the one in its active or newest tab. */
