@@ -196,7 +196,3 @@ async function pick<Session extends Startable>(
   });
   return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.session;
 }
-
-export function tellOfProblem(problem: unknown): void {
-  void vscode.window.showWarningMessage(messageOf(problem));
-}
