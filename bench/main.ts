@@ -15,8 +15,9 @@ import { ports, startAll } from './runs';
 import { SHAPES } from './shapes';
 import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
+import { portPolling, watchers } from './watchers';
 
-const WITHOUT_EDITOR = { ending, watchdog, looks, ports };
+const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, portPolling };
 const IN_EDITOR = {
   floods,
   builtIn,

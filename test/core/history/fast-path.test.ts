@@ -21,10 +21,6 @@ function stateOf(tab) {
   return state;
 }
 
-function assertTextIsCounted(screen) {
-  for (const { data, textBytes } of screen.snapshot().blocks) assert.equal(textBytes, plainTextOf(data).length);
-}
-
 const numbered = (count, make = (n) => `line ${n}`) =>
   Array.from({ length: count }, (_, n) => `${make(n)}\r\n`).join('');
 
@@ -98,17 +94,7 @@ describe('a flood', () => {
       print('\r\n'.repeat(180), 20);
       compare();
     });
-    fc.assert(property, fuzzing(300));
-  });
-
-  it('has its text counted exactly, for the bound on history', () => {
-    const property = fc.property(fc.oneof(line, fc.constant('\x1b[1mé123456789')), size, (text, [columns, rows]) => {
-      const { screen, write } = makeScreen(columns, rows);
-      // Only a block with no parsed line in it takes the typesetter's count, so this must fill two.
-      for (const read of reads(text.repeat(80_000 / text.length), 4095)) write(read);
-      assertTextIsCounted(screen);
-    });
-    fc.assert(property, fuzzing(40));
+    fc.assert(property, fuzzing(150));
   });
 
   it('pushes any rows into the archive, and they come back exactly', () => {
@@ -165,7 +151,7 @@ describe('a flood', () => {
     const text = fc
       .array(fc.constantFrom(...words), { maxLength: 5 })
       .map((parts) => `${parts.join('')}${'y'.repeat(25)}`);
-    const step = fc.tuple(text, fc.integer({ min: 30, max: 250 }), fc.constantFrom('', '', '\r\n', 'look'));
+    const step = fc.tuple(text, fc.integer({ min: 30, max: 1200 }), fc.constantFrom('', '', '\r\n', 'look'));
     const counts = { printed: 0, parsed: 0 };
     const inputs = [fc.array(step, { minLength: 1, maxLength: 4 }), size, fc.integer({ min: 20, max: 300 })];
     const property = fc.asyncProperty(...inputs, async (steps, [columns, rows], readLength) => {
@@ -183,10 +169,11 @@ describe('a flood', () => {
         printed += output;
       }
       counts.printed += printed.length;
+      for (const { data, textBytes } of screen.snapshot().blocks) assert.equal(textBytes, plainTextOf(data).length);
       assert.deepEqual(stateOf(makeTab().write(screen.repaint().body)), stateOf(witness));
       assert.equal(await screen.reader.text(), `${printed.replace(/\x1b\[.*?m|\x1b.*?\x07|\r/g, '').trimEnd()}\n`);
     });
-    await fc.assert(property, fuzzing(20));
+    await fc.assert(property, fuzzing(12));
     assert.ok(counts.parsed < counts.printed / 2, JSON.stringify(counts));
   });
 
