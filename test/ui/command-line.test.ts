@@ -32,7 +32,7 @@ describe('Install Command Line', () => {
     tmux('send-keys', 'echo "outside $((7 * 7))"', 'Enter');
     await until(() => tmux('capture-pane', '-p'), /outside 49/);
 
-    await editor.waitForText(/command line|another terminal|operator-terminal/);
+    await editor.waitForText('Press Enter to take it back');
     await editor.press('Enter');
     await editor.waitForText('outside 49');
     await until(() => tmux('capture-pane', '-p'), /attached in the editor\]\nstatus 0/);
