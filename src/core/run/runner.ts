@@ -75,7 +75,11 @@ export class Runner {
     this.launcher = new Launcher(session, this.typist, spec);
     this.tracker = new Tracker(session, this.typist, {
       handleChange: (before) => this.handleMachine(before),
-      handleNotRun: () => this.refuse(notRun()),
+      handleNotRun: () => {
+        // The shell may have left the line at its prompt, which counts as a key of unknown effect.
+        this.typist.typedText.handleKeys('\t');
+        this.refuse(notRun());
+      },
       handleSurvivors: ({ startedAt, namedMembers }) =>
         listener.handleNotice({ kind: 'survivors', startedAt, survivors: namedMembers }),
     });
@@ -244,7 +248,9 @@ export class Runner {
   }
 
   private isDeclared(line: string, { command = '' }: Declaration): boolean {
-    return [command, asTypedLine(this.session.spec.launch.shell, command)].some((form) => form.trim() === line.trim());
+    return [command, asTypedLine(this.session.spec.launch.shell, command, true)].some(
+      (form) => form.trim() === line.trim(),
+    );
   }
 
   private obstacleTo({ notBefore = 0, discardsText, skipsWait }: Request): Wait | undefined {
@@ -285,7 +291,9 @@ export class Runner {
       if (request.action === 'offer') return this.offer(request.line);
       const declaration = request.declaration?.command ? request.declaration : undefined;
       const line =
-        request.directory && !declaration ? request.line : asTypedLine(session.spec.launch.shell, request.line ?? '');
+        request.directory && !declaration
+          ? request.line
+          : asTypedLine(session.spec.launch.shell, request.line ?? '', Boolean(declaration));
       tracker.begin(line ?? '', declaration, 'typing').wasPortFree = !holder;
       typist.type({ line: line ?? '', submit: true });
       if (port && holder) this.listener.handleNotice({ kind: 'portTaken', port, holder });
@@ -333,7 +341,8 @@ export class Runner {
   private handleFailure(startedAt: number, declaration: Declaration | undefined, wasBroken: boolean): void {
     const { status, lineText } = this.tracker;
     const lines = this.session.screen.lastLines(CAUSE_LINES);
-    const echoAt = lines.map((line) => line.endsWith(lineText)).lastIndexOf(true);
+    // The cause comes after the echo of the command line. A shell's own complaint may end with that line too.
+    const echoAt = lines.map((line) => line.endsWith(lineText) && !line.endsWith(`: ${lineText}`)).lastIndexOf(true);
     const cause = causeOf(lines.slice(echoAt + 1));
     const retry = declaration?.restartOnFailure ? this.retries.afterFailure(Date.now() - startedAt) : undefined;
     if (this.retries.failures <= 1 && !wasBroken) this.listener.handleNotice({ kind: 'failed', status, cause });

@@ -200,6 +200,22 @@ describeSessions('A run', () => {
     assert.deepEqual([earlier, pid].map(isRunning), [true, false]);
   });
 
+  for (const name of ['bash', 'zsh']) {
+    it(`keeps its ${name} although the declared command has exec or exit in it`, async () => {
+      writeScript('server', SERVER);
+      const user = inMemory();
+      const shell = await openDeclared(user, { command: 'test -e mended || exit 3; exec ./server' }, { shell: name });
+      await untilState(shell, 'failed');
+      assert.deepEqual([shell.state.run.status, shell.state.exit], [3, undefined]);
+      writeFileSync(inHome('mended'), '');
+      for (const count of [1, 2]) {
+        await user.backend.start(shell.id, RESTART);
+        await pids(count, shell);
+      }
+      assert.deepEqual((await pids(2)).map(isRunning), [false, true]);
+    });
+  }
+
   it('stops every part of a line, although the first catches Ctrl-C', async () => {
     writeScript('first', `trap 'exit 0' INT; echo $$ >> pids; while :; do sleep 0.05; done`);
     const user = inMemory();
