@@ -61,7 +61,7 @@ describe('the VSIX', () => {
     for (const name of new Set([...bundled, 'node-pty', 'node-addon-api', 'ConPTY'])) {
       const title = parts.findIndex((part, index) => index % 2 === 0 && part.startsWith(`${name} `));
       assert.ok(title >= 0, `no notice for ${name}`);
-      assert.match(parts[title + 1], /Copyright[^]+Permission/i);
+      assert.match(parts[title + 1], /Copyright[^]+(Permission|are permitted)/i);
     }
   });
 
