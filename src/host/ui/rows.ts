@@ -15,8 +15,8 @@ import { errorText } from './run-notifications';
 import { entryOf } from '../declared/binding';
 import { isUp } from '../../core/run/state';
 
-/** A failing session's label is cut to this, so that its state shows in a side bar of the default width. */
-const MAX_FAILING_LABEL_LENGTH = 24;
+/** A command that stands for a name is cut to this when its state is news, so that shows at the default width. */
+const MAX_SHORT_LABEL_LENGTH = 22;
 const HOVER_LINES = 8;
 const MAX_HOVER_LINE_LENGTH = 500;
 
@@ -41,9 +41,10 @@ export function folderItem(key: string, states: SessionState[]): vscode.TreeItem
 export function sessionItem(services: Services, state: SessionState, now: number): vscode.TreeItem {
   const label = labelOf(state);
   const description = factsOf(services, state, now).join(SEPARATOR);
+  const isNews = isFailing(state) || state.run?.state === 'stopping' || state.run?.state === 'waiting';
   const spoken = [`${label} ${description}`.trim(), ...iconFactsOf(services, state)];
   return {
-    label: isFailing(state) && !state.name ? asText(label, MAX_FAILING_LABEL_LENGTH) : label,
+    label: isNews && !state.name ? asText(label, MAX_SHORT_LABEL_LENGTH) : label,
     description,
     accessibilityInformation: { label: spoken.join(', ') },
     iconPath: iconOf(state),
