@@ -1,5 +1,5 @@
 /**
- * Names the state, if a tab is in one, that no sequence can rebuild. docs/repaint.md lists the same
+ * Names the state, if a tab is in one, that no sequence can rebuild. src/core/screen/repaint.ts lists the same
  * ones. Everything else must come back exactly.
  */
 export function leftOut({ terminal, core }) {

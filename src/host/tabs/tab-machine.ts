@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { clampSize, sameSize, type Size } from '../../core/base/size';
 import { isRepaint } from '../../core/feed/feed';
 import { PROBE_MODE } from '../../core/feed/flow-control';
-import { OpenPrompt } from '../../core/feed/open-prompt';
+import { CommandLines } from '../../core/feed/command-lines';
 import { decodeTabInput } from '../../core/feed/tab-input';
 import type { Exit } from '../../core/pty/pty';
 import { CSI, ESC } from '../../core/screen/sequences';
@@ -106,7 +106,7 @@ export class TabMachine {
   private timer: NodeJS.Timeout | undefined;
   /** The token last sent to the session. A new attachment's token replaces it only once that has been sent too. */
   private knownToken: string | undefined;
-  private readonly prompt = new OpenPrompt();
+  private readonly commandLines = new CommandLines();
   private readonly size = new TabSize(this.questions.ask, {
     handleSize: (size, wasGuessed) => this.handleSize(size, wasGuessed),
     isActive: () => this.editor.isActive(),
@@ -279,13 +279,12 @@ export class TabMachine {
   private paint(data: string): void {
     const { state } = this;
     if ('held' in state) return void state.held.push(data);
-    const before = isRepaint(data) ? this.prompt.close() : '';
+    const before = isRepaint(data) ? this.commandLines.close() : '';
     // After an exit only repaints come, and each erases the last line.
     const after = state.kind === 'exited' ? state.lastLine : '';
     // One by one, since joining them would copy a long repaint. The editor makes one write of them.
     for (const output of [before, data, after].filter(Boolean)) {
-      this.prompt.handleSent(output);
-      this.editor.write(output);
+      this.editor.write(this.commandLines.correct(output));
     }
   }
 
