@@ -62,12 +62,12 @@ export function createApi(sessions: Sessions, tabs: Tabs): OperatorTerminals {
       const home = uri ?? (directory && vscode.workspace.getWorkspaceFolder(directory)?.uri);
       const folder = home ? folderAt(home) : allFolders()[0];
       if (uri && keyOf(uri) !== folder.key) throw notInWorkspace(uri.fsPath);
-      const likely = tabs.likelySize();
+      const likely = tabs.lastSize;
       const state = await sessions.open(
         { ...folder, directory: directory?.fsPath ?? folder.directory },
         {
           name: name?.slice(0, MAX_NAME_LENGTH),
-          size: { columns: columns ?? likely.columns, rows: rows ?? likely.rows },
+          size: { columns: columns ?? likely?.columns, rows: rows ?? likely?.rows },
           command: command ? { line: command, submit: true } : undefined,
           env,
         },

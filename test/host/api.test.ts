@@ -25,6 +25,7 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
         attached: false,
         directory: alpha.fsPath,
         busy: false,
+        ports: [],
       });
       assert.equal(folder.toString(), alpha.toString());
       assert.ok(isAlive(pid) && shell);
@@ -53,7 +54,7 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
 
     it('keeps an exited session readable, and refuses it input', async () => {
       const exits = record(api.onDidExit);
-      const { id } = await api.open();
+      const { id } = await api.open({ columns: 80 });
       await run(id, 'echo "last$((1+1))"; exit 3', /last2/);
       await waitFor(() => exits.length > 0, 'the exit');
       assert.deepEqual(exits, [{ id, exitCode: 3 }]);

@@ -127,6 +127,8 @@ export class Tab implements vscode.Pseudoterminal {
   dispose(): void {
     this.close();
     this.sentText?.dispose();
+    // The editor (1.96 to 1.114) keeps a Pseudoterminal, and all that it refers to, until that says it has closed.
+    this.closed.fire();
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {

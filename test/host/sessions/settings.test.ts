@@ -57,7 +57,7 @@ describe('settings', () => {
   });
 
   it('bound the history of a running session', async () => {
-    const { id } = await context.api.open();
+    const { id } = await context.api.open({ columns: 80, rows: 24 });
     await run(id, 'seq 1000 1500', /\n1001\r[^]*\n1500\r[^]*633;B/);
     await configure('scrollbackMaxBytes', 100);
     const numbers = (await context.api.replay(id)).match(/1\d{3}(?=\r\n)/g);
