@@ -1,4 +1,6 @@
 const MAX_LENGTH = 160;
+/** Only the start of a line is searched: some patterns are slow on a long one, such as a line of minified code. */
+export const SEARCHED_LENGTH = 500;
 /** An error further than this before the last sign of one is taken for an earlier error, which the program survived. */
 const REPORT_LINES = 12;
 
@@ -27,6 +29,7 @@ const CAUSES = [
 /** The line that best says why a command failed, out of its last lines. Undefined if none reads like a cause. */
 export function causeOf(lines: string[]): string | undefined {
   const candidates = lines
+    .map((line) => line.slice(0, SEARCHED_LENGTH))
     // Rust prints a panic's message on the line after its place.
     .map((line, index) => (/panicked at .*:$/.test(line) ? `panic: ${lines[index + 1] ?? line}` : line.trim()))
     .filter((line) => !NOISE.some((noise) => noise.test(line)));

@@ -17,8 +17,8 @@ export interface PortSource {
   listenerOn(port: number): Promise<Listener | undefined>;
 }
 
-/** The least time between two reads of the system's sockets, however many runs ask. */
-const REST_MS = 600;
+/** The least time between two reads of the system's sockets, however many runs ask. A caller waits this long at most. */
+const REST_MS = 200;
 /** On Linux, the longest that the list of listening sockets is reused for processes whose sockets are unchanged. */
 const MAX_AGE_MS = 10_000;
 /** A row of /proc/net/tcp in the state LISTEN, with its local port in hexadecimal and its inode. */

@@ -1,4 +1,5 @@
-import { causeOf, shortened } from './cause';
+import { causeOf, SEARCHED_LENGTH, shortened } from './cause';
+import type { Problem } from './info';
 import { plainLines } from './lines';
 import type { Meaning, Watcher } from './watchers';
 
@@ -11,13 +12,6 @@ const MAX_START_MS = 10_000;
 /** A time of day as tsc, Vite and process managers print it. */
 const TIME = /\[?(?:[\d-]{10}[ T])?(?:[上下]午)?\d\d?[:.]\d\d[:.]\d\d(?:\.\d+)?(?:\s[AP]\.?M\.?)?\]? (?:- )?/gi;
 
-export interface Problem {
-  kind: Watcher['kind'];
-  count?: number;
-  /** One short plain line. */
-  cause?: string;
-}
-
 /** What one tool in a run has said. Its lines change the verdict only when `settle` is called. */
 export class ToolVerdict {
   problem: Problem | undefined;
@@ -29,6 +23,7 @@ export class ToolVerdict {
   /** When its latest lines may be believed. */
   settlesAt = -Infinity;
   private hasNews = false;
+  private newsAt = 0;
   private hasSaidGood = false;
   private latest: { meaning: 'good' | 'bad' | 'retry'; count: number } | undefined;
   private count = 0;
@@ -48,7 +43,9 @@ export class ToolVerdict {
       return;
     }
     const now = performance.now();
-    if (!this.hasNews) this.settlesAt = now + SETTLE_MS;
+    if (!this.hasNews) this.newsAt = now;
+    // A tool that keeps talking must not put its verdict off for ever.
+    this.settlesAt = Math.min(now, this.newsAt + SETTLE_MS) + SETTLE_MS;
     this.hasSpoken = this.hasNews = true;
     if (meaning === 'end') meaning = this.count > 0 ? 'bad' : 'good';
     if (meaning === 'retry') this.triedAt = now;
@@ -85,7 +82,7 @@ export class ToolVerdict {
     // webpack's name for a configuration is only on the line of the verdict.
     const label = this.label.replace(/ *\S+ \($/, '');
     const own = plainLines(output).flatMap((line) => {
-      const text = withoutTime(line).trim();
+      const text = withoutTime(line.slice(0, SEARCHED_LENGTH)).trim();
       return text.startsWith(label) ? text.slice(label.length).trim() : [];
     });
     const beforeVerdict = own.slice(0, Math.max(lastMatching(own, [bad, end]), 0));

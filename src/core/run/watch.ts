@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { shortened } from './cause';
+import type { Problem } from './info';
 import { LineFinder, plainLines } from './lines';
-import { type Problem, SETTLE_MS, ToolVerdict, withoutTime } from './tool-verdict';
+import { SETTLE_MS, ToolVerdict, withoutTime } from './tool-verdict';
 import { CONTAINER_OUTPUT, LAUNCHER, type Meaning, type Watcher, WATCHER_PROGRAM, WATCHERS } from './watchers';
 
 /** When the processes are first read, for a watcher that starts silently. */
@@ -9,6 +10,7 @@ const FIRST_CHECK_MS = 1000;
 /** While there is a problem, this is how often its tool is looked for. A run can go on without it. */
 const RECHECK_MS = 2000;
 const MAX_TOOLS = 64;
+const MAX_LABEL_LENGTH = 200;
 
 /**
  * What `concurrently` (`[api] `), Compose (`api-1 | `), pnpm (`api dev: `) and the like put before each line.
@@ -22,8 +24,6 @@ const SCREEN_SWITCH = /\x1b\[\?(?:1049|1047|47)([hl])/g;
 const RULES = WATCHERS.flatMap((watcher) =>
   Object.entries(watcher.lines).map(([meaning, pattern]) => ({ watcher, meaning: meaning as Meaning, pattern })),
 );
-
-export type { Problem };
 
 export interface Verdict {
   problem?: Problem;
@@ -171,6 +171,7 @@ export class Watch {
 
 /** The label in the text before a tool's own words, which may be empty. Undefined if that text is anything else. */
 function labelOf(before: string): string | undefined {
+  if (before.length > MAX_LABEL_LENGTH) return undefined;
   const label = withoutTime(before).trimStart().replace(/ +$/, ' ');
   return LABEL.test(label) ? label.trimEnd() : undefined;
 }

@@ -1,3 +1,5 @@
+import type { Problem } from './info';
+
 /** What a line of a watcher's output means. */
 export type Meaning =
   /** A build or test run begins. */
@@ -14,7 +16,7 @@ export type Meaning =
 
 export interface Watcher {
   name: string;
-  kind: 'errors' | 'failing' | 'crashed';
+  kind: Problem['kind'];
   /** Each line of `lines` has a match of this in its raw form. A change of colour must not divide the match. */
   hint: RegExp;
   /** Matched against a line without its escape sequences and indentation. Only a label may precede the match. */
@@ -105,7 +107,7 @@ export const WATCHERS: Watcher[] = [
     hint: /\[watch\]|\d error/,
     lines: {
       start: /\[watch\] build started/,
-      count: /(?:\d[\d of]* warnings? and )?(?:\d+ of )?(\d+) errors?(?: shown .*)?$/,
+      count: /(?:\d[\d of]{0,20} warnings? and )?(?:\d{1,9} of )?(\d{1,9}) errors?(?: shown .*)?$/,
       end: /\[watch\] build finished/,
     },
     cause: /^\S \[ERROR\] (.+)/,

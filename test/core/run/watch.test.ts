@@ -104,7 +104,7 @@ describe('Watching a run', () => {
         await clock.pass(waitMs);
         for (let at = 0; at < text.length;) run.watch.write(text.slice(at, (at += sizes[turn++ % sizes.length])));
       }
-      await clock.pass(expected === 'good' ? 3000 : 500);
+      await clock.pass(expected === 'good' ? 3000 : 700);
       assert.equal(run.state.slice(0, expected.length), expected, `after "${did}"`);
       const flickers = run.changes.filter((state) => (state === 'good') !== (expected === 'good'));
       if ((before === 'good') === (expected === 'good')) assert.deepEqual(flickers, [], `during "${did}"`);
@@ -212,6 +212,13 @@ describe('Watching a run', () => {
     await run.prints(STARTING, 60_000);
     assert.equal(await run.prints(CRASHED), 'crashed');
     assert.equal(await run.prints(STARTING, 1100), 'good');
+  });
+
+  it('waits for a cause that follows the verdict, however soon after the start that comes', async () => {
+    const run = new Run(['python manage.py runserver']);
+    await run.prints('Watching for file changes with StatReloader\r\n', 290);
+    await run.prints('Exception in thread django-main-thread:\r\n', 50);
+    assert.equal(await run.prints('ValueError: bad job\r\n'), 'crashed: ValueError: bad job');
   });
 
   it('drops the problem of a tool that has gone while the run goes on', async () => {

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { openDeclared, PATIENT, untilLines, untilState } from '../../support/runs';
+import { describeSessions, inHome, inMemory, type Shell, until } from '../../support/sessions';
+import { findTool } from '../../support/shells';
+
+const env = {
+  PATH: resolve('node_modules/.bin') + delimiter + process.env.PATH,
+  NO_UPDATE_NOTIFIER: '1',
+  npm_config_update_notifier: 'false',
+};
+const SERVES = 'console.log("up"); setInterval(() => {}, 1000);';
+
+const save = (name: string, text: string): void => writeFileSync(inHome(name), `${text}\n`);
+
+/** The states that a session's run has had, each once for as long as it lasted. */
+function statesOf(shell: Shell): string[] {
+  const states = shell.events('changed').flatMap(({ state }) => state.run?.state ?? []);
+  return states.filter((state, index) => state !== states[index - 1]);
+}
+
+function untilCause(shell: Shell, cause: RegExp): Promise<unknown> {
+  const explain = () => [shell.state.run, shell.output.slice(-600)];
+  return until(() => cause.test(shell.state.run?.problem?.cause ?? ''), `the cause ${cause}`, explain);
+}
+
+describeSessions('Real watchers', () => {
+  it('tsc, declared and through npm run, is broken until it is mended, and only then ready', async () => {
+    const compilerOptions = { noEmit: true, types: [], lib: ['es5'], skipLibCheck: true };
+    save('tsconfig.json', JSON.stringify({ compilerOptions, files: ['a.ts'] }));
+    save('package.json', JSON.stringify({ scripts: { types: 'tsc --watch' } }));
+    save('a.ts', 'export const a: number = "x", b: string = 1;');
+    const user = inMemory();
+    const types = await openDeclared(user, { name: 'types', command: 'npm run types', env });
+    const after = await openDeclared(user, { name: 'after', command: 'echo ran >> log', dependsOn: ['types'] });
+    await untilCause(types, /^a\.ts:1:14 - error TS2322/);
+    const { state, problem } = types.state.run!;
+    assert.deepEqual([state, problem?.kind, problem?.count], ['broken', 'errors', 2]);
+    assert.equal(after.state.run?.state, 'waiting');
+
+    save('a.ts', 'export const a: number = 1;');
+    await untilState(types, 'running');
+    await untilLines('log', 1, after);
+  });
+
+  it('nodemon, typed by hand, stays broken through a save that crashes again', async () => {
+    save('app.js', SERVES);
+    const user = inMemory();
+    const shell = await user.integrated('bash', { env });
+    await shell.run('nodemon app.js', /^up/m);
+    // nodemon starts its program before it watches, so the first save is repeated until it is seen.
+    const saving = setInterval(() => save('app.js', 'throw new Error("bad job");'), 500);
+    await shell.sees('restarting').finally(() => clearInterval(saving));
+    await untilCause(shell, /^Error: bad job$/);
+    save('app.js', 'throw new RangeError("worse job");');
+    await untilCause(shell, /^RangeError: worse job$/);
+    save('app.js', SERVES);
+    await untilState(shell, 'running');
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopped');
+    assert.deepEqual(statesOf(shell), ['running', 'broken', 'running', 'stopping', 'stopped']);
+  });
+
+  it("a log of a watcher's errors breaks neither a pager nor tail", async () => {
+    save('tsc.log', '9:36:05 PM - Found 1 error. Watching for file changes.');
+    save('app.js', 'throw new Error("bad job");');
+    const user = inMemory();
+    const viewers: Shell[] = [];
+    for (const command of [`${findTool('less')} -X tsc.log`, 'tail -f tsc.log']) {
+      viewers.push(await user.integrated('bash'));
+      await viewers.at(-1)!.run(command, 'Found 1 error');
+    }
+    // A tool that speaks later has its verdict later, so by then the others have had theirs.
+    const control = await user.integrated('bash', { env });
+    await control.write('nodemon app.js\r');
+    await untilState(control, 'broken');
+    assert.deepEqual(viewers.map(statesOf), [['running'], ['running']]);
+  });
+});
