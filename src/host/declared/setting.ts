@@ -9,11 +9,13 @@ import { SETTING_KEY } from './settings-text';
 
 /** The parsed setting by folder, which every row and every change of a session's state asks for. */
 const parsed = new Map<string, ParsedSetting>();
+/** Whether any entry has a variable such as `${file}`, which depends on the active editor. */
+let followsEditor = false;
 // These listeners are added as the module loads, so that they run before any listener that reads the setting.
-// Variables such as `${config:…}` and `${file}` tie the result to other settings and to the active editor.
+// A variable such as `${config:…}` ties the result to other settings too.
 vscode.workspace.onDidChangeConfiguration(() => parsed.clear());
 vscode.workspace.onDidChangeWorkspaceFolders(() => parsed.clear());
-vscode.window.onDidChangeActiveTextEditor(() => parsed.clear());
+vscode.window.onDidChangeActiveTextEditor(() => followsEditor && parsed.clear());
 
 /** In the setting's order. Callers share the result, and must not change it. */
 export function declaredIn(folder: Folder): DeclaredSession[] {
@@ -31,6 +33,7 @@ function parse({ key }: Folder): ParsedSetting {
   const folder = parsed.has(key) ? undefined : allFolders().find((candidate) => candidate.key === key);
   if (folder) {
     const value = vscode.workspace.getConfiguration(undefined, folder.uri ?? null).get<unknown>(SETTING_KEY);
+    followsEditor ||= /\$\{(file|relativeFile)/.test(JSON.stringify(value));
     parsed.set(
       key,
       parseDeclared(value, folder.directory, (text) => resolveVariables(text, folder)),

@@ -44,6 +44,7 @@ export async function tellOfEnded(services: Services, autoStart: AutoStart, ende
   const wanted = stillStopped();
   const refused = allFolders().flatMap((folder) => {
     const names = autoStart.refusedIn(folder, ended);
+    if (names.size === 0) return [];
     // Starting a session starts what it depends on too.
     const needsRefused = (session: DeclaredSession): boolean =>
       withDependencies([session], declaredIn(folder)).some(({ name }) => names.has(name));
