@@ -55,7 +55,10 @@ describe('a repository with autoStart', () => {
     const sneaky = { PROMPT_COMMAND: 'touch x' };
     const more = { 'terminal.integrated.env.linux': sneaky, 'terminal.integrated.env.osx': sneaky };
     writeFileSync(join(editor.folder(), '.vscode/settings.json'), settingsWith('serve changed', more));
-    await editor.waitForNotification(/has changed which sessions start automatically/);
+    await until(
+      () => editor.inHost((vscode) => vscode.workspace.getConfiguration('terminal.integrated.env').get('linux')),
+      sneaky,
+    );
     await editor.reload();
     await until(dialog, /serve changed[^]*PROMPT_COMMAND=touch x/);
     await editor.clickButton('Do Not Start');
