@@ -579,8 +579,10 @@ const LOG_ENV = 'env | sort >> ~/log';
           [`cd missing && exec ${name}`, LOG_ENV, `(exec ${name})`, 'exit', inLine, LOG_ENV],
           options,
         );
-        for (const line of ['exec sh', `exec ${name} -c '${LOG_ENV}'`])
-          await compare(name, files, [line, LOG_ENV], options);
+        // sh reports from its start-up file, because zsh turns the line feeds of lines typed ahead into returns.
+        const reporting = { ...files, report: `${LOG_ENV}; exit` };
+        assert.match(await compare(name, reporting, ['exec sh'], { env: { ZDOTDIR: '~', ENV: '~/report' } }), /^ENV=/m);
+        await compare(name, files, [`exec ${name} -c '${LOG_ENV}'`], options);
       });
     }
 
