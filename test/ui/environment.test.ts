@@ -14,6 +14,12 @@ import {
 } from '../support/workbench';
 
 const HELPER = 'Operator Terminal (environment)';
+const ACTIVATE = 'python.terminal.activateEnvironment';
+const ACTIVATION_TYPE = 'python-envs.terminal.autoActivationType';
+const STAND_IN_SETTINGS = {
+  'ms-python.python': { [ACTIVATE]: { type: 'boolean', default: true, scope: 'resource' } },
+  'ms-python.vscode-python-envs': { [ACTIVATION_TYPE]: { type: 'string', default: 'command', scope: 'machine' } },
+};
 
 /** An extension that puts its context and its exports on `globalThis.standIns`, for a test to fill. */
 function standIn(id: string): Record<string, string> {
@@ -22,7 +28,10 @@ function standIn(id: string): Record<string, string> {
     (globalThis.standIns ??= {})['${id.split('.')[1]}'] = { context, api };
     return api;
   };`;
-  return extensionFiles(id, source, []);
+  const files = extensionFiles(id, source, []);
+  const manifest = Object.keys(files).find((name) => name.endsWith('package.json'));
+  const contributes = { configuration: { properties: STAND_IN_SETTINGS[id] ?? {} } };
+  return { ...files, [manifest]: JSON.stringify({ ...JSON.parse(files[manifest]), contributes }) };
 }
 
 describe("other extensions' environment", () => {
@@ -32,6 +41,7 @@ describe("other extensions' environment", () => {
     ...Object.assign({}, ...standIns.map(standIn)),
     'alpha/stop.js': 'debugger;\nconsole.log("resumed");\n',
     'alpha/.venv/pyvenv.cfg': '',
+    'alpha/api/.venv/pyvenv.cfg': '',
     'beta/env/pyvenv.cfg': '',
   };
   const homeFiles = {
@@ -70,11 +80,11 @@ describe("other extensions' environment", () => {
     return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s)));
   }
 
-  async function ours(folder = 'alpha') {
-    const open = (vscode, api, { path, command }) => api.open({ folder: vscode.Uri.file(path), command });
+  async function ours(folder = 'alpha', subdirectory = '') {
+    const open = (vscode, api, { path, command }) => api.open({ directory: vscode.Uri.file(path), command });
     let session;
     const env = await environmentOf(async (command) => {
-      session = await editor.inHost(open, { path: editor.folder(folder), command });
+      session = await editor.inHost(open, { path: join(editor.folder(folder), subdirectory), command });
     });
     await editor.inHost((_, api, id) => api.close(id), session.id);
     return env;
@@ -207,15 +217,12 @@ describe("other extensions' environment", () => {
 
   it('starts in the venv that a stand-in for either Python extension has selected', async () => {
     const [first, second] = [join(editor.folder('alpha'), '.venv'), join(editor.folder('beta'), 'env')];
-    await editor.inHost(
-      (_, __, [first, second]) => {
-        const { standIns } = globalThis;
-        standIns['vscode-python-envs'].api.getEnvironment = async (uri) =>
-          uri.path.endsWith('alpha') ? { sysPrefix: first } : undefined;
-        standIns.python.api.environments = { getActiveEnvironmentPath: () => ({ path: `${second}/bin/python` }) };
-      },
-      [first, second],
-    );
+    await editor.inHost((_, __, second) => {
+      const { standIns } = globalThis;
+      standIns['vscode-python-envs'].api.getEnvironment = async (uri) =>
+        uri.path.includes('/alpha') ? { sysPrefix: `${uri.fsPath}/.venv` } : undefined;
+      standIns.python.api.environments = { getActiveEnvironmentPath: () => ({ path: `${second}/bin/python` }) };
+    }, second);
     try {
       for (const [folder, venv] of [
         ['alpha', first],
@@ -225,7 +232,17 @@ describe("other extensions' environment", () => {
         assert.equal(env.VIRTUAL_ENV, venv);
         assert.ok(env.PATH.startsWith(`${venv}/bin:/rc:`), env.PATH);
       }
+      assert.equal((await ours('alpha', 'api')).VIRTUAL_ENV, join(editor.folder('alpha'), 'api/.venv'));
+      for (const [activate, type, venv] of [
+        [false, undefined, undefined],
+        [false, 'command', first],
+        [true, 'off', undefined],
+      ]) {
+        await editor.updateSettings({ [ACTIVATE]: activate, [ACTIVATION_TYPE]: type });
+        assert.equal((await ours()).VIRTUAL_ENV, venv, `${activate} and ${type}`);
+      }
     } finally {
+      await editor.updateSettings({ [ACTIVATE]: undefined, [ACTIVATION_TYPE]: undefined });
       await editor.inHost(() => {
         delete globalThis.standIns.python.api.environments;
         globalThis.standIns['vscode-python-envs'].api.getEnvironment = () => new Promise(() => undefined);

@@ -15,6 +15,13 @@ export function findVenv(selected: string): string | undefined {
   });
 }
 
+/** Whether there is a `.venv` or `venv` in `directory`, or above it as far as `top`. */
+export function hasVenvUpTo(directory: string, top: string): boolean {
+  if (['.venv', 'venv'].some((name) => existsSync(path.join(directory, name)))) return true;
+  const parent = path.dirname(directory);
+  return path.relative(top, directory) !== '' && parent !== directory && hasVenvUpTo(parent, top);
+}
+
 /**
  * Sets what the venv's `activate` script would, without running a script from the repository. A start-up file may
  * put another Python ahead on PATH, so there is also a change to make after those files.

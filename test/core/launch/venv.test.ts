@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as path from 'node:path';
-import { enterVenv, findVenv } from '../../../src/core/launch/venv';
+import { enterVenv, findVenv, hasVenvUpTo } from '../../../src/core/launch/venv';
 import { cleanUpShells, makeDirectory } from '../../support/shells';
 
 const PROGRAMS = process.platform === 'win32' ? 'Scripts' : 'bin';
@@ -18,6 +18,12 @@ describe('a Python virtual environment', () => {
     for (const name of ['conda', 'system'])
       assert.equal(findVenv(path.join(root, name, PROGRAMS, 'python')), undefined);
     assert.equal(findVenv('python'), undefined);
+  });
+
+  it("is looked for from a session's directory up to its folder", () => {
+    const root = makeDirectory({ 'api/.venv/a': '', 'api/src/a': '', 'web/a': '' });
+    const has = (directory: string, top = '') => hasVenvUpTo(path.join(root, directory), path.join(root, top));
+    assert.deepEqual([has('api'), has('api/src'), has('web'), has('api/src', 'api/src')], [true, true, false, false]);
   });
 
   it('comes first on PATH once, and leaves no empty entry', () => {
