@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execute, sessions, until, useEditor, viewRows, write } from '../support/workbench';
 
 const MIB = 1024 * 1024;
@@ -114,6 +116,19 @@ describe('Search and Show Output', () => {
     await until(drawn, /^5$/m);
     await until(status, '');
     await until(row, /^(?!.*new output)/);
+  });
+
+  it('follows a watcher that erases its screen, and keeps what was erased', async () => {
+    const id = await detached('watcher');
+    const script = join(editor.folder(), 'watched.js');
+    writeFileSync(script, "throw new Error('first ' + 'fault');");
+    await execute(editor, 'operatorTerminal.showOutput', id);
+    await write(editor, id, `'${process.execPath}' --watch watched.js\r`);
+    await until(drawn, /Failed running/);
+    writeFileSync(script, "console.log('mended');");
+    await until(drawn, /^mended$/m);
+    await until(text, /--watch watched\.js\n[^]*^Error: first fault$[^]*^mended$/m);
+    await until(status, '');
   });
 
   it('shows the newest part of a long history, follows a flood, and opens any other part from Search', async () => {
