@@ -119,7 +119,7 @@ async function longLine(editor, report, backend) {
   await closeOutput(editor);
 }
 
-async function followFlood(editor, report, backend) {
+async function followFlood(editor, report, backend, command) {
   const id = await sessionWith(editor, 10, filling(10));
   await showOutput(editor, id);
   await editor.page.evaluate(() => {
@@ -129,7 +129,7 @@ async function followFlood(editor, report, backend) {
     });
     globalThis.freezes.observe({ type: 'longtask' });
   });
-  await write(editor, id, `SECONDS=0; while ((SECONDS < 6)); do cat coloured.txt; done; date +ended-%s%3N\r`);
+  await write(editor, id, `SECONDS=0; while ((SECONDS < 6)); do ${command}; done; date +ended-%s%3N\r`);
   const findEnd = () => {
     const endedAt = document.querySelector('.editor-instance .view-lines').textContent.match(/ended-(\d{13})/)?.[1];
     return endedAt && { behind: Date.now() - Number(endedAt) };
@@ -137,7 +137,7 @@ async function followFlood(editor, report, backend) {
   const found = await editor.page.waitForFunction(findEnd, undefined, { polling: 50, timeout: 60_000 });
   await delay(3 * SETTLE_MS);
   const freeze = await editor.page.evaluate(() => (globalThis.freezes.disconnect(), globalThis.freeze));
-  report.atMost(`${backend}: following a flood, window freeze`, freeze, 'ms', 200 * allowance(backend));
+  report.atMost(`${backend}: following ${command}, freeze`, freeze, 'ms', 200 * allowance(backend));
   report.atMost('  behind at its end', (await found.jsonValue()).behind, 'ms', 1000 * allowance(backend));
   await closeOutput(editor);
 }
@@ -148,7 +148,8 @@ export async function reading(editor, report) {
     (backend) => longHistory(editor, report, backend, 64),
     (backend) => longHistory(editor, report, backend, 256),
     (backend) => longLine(editor, report, backend),
-    (backend) => followFlood(editor, report, backend),
+    (backend) => followFlood(editor, report, backend, 'cat coloured.txt'),
+    (backend) => followFlood(editor, report, backend, 'seq 1000000'),
   ];
   for (const backend of BACKENDS) {
     await useBackend(editor, backend);

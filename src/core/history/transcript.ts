@@ -137,7 +137,7 @@ export async function partOf(snapshot: Snapshot, options: TranscriptOptions, pau
 }
 
 /** Where a line of `text` starts, counting lines from 0. */
-function startOfLine(text: string, line: number): number {
+export function startOfLine(text: string, line: number): number {
   let start = 0;
   for (let count = 0; count < line; count++) start = text.indexOf('\n', start) + 1;
   return start;

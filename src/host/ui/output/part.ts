@@ -1,13 +1,22 @@
 // The part of a session's history that an output document shows.
 
 import type { SearchMatch } from '../../../core/history/search';
-import { partOf, snapshotOf, type TranscriptCommand, type TranscriptOptions } from '../../../core/history/transcript';
+import {
+  partOf,
+  snapshotOf,
+  startOfLine,
+  type Transcript,
+  type TranscriptCommand,
+  type TranscriptOptions,
+} from '../../../core/history/transcript';
 import { readInTurns } from '../../../core/history/turns';
 import { countLineFeeds } from '../../../core/screen/sequences';
 import type { SessionCalls } from '../../../core/session/backend';
 
 /** A history of the default size fits, with its screen. The editor takes a document in one step, and stalls on more. */
 export const PART_BYTES = 1.25 * 1024 * 1024;
+/** Each line costs the editor time too. So where the whole history cannot be shown anyway, a part has no more lines. */
+export const PART_LINES = 25_000;
 /** The editor draws only the first 10,000 characters of a line, so a part starts near a match that is past this. */
 const MAX_MATCH_COLUMN = 5000;
 const COLUMNS_BEFORE_MATCH = 1000;
@@ -47,7 +56,8 @@ export async function readPart(
 ): Promise<Part> {
   const given = await sessions.transcript(id, 0, options);
   // A keeper of an earlier release ignores the options, and gives everything.
-  const transcript = given.omits ? given : await readInTurns((pause) => partOf(snapshotOf(given), options, pause));
+  const bounded = given.omits ? given : await readInTurns((pause) => partOf(snapshotOf(given), options, pause));
+  const transcript = withFewerLines(bounded, options.line);
   const { firstLine, commands, omits = { earlier: false, later: false } } = transcript;
   const output = transcript.text.endsWith('\n') ? transcript.text : `${transcript.text}\n`;
   const linesOfNote = omits.earlier ? 1 : 0;
@@ -66,4 +76,19 @@ export async function readPart(
 export function placeOf(match: SearchMatch, part: Part): { line: number; column: number } | undefined {
   if (match.line < part.firstLine + part.linesOfNote || match.line > part.lastLine) return undefined;
   return { line: match.line - part.firstLine, column: match.column - (optionsFor(match).column ?? 0) };
+}
+
+/** Keeps the `PART_LINES` around `line`, or else the last ones. It leaves a whole history as it is. */
+function withFewerLines(transcript: Transcript, line = -1): Transcript {
+  const { text, firstLine, omits } = transcript;
+  const spare = omits?.earlier || omits?.later ? countLineFeeds(text) - PART_LINES : 0;
+  if (!omits || spare <= 0) return transcript;
+  const dropped = line < firstLine ? spare : Math.min(Math.max(line - firstLine - PART_LINES / 2, 0), spare);
+  const rest = text.slice(startOfLine(text, dropped));
+  return {
+    ...transcript,
+    firstLine: firstLine + dropped,
+    text: dropped < spare ? rest.slice(0, startOfLine(rest, PART_LINES)) : rest,
+    omits: { earlier: omits.earlier || dropped > 0, later: omits.later || dropped < spare },
+  };
 }

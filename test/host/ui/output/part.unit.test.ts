@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { optionsFor, PART_BYTES, placeOf, readPart } from '../../../../src/host/ui/output/part';
+import { optionsFor, PART_BYTES, PART_LINES, placeOf, readPart } from '../../../../src/host/ui/output/part';
 import { makeScreen } from '../../../support/emulator';
 
 const NOTES = { earlier: '[earlier]', later: '[later]' };
@@ -37,6 +37,26 @@ for (const ignoresOptions of [false, true]) {
         const part = await read(screen, match);
         const { line, column } = placeOf(match, part);
         assert.ok(part.text.split('\n')[line].startsWith(query, column) && column < 10_000, query);
+        assert.deepEqual(part.text.match(/^\[.*/gm), expected);
+      }
+    });
+
+    it('is bounded in lines too, unless it is the whole history', async () => {
+      const { screen, write } = makeScreen(80, 4, { scrollbackMaxBytes: 8 * 1024 * 1024 });
+      const numbers = (from, count) => Array.from({ length: count }, (_, n) => `${from + n}\r\n`).join('');
+      write(numbers(100_000, 100_000));
+      assert.equal((await read(screen)).text, await screen.reader.text());
+      write(numbers(200_000, 200_000));
+      assert.equal(
+        (await read(screen)).text,
+        `[earlier]\n${numbers(400_000 - PART_LINES, PART_LINES).replaceAll('\r', '')}`,
+      );
+      const notes = { 100_000: ['[later]'], 300_000: ['[earlier]', '[later]'], 399_000: ['[earlier]'] };
+      for (const [query, expected] of Object.entries(notes)) {
+        const [match] = (await screen.reader.search(query, 1)).matches;
+        const part = await read(screen, match);
+        const lines = part.text.trimEnd().split('\n');
+        assert.deepEqual([lines[placeOf(match, part).line], lines.length], [query, PART_LINES + expected.length]);
         assert.deepEqual(part.text.match(/^\[.*/gm), expected);
       }
     });
