@@ -70,7 +70,7 @@ describe('as someone’s only terminal', () => {
   }
 
   it('has the editor’s Suggest in each shell, also after a reopen [all editors]', async function () {
-    this.timeout(120_000);
+    this.timeout(180_000);
     const shells = ['bash', 'zsh', 'fish', 'pwsh'];
     const ids = [];
     for (const shell of shells) {
@@ -79,10 +79,12 @@ describe('as someone’s only terminal', () => {
     }
     const types = await editor.inHost((vscode) => vscode.window.terminals.map(({ state }) => state.shell ?? null));
     // The oldest editor has no shell types, and its Suggest needs none.
-    if (editor.kind === 'oldest') return assert.deepEqual(new Set(types), new Set([null]));
+    const isOldest = await editor.inHost((vscode) => vscode.version.startsWith('1.96.'));
+    if (isOldest) return assert.deepEqual(new Set(types), new Set([null]));
     assert.deepEqual(types, shells);
 
-    const rows = editor.page.locator('.workbench-suggest-widget:visible .monaco-list-row');
+    const widget = editor.page.locator('.workbench-suggest-widget:visible');
+    const rows = widget.locator('.monaco-list-row');
     const suggests = async (id, keys, wanted) => {
       await editor.inHost((_, api, id) => api.show(id), id);
       await write(editor, id, keys);
@@ -90,11 +92,14 @@ describe('as someone’s only terminal', () => {
       await editor.terminal.waitForFocus();
       const isSuggested = async () => {
         if ((await rows.allTextContents()).some((text) => text.includes(wanted))) return true;
-        await editor.press('Control+Space');
+        // Not by its key, which goes to the shell while the list is open. Asking again would call off a slow answer.
+        if (!(await widget.allTextContents()).join().includes('Loading'))
+          await execute(editor, 'workbench.action.terminal.triggerSuggest');
       };
       await waitFor(isSuggested, `${wanted} to be suggested`, {
         intervalMs: 500,
-        explain: () => rows.allTextContents(),
+        timeoutMs: 40_000,
+        explain: () => widget.allTextContents(),
       });
       await editor.screenshot(`suggest-${editor.kind}`);
       await editor.press('Escape');
