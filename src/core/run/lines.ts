@@ -2,7 +2,7 @@
 const SEARCHED_PER_SECOND = 1024 * 1024;
 const MAX_BURST = SEARCHED_PER_SECOND / 4;
 /** Handling a line that has the hint costs about as much as searching this many characters. */
-const LINE_COST = 2048;
+const LINE_COST = 4096;
 /** How much of the latest output is kept: as the context of a line, and as the end of a flood. */
 const TAIL_LENGTH = 32 * 1024;
 /** How long output must wait before the end of a flood, or a line with no line feed yet, is searched. */
@@ -48,6 +48,7 @@ export class LineFinder {
   /** The latest chunks of a flood, not searched yet. */
   private waiting: string[] = [];
   private waitingLength = 0;
+  private hasNewOutput = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly listener: LineListener) {
@@ -62,30 +63,34 @@ export class LineFinder {
   write(output: string): void {
     if (this.waiting.length === 0 && this.allowance > 0) this.search(output);
     else this.putOff(output);
-    this.timer ??= setTimeout(() => this.flush(), PAUSE_MS).unref();
-  }
-
-  /** Searches all that is waiting. */
-  flush(): void {
-    this.dispose();
-    const now = performance.now();
-    this.allowance = Math.min(this.allowance + ((now - this.allowanceAt) / 1000) * SEARCHED_PER_SECOND, MAX_BURST);
-    this.allowanceAt = now;
-    this.waitingLength = 0;
-    this.search(this.waiting.splice(0).join(''));
-    if (this.listener.hint.test(this.unfinished)) this.listener.handleUnfinishedLine?.(this.unfinished);
+    this.hasNewOutput = true;
+    this.timer ??= setTimeout(() => this.catchUp(), PAUSE_MS).unref();
   }
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.timer = undefined;
+  }
+
+  /** Searches what is waiting, unless a flood goes on that has had its share. */
+  private catchUp(): void {
+    const now = performance.now();
+    const earned = ((now - this.allowanceAt) / 1000) * SEARCHED_PER_SECOND;
+    this.allowance = Math.min(Math.max(this.allowance, -SEARCHED_PER_SECOND) + earned, MAX_BURST);
+    this.allowanceAt = now;
+    const mustWait = this.hasNewOutput && this.allowance <= 0;
+    this.hasNewOutput = false;
+    this.timer = mustWait ? setTimeout(() => this.catchUp(), PAUSE_MS).unref() : undefined;
+    if (mustWait) return;
+    this.waitingLength = 0;
+    this.search(this.waiting.splice(0).join(''));
+    if (this.listener.hint.test(this.unfinished)) this.listener.handleUnfinishedLine?.(this.unfinished);
   }
 
   private putOff(output: string): void {
     this.waiting.push(output);
     this.waitingLength += output.length;
     while (this.waitingLength - this.waiting[0].length >= TAIL_LENGTH) {
-      const [oldest] = this.waiting.splice(0, 1);
+      const oldest = this.waiting.shift() ?? '';
       this.waitingLength -= oldest.length;
       this.skip(oldest);
     }

@@ -248,6 +248,14 @@ describe('Watching a run', () => {
     assert.equal(await run.prints(found(9000)), '9000 errors');
   });
 
+  it('finds the last verdict of a flood of verdicts, also while a spinner goes on', async () => {
+    const run = new Run(TSC_PROCESS);
+    for (let count = 0; count < 100; count++) run.watch.write(found(1).repeat(60));
+    run.watch.write(found(2));
+    for (let count = 0; count < 40; count++) await run.prints('\r-', 50);
+    assert.equal(run.state, '2 errors');
+  });
+
   describe('with texts of its own', () => {
     const texts = { brokenWhen: ['Build failed (x)', 'error'], fixedWhen: ['Build done', ' 0 errors'] };
 
