@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Step } from './paint';
 import type { Terminal } from './terminal';
 
@@ -17,25 +16,29 @@ export interface DisplayListener {
 export class Display {
   private queue: Step[] = [];
   private writing: Promise<void> | undefined;
-  private nextProbeAt = 0;
+  private readonly heldAnswers = new Set<NodeJS.Timeout>();
+  private lastAnswerAt = -Infinity;
 
   constructor(
     private readonly terminal: Terminal,
     private readonly listener: DisplayListener,
   ) {}
 
+  /** Output is waiting here, or may be in the keeper. */
   get isBehind(): boolean {
-    return this.queue.length > 0;
+    return this.queue.length > 0 || this.heldAnswers.size > 0;
   }
 
   show(steps: Step[]): void {
     this.queue = this.queue.concat(steps);
-    if (this.isBehind) this.writing ??= this.writeAll();
+    if (this.queue.length > 0) this.writing ??= this.writeAll();
   }
 
   /** Drops what is still to be written. Only a repaint can follow. */
   discard(): void {
     this.queue = [];
+    for (const timer of this.heldAnswers) clearTimeout(timer);
+    this.heldAnswers.clear();
   }
 
   async whenWritten(): Promise<void> {
@@ -43,21 +46,27 @@ export class Display {
   }
 
   private async writeAll(): Promise<void> {
-    for (let step; (step = this.queue.at(0));) {
-      if (step.kind === 'probe') await this.pace(step.endsRepaint);
-      // It was discarded meanwhile.
-      if (step !== this.queue.at(0)) continue;
-      this.queue.shift();
-      if (step.kind === 'probe') this.listener.handleProbe(step.endsRepaint);
-      else await (step.kind === 'blank' ? this.terminal.blank() : this.terminal.write(step.text));
-    }
+    for (let step; (step = this.queue.shift());) await this.take(step);
     this.writing = undefined;
   }
 
-  /** A full-screen program is not held back, since it would only fall behind. */
-  private async pace(endsRepaint: boolean): Promise<void> {
-    const waitMs = this.nextProbeAt - performance.now();
-    if (waitMs > 0 && (endsRepaint || !this.terminal.isOnAlternateScreen)) await delay(waitMs);
-    this.nextProbeAt = performance.now() + PROBE_INTERVAL_MS;
+  private async take(step: Step): Promise<void> {
+    if (step.kind === 'output') await this.terminal.write(step.text);
+    else if (step.kind === 'blank') await this.terminal.blank();
+    else this.answerWhenDue(step.endsRepaint);
+  }
+
+  private answerWhenDue(endsRepaint: boolean): void {
+    const now = performance.now();
+    // After a repaint the keeper holds its output until the answer. If a flood goes on meanwhile, it skips that too.
+    const earliest = endsRepaint ? now + PROBE_INTERVAL_MS : now;
+    // A full-screen program is not held back, since it would only fall behind.
+    const interval = this.terminal.isOnAlternateScreen ? 0 : PROBE_INTERVAL_MS;
+    this.lastAnswerAt = Math.max(earliest, this.lastAnswerAt + interval);
+    const timer = setTimeout(() => {
+      this.heldAnswers.delete(timer);
+      this.listener.handleProbe(endsRepaint);
+    }, this.lastAnswerAt - now);
+    this.heldAnswers.add(timer);
   }
 }
