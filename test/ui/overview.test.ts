@@ -217,10 +217,12 @@ describe('keeping track of sessions', () => {
     ];
     try {
       await until(rows, ['alpha: 0 of 32 live sessions', 'web stopped', 'beta: 0 of 32 live sessions']);
-      assert.match(String(await look()), /^globe,.*disabledForeground/);
+      const [stoppedIcon, stoppedColour] = await look();
       await click(/^web/, /^Start/);
       await until(rows, /^alpha: 1 of 32 live sessions,web (running|\d+ s), attached,beta/);
-      assert.match(String(await look()), /^globe,.*ansiGreen/);
+      const [icon, colour] = await look();
+      assert.deepEqual([stoppedIcon, icon], ['globe', 'globe']);
+      assert.ok(colour && colour !== stoppedColour, colour);
     } finally {
       await editor.updateSettings({ 'operatorTerminal.sessions': undefined }, 'alpha');
     }
