@@ -5,6 +5,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { launchEditor } from '../test/support/editor';
 import { cleanUpShells } from '../test/support/shells';
+import { attach } from './attach';
 import { builtIn, floods } from './floods';
 import { longLine, search, stalls } from './history';
 import { ending, looks, watchdog } from './processes';
@@ -17,7 +18,7 @@ import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 import { portPolling, watchers } from './watchers';
 
-const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, portPolling };
+const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, portPolling, attach };
 const IN_EDITOR = {
   floods,
   builtIn,
@@ -96,12 +97,13 @@ async function main() {
   const tmux = execFileSync('tmux', ['-V'], { encoding: 'utf8' }).trim();
   console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${tmux}`);
   const report = new Report();
+  const rounds = Number(values.rounds ?? DEFAULT_ROUNDS);
   for (const name of names.filter((name) => name in WITHOUT_EDITOR)) {
-    await attempt(report, name, () => WITHOUT_EDITOR[name](report));
+    await attempt(report, name, () => WITHOUT_EDITOR[name](report, rounds));
   }
   await cleanUpShells();
   const inEditor = names.filter((name) => name in IN_EDITOR);
-  if (inEditor.length > 0) await measureInEditor(report, inEditor, Number(values.rounds ?? DEFAULT_ROUNDS));
+  if (inEditor.length > 0) await measureInEditor(report, inEditor, rounds);
   console.log(`\n${report.missed} targets missed, in ${Math.round(process.uptime())} s`);
   return report.missed > 0 ? 1 : 0;
 }
