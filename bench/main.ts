@@ -104,7 +104,7 @@ async function main() {
   await cleanUpShells();
   const inEditor = names.filter((name) => name in IN_EDITOR);
   if (inEditor.length > 0) await measureInEditor(report, inEditor, rounds);
-  console.log(`\n${report.missed} targets missed, in ${Math.round(process.uptime())} s`);
+  console.error(`\n${report.missed} targets missed, in ${Math.round(process.uptime())} s`);
   return report.missed > 0 ? 1 : 0;
 }
 

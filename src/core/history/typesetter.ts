@@ -113,7 +113,8 @@ export class Typesetter {
 
   private get rendition(): string {
     const { fg, bg, extended } = this.style.pen;
-    return graphicRendition(fg, bg, underlineOf(extended));
+    const underline = underlineOf(extended);
+    return fg || bg || underline ? graphicRendition(fg, bg, underline) : RESET_STYLE;
   }
 
   private step(input: string, index: number): number {
