@@ -5,6 +5,8 @@ import type { TerminalSnapshot } from '../pty/pty';
 export interface Admission {
   /** The shell is waiting for the run's line, so the foreground job is the run's. */
   foreground: boolean;
+  /** That job has no group of its own, as with `$(command)` or fish's `builtin | command`. */
+  isInShellGroup?: boolean;
   /** The line may have started other jobs, or left orphans. These are the shell's jobs that it may have started. */
   jobs?: number[];
 }
@@ -20,7 +22,7 @@ export class Members {
    * `earlier` is what was on the terminal at the prompt before the run. A line that was typed ahead has no such
    * snapshot, and then only what is certainly its own is admitted.
    */
-  constructor(private readonly earlier: ProcessInfo[] | undefined) {}
+  constructor(readonly earlier: ProcessInfo[] | undefined) {}
 
   /** The groups that the shell started, or that have lost their parent. Any other group is its parent's to stop. */
   get jobs(): number[] {
@@ -32,8 +34,9 @@ export class Members {
     const wasMember = familyOf(this.all, others, shell);
     const wasEarlier = familyOf(this.earlier ?? [], others, shell);
     const pids = new Set(others.map(({ pid }) => pid));
+    const sharesGroup = admission.foreground && admission.isInShellGroup === true && this.earlier !== undefined;
     const isAdmitted = (info: ProcessInfo): boolean => {
-      if (info.group === shell.group) return false;
+      if (info.group === shell.group) return sharesGroup && !wasEarlier.includes(info);
       if (info.group === foreground) return admission.foreground;
       if (!admission.jobs || wasEarlier.includes(info)) return false;
       if (info.parent === shell.pid)
@@ -41,9 +44,8 @@ export class Members {
       return this.earlier !== undefined && !pids.has(info.parent);
     };
     this.all = familyOf([...wasMember, ...others.filter(isAdmitted)], others, shell);
-    this.foreground = this.all.some(({ group }) => group === foreground && group !== shell.group)
-      ? foreground
-      : undefined;
+    const hasTerminal = this.all.some(({ group }) => group === foreground && (group !== shell.group || sharesGroup));
+    this.foreground = hasTerminal ? foreground : undefined;
   }
 }
 

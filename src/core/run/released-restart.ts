@@ -23,7 +23,10 @@ export async function restartAsReleased(runner: Runner, kill: boolean): Promise<
       runner.withdraw();
       return 'didNotStop';
     }
-    if (runner.info?.wait?.reason === 'dependencies' || runner.info?.wait?.reason === 'blocked') break;
+    // A wait may last for hours, so only that for a prompt and its hooks is sat out, and only for a while.
+    const reason = runner.info?.wait?.reason;
+    if (reason && reason !== 'shell' && reason !== 'program') break;
+    if (reason && performance.now() > deadline) break;
     await delay(POLL_MS);
   }
   const error = runner.info?.error;

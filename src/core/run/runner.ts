@@ -129,7 +129,9 @@ export class Runner {
     // A second Restart joins the first, whose own `cd` may by now be the shell's last line.
     const what = !declared && this.request?.action === 'run' ? this.request : command;
     const { line, directory } = what;
-    this.ask({ action: 'run', line, directory, declaration: declared, discardsText: true, afterStops, skipsWait });
+    // Restart All was not aimed at this session, so a line that the user is typing there is other work.
+    const discardsText = !afterStops || this.offeredLine !== undefined;
+    this.ask({ action: 'run', line, directory, declaration: declared, discardsText, afterStops, skipsWait });
     return 'accepted';
   }
 
@@ -168,9 +170,10 @@ export class Runner {
     this.withdraw();
     // A job that the user put in the background is the shell's to hang up, so that `nohup` and `disown` hold.
     if (!tracker.run?.declaration && tracker.machine.lineEnd === 'success') return;
-    const stopper = tracker.stop(graceMs);
-    if (!stopper) return;
-    [stopper.graceMs, tracker.isStopHeld] = [graceMs * END_SHARES.terminate, false];
+    // tmux and its like would pass Ctrl-C on to a program that is meant to outlive this terminal.
+    if (!tracker.run?.declaration && this.session.screen.isAlternate) return;
+    if (!tracker.stop(graceMs * END_SHARES.terminate)) return;
+    tracker.isStopHeld = false;
     while (tracker.isAnyLeft && this.session.hasShell && performance.now() - startedAt < graceMs * END_SHARES.hangUp) {
       await delay(END_POLL_MS);
     }
@@ -279,8 +282,10 @@ export class Runner {
     const mayType = (): boolean => isWanted() && typist.isAtPrompt && !typist.typedText.isPresent;
     this.isLaunching = true;
     try {
-      if (!(await typist.isSettledAtPrompt()) || !isWanted()) return;
-      if (request.discardsText || !typist.typedText.isPresent) await typist.discardLine();
+      if (!(await typist.isSettledAtPrompt())) return;
+      await typist.discardLine(
+        () => isWanted() && typist.isAtPrompt && (request.discardsText || !typist.typedText.isPresent),
+      );
       const directory = request.directory ?? session.monitor.activity.knownDirectory;
       if (mayType()) await this.launcher.prepare(directory, request.declaration, mayType);
       const port = request.action === 'run' ? request.declaration?.ready?.port : undefined;

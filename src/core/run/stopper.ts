@@ -81,8 +81,9 @@ export class Stopper {
     } else if (this.step === 'terminated' ? isDue(TERMINATE_MS) : this.isStuck && this.isHurried) {
       this.host.offerKill();
       enter('offeredKill');
-    } else if (isLineOpen && this.members.foreground !== undefined) {
-      // In `a; b`, the shell goes on to `b` if `a` catches Ctrl-C.
+    } else if (isLineOpen && this.members.jobs.some((group) => group === this.members.foreground)) {
+      // In `a; b`, the shell goes on to `b` if `a` catches Ctrl-C. A nested shell's job is not among `jobs`, because
+      // the user may have typed it since.
       this.interruptForeground();
     }
   }

@@ -1,6 +1,7 @@
 import { Mutex } from 'async-mutex';
 import type { TerminalSnapshot } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
+import { CTRL_C } from '../screen/sequences';
 import { type CommandResult, RESUMES_JOB } from '../session/activity';
 import type { Declaration } from './declaration';
 import type { Admission } from './members';
@@ -21,6 +22,7 @@ const NOT_RUN_MS = 5000;
 const UNMARKED_END_MS = 300;
 /** A `&` that starts a job, and is no part of `&&` or a redirection. It may yet be in quotes. */
 const STARTS_JOB = /(?<![&<>|])&(?![&>])/;
+const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/g;
 
 export interface TrackerListener {
   handleChange(before: Machine): void;
@@ -37,6 +39,8 @@ interface Line {
   /** Whether new processes may be the line's: while it runs, at the first snapshot after it, and then never. */
   admits: 'running' | 'closing' | 'none';
   result?: CommandResult;
+  /** That of the last `fg`, which is the run's if the run ended before a snapshot showed it in the foreground. */
+  resultOfResume?: CommandResult;
 }
 
 /** Follows a session's current run through marks, output and process snapshots, and feeds its state machine. */
@@ -76,6 +80,10 @@ export class Tracker {
     return isUnderWay(this.machine) || Boolean(this.run?.members.all.length);
   }
 
+  get isSuspended(): boolean {
+    return isUnderWay(this.machine) && this.machine.lineEnd === 'suspend';
+  }
+
   private get isLineOpen(): boolean {
     return isUnderWay(this.machine) && !this.machine.lineEnd;
   }
@@ -100,8 +108,8 @@ export class Tracker {
 
   /** Makes `text` the current run. `by` says how it is known: we are typing it, or a mark or the processes show it. */
   begin(text: string, declaration: Declaration | undefined, by: 'typing' | 'mark' | 'processes'): Run {
-    if (this.machine.lineEnd === 'suspend' && isUnderWay(this.machine)) this.suspended = this.run;
-    else this.run?.dispose();
+    (this.isSuspended ? this.suspended : this.run)?.dispose();
+    if (this.isSuspended) this.suspended = this.run;
     const run: Run = new Run(declaration, this.atPrompt?.snapshot, {
       handleVerdict: () => run === this.run && this.dispatchOutput(run),
       commandLines: () => this.commandLinesOf(run),
@@ -135,7 +143,7 @@ export class Tracker {
     } else if (kind) {
       this.begin(text, kind.declaration, 'mark');
     } else {
-      this.line.admits = 'none';
+      [this.line.admits, this.line.resultOfResume] = ['none', undefined];
       this.isOtherLineRunning = true;
       if (resumes) this.restoreSuspended();
     }
@@ -145,9 +153,14 @@ export class Tracker {
 
   /** Returns whether the result is the run's. */
   handleResult(result: CommandResult): boolean {
+    if (this.isSuspended && /^\s*fg\b/.test(result.line ?? '')) {
+      this.line.resultOfResume = result;
+      this.observeWithin(0);
+    }
     if (!this.isLineOpen || this.line.awaitsMark) return false;
     this.line.result = result;
     if (this.session.monitor.activity.isMarked) this.endLine();
+    else this.observeWithin(0);
     return true;
   }
 
@@ -173,6 +186,7 @@ export class Tracker {
       offerKill: () => this.listener.handleSurvivors(run),
     };
     this.stopper ??= new Stopper(run.members, host, graceMs, this.machine.lineEnd === 'interrupt');
+    this.stopper.graceMs = graceMs;
     this.dispatch({ type: 'stop' });
     this.observeWithin(0);
     return this.stopper;
@@ -232,9 +246,15 @@ export class Tracker {
   private get admission(): Admission {
     const { text, admits, awaitsMark, result } = this.line;
     if (admits === 'none' || awaitsMark) return { foreground: false };
-    const hasJobs = STARTS_JOB.test(text) || result?.wasSuspended;
-    const jobs = (hasJobs && this.session.monitor.activity.processes?.otherJobs) || [];
-    return { foreground: admits === 'running', jobs: jobs.map(({ group }) => group) };
+    const { processes } = this.session.monitor.activity;
+    // A `&` in quotes may start a job through `eval`. It counts only where earlier jobs can be told from that one.
+    const hasJobs = STARTS_JOB.test(this.run?.members.earlier ? text : text.replace(QUOTED, '_'));
+    const jobs = ((hasJobs || result?.wasSuspended) && processes?.otherJobs) || [];
+    return {
+      foreground: admits === 'running',
+      isInShellGroup: processes?.isShellInFront && processes.foreground !== undefined,
+      jobs: jobs.map(({ group }) => group),
+    };
   }
 
   /** Acts on what the last snapshot showed. */
@@ -248,6 +268,10 @@ export class Tracker {
     }
     if (this.isLineOpen && this.isBackAtPrompt(run))
       return this.line.awaitsMark ? this.listener.handleNotRun() : this.endLine();
+    if (this.isSuspended && this.line.resultOfResume && members.all.length === 0) {
+      this.line.result = this.line.resultOfResume;
+      this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line.result) });
+    }
     // `bg` has let a suspended run go on.
     if (this.machine.lineEnd === 'suspend' && members.all.length > 0 && !members.all.some((info) => info.isStopped)) {
       this.dispatch({ type: 'lineEnd', how: 'success' });
@@ -274,7 +298,9 @@ export class Tracker {
     // A job that is already ending may be gone when Ctrl-C arrives, and then the shell gets it.
     this.typist.mayHoldInterrupt ||=
       run.members.foreground === undefined || this.session.monitor.activity.wasInterrupted;
-    this.session.press('\x03');
+    // Ctrl-C also throws away the keys that the program has not read.
+    this.typist.typedText.handleKeys(CTRL_C);
+    this.session.press(CTRL_C);
   }
 
   private get nextDelayMs(): number | undefined {

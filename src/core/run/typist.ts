@@ -88,17 +88,18 @@ export class Typist {
     return this.waitUntil(() => this.isAtPrompt, 0);
   }
 
-  /** Throws away what is typed at the prompt. */
-  async discardLine(): Promise<void> {
+  /** Throws away what is typed at the prompt. `mayPress` is asked just before each key. */
+  async discardLine(mayPress: () => boolean): Promise<void> {
     const kind = shellKindOf(this.session.spec.launch.shell);
     // bash and zsh put off a Ctrl-C that comes while they draw: bash then joins the next line to the half-typed one,
     // and zsh throws the next line away. So it is pressed again unless a new prompt follows.
     const answers = this.session.monitor.activity.isMarked && (kind === 'bash' || kind === 'zsh');
     if (!this.typedText.isPresent && !(answers && this.mayHoldInterrupt)) return;
-    this.mayHoldInterrupt = false;
-    this.typedText.handleKeys(CTRL_C);
     for (const timeoutMs of ANSWER_MS) {
       await this.waitUntil(() => this.silenceMs > ECHO_MS, 10 * ECHO_MS);
+      if (!mayPress()) return;
+      this.mayHoldInterrupt = false;
+      this.typedText.handleKeys(CTRL_C);
       const before = this.promptMarks;
       this.session.press(CTRL_C);
       if (!answers || (await this.waitUntil(() => this.promptMarks > before, timeoutMs))) break;
@@ -107,7 +108,8 @@ export class Typist {
     if (kind !== 'fish') return;
     const pressedAt = performance.now();
     await this.waitUntil(() => this.session.monitor.lastOutputAt > pressedAt && this.silenceMs > ECHO_MS, ANSWER_MS[0]);
-    this.session.press(ERASE_LINE);
+    // This is pressed even if the start has been called off, so that the line is as empty as `typedText` says.
+    if (this.isAtPrompt && !this.typedText.isPresent) this.session.press(ERASE_LINE);
   }
 
   /**

@@ -1,0 +1,151 @@
+// What is a run's, and what is not: no key or signal of a stop or a start may reach the user's other work.
+
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  freePort,
+  linesIn,
+  listenCommand,
+  openDeclared,
+  PATIENT,
+  untilLines,
+  untilState,
+  writeScript,
+} from '../../support/runs';
+import {
+  describeSessions,
+  GATE,
+  inHome,
+  inMemory,
+  isRunning,
+  onCleanUp,
+  openGate,
+  until,
+  untilGone,
+} from '../../support/sessions';
+
+const RESTART = { ...PATIENT, restarts: true };
+const untilWait = (shell, reason) =>
+  until(
+    () => shell.state.run?.wait?.reason === reason,
+    `the wait for ${reason}`,
+    () => shell.state.run,
+  );
+
+describeSessions('A stop', () => {
+  it('that a nested shell has outlasted interrupts none of the commands that are typed there later', async () => {
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await shell.run('PS1="inner> " bash --norc', /633;C[^]*inner> /);
+    await user.backend.stop(shell.id, PATIENT);
+    await shell.sees('^C');
+    const port = await freePort();
+    await shell.write(`${listenCommand(port)}\r`);
+    // The snapshot that finds the port is also one on which the stop acts.
+    await until(() => shell.state.run.ports.length === 1, 'the port');
+    await shell.run('still here', 'still here');
+    assert.equal(shell.output.split('^C').length, 2);
+  });
+
+  it('leaves an earlier job alone, although the line was typed ahead and has a quoted "&"', async () => {
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    const earlier = await shell.job(':', { suffix: '&' });
+    await shell.run(`${GATE}\rsh -c 'echo $$ >> pids; exec sleep 600' 'a&b'`, '633;C');
+    openGate();
+    await until(() => shell.state.command?.includes('a&b') && shell.state.program === 'sleep', 'the second line');
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopped');
+    assert.equal(isRunning(earlier), true);
+  });
+
+  for (const [name, command] of [
+    ['fish', 'echo input | ./server'],
+    ['bash', 'echo "$(./server)"'],
+    ['zsh', 'echo "$(./server)"'],
+  ]) {
+    it(`reaches a program that ${name} keeps in its own process group, and no job of the start-up file`, async () => {
+      const port = await freePort();
+      writeScript('server', `echo $$ >> pids; trap "" INT; ${listenCommand(port)} & while :; do sleep 0.05; done`);
+      writeScript('helper', 'trap "" INT; echo $$ >> helpers; exec sleep 600');
+      const user = inMemory();
+      const shell = await openDeclared(user, { command }, { shell: name, startup: '~/helper &' });
+      await until(() => shell.state.run.ports.length === 1, 'the port');
+      await user.backend.stop(shell.id, { graceMs: 0 });
+      await untilState(shell, 'stopped');
+      assert.deepEqual([...linesIn('pids'), ...linesIn('helpers')].map(Number).map(isRunning), [false, true]);
+    });
+  }
+});
+
+for (const name of ['bash', 'zsh']) {
+  describeSessions(`A suspended run in ${name}`, () => {
+    it('has the status of "fg", although it ends at once', async () => {
+      writeScript('job', `trap 'exit 3' CONT; echo $$ >> pids; read line`);
+      const shell = await openDeclared(inMemory(), { command: './job' }, { shell: name });
+      await untilLines('pids', 1, shell);
+      await shell.write('\x1a');
+      await until(() => shell.state.run.isSuspended && shell.state.jobs.length === 1, 'the suspension');
+      await shell.write('fg\r');
+      await untilState(shell, 'failed');
+      assert.equal(shell.state.run.status, 3);
+    });
+  });
+}
+
+describeSessions('End', () => {
+  it('presses no key in a full-screen program that was typed by hand, which may pass it on as tmux does', async () => {
+    writeScript('viewer', `stty raw; printf '\\033[?1049h'; echo $$ >> pids; exec cat > keys`);
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await shell.run('./viewer', '1049h');
+    await shell.has({ program: 'cat' });
+    await user.backend.close(shell.id, 1500, true);
+    await untilGone(shell.pid, Number(linesIn('pids')[0]));
+    assert.equal(readFileSync(inHome('keys'), 'utf8'), '');
+  });
+});
+
+describeSessions('A half-typed line', () => {
+  it('outlasts Restart All, which waits for it', async () => {
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: 'echo x >> log' });
+    await untilState(shell, 'finished');
+    await shell.write('touch mine');
+    await user.backend.start(shell.id, { ...RESTART, afterStops: true });
+    await untilWait(shell, 'typedText');
+    await shell.write('\r');
+    await untilLines('log', 2, shell);
+    assert.ok(existsSync(inHome('mine')));
+  });
+
+  it('is not suspected behind a key that the stopped program had read', async () => {
+    writeScript('child', `trap '${GATE}; echo bye; exit' INT; echo up >> log; while :; do sleep 0.05; done`);
+    const spawn = "require('child_process').spawn('./child', { stdio: 'inherit' })";
+    writeFileSync(inHome('wrapper.js'), spawn);
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: `${process.execPath} wrapper.js` });
+    await untilLines('log', 1, shell);
+    await shell.write('h');
+    await user.backend.start(shell.id, { ...RESTART, afterStops: true });
+    await until(() => shell.state.isAtPrompt && shell.output.endsWith('633;B\x07'), 'the prompt');
+    openGate();
+    await untilLines('log', 2, shell);
+  });
+
+  it('is left alone if the user goes on with it just after Restart', async () => {
+    const user = inMemory();
+    const shell = await openDeclared(user, { command: 'echo x >> log' });
+    await untilState(shell, 'finished');
+    await shell.write('touch m');
+    await user.backend.start(shell.id, RESTART);
+    // Ctrl-L has the line drawn again, and Restart waits for such an echo to end before it presses Ctrl-C.
+    const redrawing = setInterval(() => shell.write('\x0c'), 20);
+    onCleanUp(() => clearInterval(redrawing));
+    await untilWait(shell, 'typedText');
+    clearInterval(redrawing);
+    await shell.write('ine\r');
+    await untilLines('log', 2, shell);
+    assert.ok(existsSync(inHome('mine')));
+  });
+});
