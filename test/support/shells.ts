@@ -64,7 +64,10 @@ export class TestShell {
   private readonly terminal = new Terminal({ cols: 200, rows: 200, allowProposedApi: true, logLevel: 'off' });
 
   /** `name` is looked up on PATH unless it is absolute. */
-  constructor(name: string, options: ShellOptions) {
+  constructor(
+    private readonly name: string,
+    options: ShellOptions,
+  ) {
     const { home, args = [], env: extra, scripts = SCRIPTS, lateChanges, integration = true } = options;
     const shell = findTool(name);
     // Left to itself, fish starts a background job that fills this directory from every man page.
@@ -136,7 +139,9 @@ export class TestShell {
 
   /** Types the lines ahead, then `exit`, and waits for it. This needs no marks, so it suits a shell without us too. */
   async finish(...lines: string[]): Promise<this> {
-    this.type([...lines, 'exit', ''].join('\n'));
+    // The shell's line editor may have set the terminal's modes already. zsh's then swaps line feeds and carriage
+    // returns as they arrive, and the others convert neither. Either way, a later program must find line feeds.
+    this.type([...lines, 'exit', ''].join(path.basename(this.name) === 'zsh' ? '\r' : '\n'));
     await this.until(() => this.exited, 'the shell to exit');
     await new Promise<void>((resolve) => this.terminal.write('', resolve));
     return this;
