@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { spawnPty } from '../src/core/pty/spawn';
 import { requestFor, script } from '../test/support/sessions';
 import { allowance, BACKENDS, median, round } from './report';
@@ -9,6 +10,8 @@ import { alternate, AT_PROMPT, openTerminal, timeKey, waitForClearScreen } from 
 /** How many times as fast as tmux a session must be. */
 const AGAINST_TMUX = { coloured: 2.5, others: 1.5 };
 const AGAINST_BUILT_IN = 10;
+/** The editor is busy for a moment after a terminal opens, which would count against the first shape. */
+const SETTLE_MS = 1000;
 
 /** Those that `BENCH_SHAPES` lists, with commas between, or else all. */
 function shapeNames() {
@@ -41,7 +44,7 @@ async function timeShapes(editor, rounds, shapes, contenders) {
   const directory = await editor.inHost((vscode) => vscode.workspace.workspaceFolders[0].uri.fsPath);
   for (const shape of shapes) writeFileSync(join(directory, `${shape}.txt`), SHAPES[shape].make());
   const measure = async (contender) => {
-    if (contender !== 'reading') await openTerminal(editor, contender);
+    if (contender !== 'reading') await openTerminal(editor, contender).then(() => delay(SETTLE_MS));
     const times = {};
     for (const shape of shapes) {
       times[shape] = await (contender === 'reading' ? timeReading(directory, shape) : timeCat(editor, shape));

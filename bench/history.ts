@@ -54,7 +54,7 @@ export async function longLine(editor, report) {
     const [id] = await runInSessions(editor, `head -c ${100 * 1024 * 1024} /dev/zero | tr '\\0' x`);
     const { longest } = await delaysDuring(editor, async () => {
       await editor.inHost((_, api, id) => api.show(id), id);
-      await editor.waitForText(/^x+$/m);
+      await editor.waitForText('xfinished-2');
       await delay(SETTLE_MS);
     });
     report.atMost(backend, longest, 'ms', 100 * allowance(backend));
