@@ -8,6 +8,8 @@ import { EMPTY, LINE_END, MAX_PART_ROWS } from './compact';
 
 /** In place of the index after some output: only the emulator can tell what that output does. */
 const REFUSED = -1;
+/** A regular expression finds the end of a run faster than a loop does. */
+const ASCII_RUN = /[ -~]+/y;
 /** OSC 8, as it opens a link or ends one. */
 const LINK = /\x1b\]8;(?:;|[^\0-\x1f;]*;([^\0-\x1f]+))(?:\x07|\x1b\\)/y;
 /** SCS for ASCII, which `tput sgr0` prints. It changes nothing while no other character set is designated. */
@@ -140,11 +142,9 @@ export class Typesetter {
 
   private printAscii(input: string, start: number): number {
     if (this.x !== this.width && !this.reachCursor(start, 1)) return REFUSED;
-    let end = start + 1;
-    for (const { length } = input; end < length; end++) {
-      const code = input.charCodeAt(end);
-      if (code < Space || code >= Delete) break;
-    }
+    ASCII_RUN.lastIndex = start;
+    ASCII_RUN.test(input);
+    const end = ASCII_RUN.lastIndex;
     let x = this.x + end - start;
     this.lineBytes += end - start;
     if (x > this.columns) {
