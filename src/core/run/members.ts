@@ -34,9 +34,10 @@ export class Members {
     const wasMember = familyOf(this.all, others, shell);
     const wasEarlier = familyOf(this.earlier ?? [], others, shell);
     const pids = new Set(others.map(({ pid }) => pid));
-    const sharesGroup = admission.foreground && admission.isInShellGroup === true && this.earlier !== undefined;
+    const isShellWaiting = admission.foreground && admission.isInShellGroup === true && foreground === shell.group;
+    const sharesGroup = isShellWaiting && this.earlier !== undefined;
     const isAdmitted = (info: ProcessInfo): boolean => {
-      if (info.group === shell.group) return sharesGroup && !wasEarlier.includes(info);
+      if (info.group === shell.group) return sharesGroup && info.parent === shell.pid && !wasEarlier.includes(info);
       if (info.group === foreground) return admission.foreground;
       if (!admission.jobs || wasEarlier.includes(info)) return false;
       if (info.parent === shell.pid)

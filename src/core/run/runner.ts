@@ -6,11 +6,11 @@ import type { CommandEvent } from '../screen/commands';
 import { CTRL_C } from '../screen/sequences';
 import type { EnteredLine } from '../session/activity';
 import { isSameDirectory } from '../session/monitor';
-import { causeOf } from './cause';
 import type { Declaration } from './declaration';
 import type { RunInfo, RunNotice, Wait } from './info';
 import { Launcher } from './launcher';
 import { listenerOn } from './ports';
+import { causeOnScreen, infoOf } from './report';
 import { DEFAULT_GRACE_MS, type StartOptions, type StartOutcome, type StopOptions } from './requests';
 import { Retries } from './retries';
 import { isUnderWay, isUp, type Machine, stateOf } from './state';
@@ -19,8 +19,6 @@ import { type ShellSession, Typist } from './typist';
 
 /** After waiting for this long, the user is told once. */
 const LONG_WAIT_MS = 60_000;
-/** The cause of a failure is looked for in this many of the screen's last lines. */
-const CAUSE_LINES = 60;
 /** The parts of End's grace after which the run gets SIGTERM, and the shell its hang-up. */
 const END_SHARES = { terminate: 2 / 3, hangUp: 5 / 6 };
 const END_POLL_MS = 20;
@@ -76,8 +74,8 @@ export class Runner {
     this.tracker = new Tracker(session, this.typist, {
       handleChange: (before) => this.handleMachine(before),
       handleNotRun: () => {
-        // The shell may have left the line at its prompt, which counts as a key of unknown effect.
-        this.typist.typedText.handleKeys('\t');
+        // The shell may have left the line at its prompt.
+        this.typist.typedText.assumePresent();
         this.refuse(notRun());
       },
       handleSurvivors: ({ startedAt, namedMembers }) =>
@@ -88,7 +86,7 @@ export class Runner {
     const action = command?.submit ? 'run' : 'offer';
     const directory = action === 'run' ? declaration?.directory : undefined;
     this.ask({ action, line: command?.line, directory, declaration, discardsText: false });
-    this.info = this.describe();
+    this.info = infoOf(this.tracker, this.wait, this.error);
   }
 
   /** What Restart would run, and where. */
@@ -116,7 +114,7 @@ export class Runner {
     const { tracker, session } = this;
     const { declaration, restarts, afterStops, skipsWait } = options;
     this.graceMs = options.graceMs;
-    const isRunning = isUp(stateOf(tracker.machine)) && tracker.machine.lineEnd !== 'suspend';
+    const isRunning = isUp(stateOf(tracker.machine)) && !tracker.isSuspended;
     if (declaration && (restarts || !isRunning)) this.declare(declaration);
     if (isRunning && !restarts) return 'running';
     const { command } = this;
@@ -223,7 +221,7 @@ export class Runner {
     this.isEnding = true;
     this.request = undefined;
     this.tracker.handleExit(status, wasInterrupted);
-    this.info = this.describe();
+    this.info = infoOf(this.tracker, this.wait, this.error);
   }
 
   dispose(): void {
@@ -231,6 +229,7 @@ export class Runner {
     this.tracker.dispose();
   }
 
+  /** Makes `request` the one to be typed next. One that runs a line first stops what is left of the last run. */
   private ask(request: Request): void {
     [this.request, this.error, this.wait] = [request, undefined, undefined];
     void this.typist.untilFirstPrompt().then(() => this.listener.handleChange());
@@ -256,6 +255,7 @@ export class Runner {
     );
   }
 
+  /** What the request waits for in this session. A run that is still stopping shows as that state, and not as a wait. */
   private obstacleTo({ notBefore = 0, discardsText, skipsWait }: Request): Wait | undefined {
     const { typist, tracker } = this;
     if (tracker.isAnyLeft) return undefined;
@@ -345,10 +345,7 @@ export class Runner {
 
   private handleFailure(startedAt: number, declaration: Declaration | undefined, wasBroken: boolean): void {
     const { status, lineText } = this.tracker;
-    const lines = this.session.screen.lastLines(CAUSE_LINES);
-    // The cause comes after the echo of the command line. A shell's own complaint may end with that line too.
-    const echoAt = lines.map((line) => line.endsWith(lineText) && !line.endsWith(`: ${lineText}`)).lastIndexOf(true);
-    const cause = causeOf(lines.slice(echoAt + 1));
+    const cause = causeOnScreen(this.session.screen, lineText);
     const retry = declaration?.restartOnFailure ? this.retries.afterFailure(Date.now() - startedAt) : undefined;
     if (this.retries.failures <= 1 && !wasBroken) this.listener.handleNotice({ kind: 'failed', status, cause });
     if (retry === 'giveUp') {
@@ -368,32 +365,11 @@ export class Runner {
     this.isPublishing = true;
     queueMicrotask(() => {
       this.isPublishing = false;
-      const info = this.describe();
+      const info = infoOf(this.tracker, this.wait, this.error);
       if (isDeepStrictEqual(info, this.info)) return;
       this.info = info;
       this.listener.handleChange();
     });
-  }
-
-  private describe(): RunInfo | undefined {
-    const { machine, run, status } = this.tracker;
-    const state = stateOf(machine);
-    if (!state) return undefined;
-    if (state === 'waiting') return { state, ports: [], addresses: [], wait: this.wait };
-    if (!run) return { state, ports: [], addresses: [], error: this.error };
-    const isLive = isUnderWay(machine);
-    return {
-      state,
-      ports: run.ports,
-      addresses: isLive ? run.addresses : [],
-      startedAt: run.startedAt,
-      status: isLive ? undefined : status,
-      isReady: state === 'finished' ? !run.isStarting : state === 'running' && run.hasBeenReady,
-      isSuspended: isLive && machine.lineEnd === 'suspend',
-      hasLeftovers: !isLive && run.members.all.length > 0,
-      hasStaleEnv: isLive && run.hasStaleEnv,
-      problem: state === 'broken' ? run.problem : undefined,
-    };
   }
 }
 

@@ -19,7 +19,7 @@ export interface StopperHost {
   offerKill(): void;
 }
 
-/** Takes one run from Ctrl-C to SIGTERM to the offer of Kill. It has no timer: each process snapshot moves it on. */
+/** Takes one run from Ctrl-C to SIGTERM to the offer of Kill. Each process snapshot moves it on. */
 export class Stopper {
   private step: Step = 'notBegun';
   private stepAt = 0;
@@ -54,14 +54,16 @@ export class Stopper {
   /** Kills what is left of the run, if it is still there after `ms`. */
   async killWithin(ms: number): Promise<void> {
     const deadline = performance.now() + ms;
-    // By their start times, since a pid may have been given to another process since the last snapshot.
-    const findLeft = async (): Promise<ProcessInfo[]> => {
-      const table = await system.source.readAll().catch(() => undefined);
-      return this.members.all.filter((info) => table?.has(info));
-    };
-    let left = await findLeft();
-    for (; left.length > 0 && performance.now() < deadline; left = await findLeft()) await delay(KILL_POLL_MS);
+    let left = await this.findLeft();
+    for (; left.length > 0 && performance.now() < deadline; left = await this.findLeft()) await delay(KILL_POLL_MS);
     for (const { pid } of left) sendSignal({ pid }, 'SIGKILL');
+  }
+
+  /** For when another line becomes the session's run, so no more snapshots come. SIGTERM still follows the grace. */
+  async finishAlone(): Promise<void> {
+    if (this.step !== 'interrupted' || this.graceMs === Infinity) return;
+    await delay(Math.max(this.stepAt + this.graceMs - performance.now(), 0), undefined, { ref: false });
+    for (const { pid } of await this.findLeft()) wakeWith({ pid }, 'SIGTERM');
   }
 
   /** `isLineOpen` says that the shell is still waiting for the command. */
@@ -86,6 +88,12 @@ export class Stopper {
       // the user may have typed it since.
       this.interruptForeground();
     }
+  }
+
+  /** By their start times, since a pid may have been given to another process since the last snapshot. */
+  private async findLeft(): Promise<ProcessInfo[]> {
+    const table = await system.source.readAll().catch(() => undefined);
+    return this.members.all.filter((info) => table?.has(info));
   }
 
   private interrupt(isLineOpen: boolean): void {

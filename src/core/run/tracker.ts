@@ -222,7 +222,8 @@ export class Tracker {
   }
 
   private follow(run: Run, line: Line): void {
-    [this.run, this.line, this.stopper] = [run, line, undefined];
+    void this.stopper?.finishAlone();
+    [this.run, this.line, this.stopper, this.isStopHeld] = [run, line, undefined, false];
     [this.isOtherLineRunning, this.wasAtPrompt] = [false, false];
     this.dispatch({ type: 'begin', isStarting: run.isStarting });
     this.observeWithin(POLL_MS.urgent);

@@ -46,6 +46,11 @@ export class TypedText {
     }
   }
 
+  /** Something of unknown length is at the prompt, until the next Enter or Ctrl-C. */
+  assumePresent(): void {
+    [this.length, this.promptColumn] = [Infinity, undefined];
+  }
+
   handleCommandStart(): void {
     this.phase = 'command';
     this.awaitsMore = false;

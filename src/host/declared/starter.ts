@@ -73,6 +73,8 @@ export class Starter {
       all,
     )) {
       const isWanted = wantedNames.has(entry.name);
+      // Start Anyway must not run a failed migration again.
+      if (!isWanted && how.skipsWait) continue;
       const moved = isWanted && how.restarts ? await this.vacateMemory(batch, folder, entry) : undefined;
       await this.step(batch, folder, entry, async () => {
         const live = this.liveOf(folder, entry);

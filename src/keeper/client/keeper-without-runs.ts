@@ -1,9 +1,14 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../../core/base/errors';
 import type { StartOptions, StartOutcome } from '../../core/run/requests';
 import { CTRL_C } from '../../core/screen/sequences';
 import type { SessionCalls, SessionState } from '../../core/session/backend';
 import type { Methods, SessionArguments, SessionCallName } from '../protocol/calls';
 import type * as wire from '../protocol/wire';
+
+/** How long a start waits for a command that has had its Ctrl-C, before the keeper's own restart presses another. */
+const STOP_MS = 10_000;
+const POLL_MS = 100;
 
 export interface RunlessKeeper extends Pick<SessionCalls, 'write' | 'restart' | 'inspect'> {
   stateOf(id: string): SessionState | undefined;
@@ -16,15 +21,13 @@ export interface RunlessKeeper extends Pick<SessionCalls, 'write' | 'restart' | 
  */
 export class KeeperWithoutRuns {
   private readonly declared = new Map<string, wire.State['declared']>();
+  /** For each session, when Stop last pressed Ctrl-C and the `startedAt` of the run that got it. */
+  private readonly stops = new Map<string, { at: number; startedAt?: number }>();
 
   private readonly standIns: Partial<Methods<SessionCallName>> = {
     declare: async (id, declaration) => this.declare(id, declaration),
     start: (id, options) => this.start(id, options),
-    stop: async (id) => {
-      const isRunning = this.withRun(await this.keeper.inspect(id)).run?.state === 'running';
-      if (isRunning) await this.keeper.write(id, CTRL_C);
-      return isRunning;
-    },
+    stop: (id) => this.stop(id),
   };
 
   constructor(private readonly keeper: RunlessKeeper) {}
@@ -43,6 +46,7 @@ export class KeeperWithoutRuns {
 
   forget(id: string): void {
     this.declared.delete(id);
+    this.stops.delete(id);
   }
 
   withRun(state: wire.State): wire.State {
@@ -50,8 +54,27 @@ export class KeeperWithoutRuns {
     return { ...state, declared, run: isOtherWork(state, declared?.command) ? undefined : runOf(state) };
   }
 
+  private async stop(id: string): Promise<boolean> {
+    const { run } = this.withRun(await this.keeper.inspect(id));
+    if (run?.state !== 'running') return false;
+    this.stops.set(id, { at: performance.now(), startedAt: run.startedAt });
+    await this.keeper.write(id, CTRL_C);
+    return true;
+  }
+
+  /** A second Ctrl-C makes some programs give up their clean-up, so one that is stopping gets time to end. */
+  private async stateOnceStopped(id: string): Promise<wire.State> {
+    for (;;) {
+      const state = this.withRun(await this.keeper.inspect(id));
+      const stop = this.stops.get(id);
+      const isStopping = stop && state.run?.state === 'running' && state.run.startedAt === stop.startedAt;
+      if (!isStopping || performance.now() - stop.at > STOP_MS) return state;
+      await delay(POLL_MS);
+    }
+  }
+
   private async start(id: string, { declaration, restarts }: StartOptions): Promise<StartOutcome> {
-    const state = this.withRun(await this.keeper.inspect(id));
+    const state = await this.stateOnceStopped(id);
     if (state.run?.state === 'running' && !restarts) return 'running';
     const hasChanged = declaration?.command && declaration.digest !== state.declared?.digest;
     if (hasChanged || isOtherWork(state, declaration?.command)) throw cannotRestart();

@@ -59,6 +59,20 @@ describeSessions('A stop', () => {
     assert.equal(isRunning(earlier), true);
   });
 
+  it('still sends SIGTERM to what is left, although another line has been entered since', async () => {
+    writeScript('child', `trap 'echo interrupted >> log' INT; echo $$ >> pids; while :; do sleep 0.05; done`);
+    writeFileSync(inHome('wrapper.js'), "require('child_process').spawn('./child', { stdio: 'inherit' })");
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await shell.write(`${process.execPath} wrapper.js\r`);
+    const [pid] = await untilLines('pids', 1, shell);
+    await user.backend.stop(shell.id, { graceMs: 1000 });
+    await shell.has({ isAtPrompt: true });
+    const later = await shell.job();
+    await untilGone(Number(pid));
+    assert.equal(isRunning(later), true);
+  });
+
   for (const [name, command] of [
     ['fish', 'echo input | ./server'],
     ['bash', 'echo "$(./server)"'],
