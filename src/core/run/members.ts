@@ -1,5 +1,6 @@
 import type { ProcessInfo } from '../pty/process-table';
 import type { TerminalSnapshot } from '../pty/pty';
+import { sendSignal } from '../pty/signals';
 
 /** Which processes that no earlier snapshot showed may join a run. */
 export interface Admission {
@@ -28,6 +29,13 @@ export class Members {
   get jobs(): number[] {
     const pids = new Set(this.all.map(({ pid }) => pid));
     return [...new Set(this.all.filter(({ parent }) => !pids.has(parent)).map(({ group }) => group))];
+  }
+
+  /** Whether the job that had the terminal at the last snapshot has exited since. Its children may remain. */
+  get hasForegroundExited(): boolean {
+    const pids = new Set(this.all.map(({ pid }) => pid));
+    const roots = this.all.filter(({ group, parent }) => group === this.foreground && !pids.has(parent));
+    return roots.length > 0 && roots.every(({ pid }) => sendSignal({ pid }, 0) === 'gone');
   }
 
   update({ shell, foreground, others }: TerminalSnapshot, admission: Admission): void {

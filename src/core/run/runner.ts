@@ -212,6 +212,7 @@ export class Runner {
     if (keys === CTRL_C && !hadText && this.request?.notBefore && this.typist.isAtPrompt)
       this.stop({ graceMs: this.graceMs });
     typedText.handleKeys(keys);
+    if (/[\r\n]/.test(keys)) this.tracker.handleEnter();
     if (this.request?.declaration && typedText.isPresent) this.request.discardsText = false;
     if (!typedText.isPresent) this.offeredLine = undefined;
     if (hadText !== typedText.isPresent) this.listener.handleChange();

@@ -39,8 +39,8 @@ interface Line {
   /** Whether new processes may be the line's: while it runs, at the first snapshot after it, and then never. */
   admits: 'running' | 'closing' | 'none';
   result?: CommandResult;
-  /** That of the last `fg`, which is the run's if the run ended before a snapshot showed it in the foreground. */
-  resultOfResume?: CommandResult;
+  /** Set while `fg` is the last line. Its result is the run's if no snapshot saw the run in the foreground again. */
+  fg?: { result?: CommandResult };
 }
 
 /** Follows a session's current run through marks, output and process snapshots, and feeds its state machine. */
@@ -143,9 +143,10 @@ export class Tracker {
     } else if (kind) {
       this.begin(text, kind.declaration, 'mark');
     } else {
-      [this.line.admits, this.line.resultOfResume] = ['none', undefined];
+      this.line.admits = 'none';
       this.isOtherLineRunning = true;
       if (resumes) this.restoreSuspended();
+      this.line.fg = resumes && text.includes('fg') ? {} : undefined;
     }
     this.atPrompt = undefined;
     this.observeWithin(POLL_MS.urgent);
@@ -153,15 +154,26 @@ export class Tracker {
 
   /** Returns whether the result is the run's. */
   handleResult(result: CommandResult): boolean {
-    if (this.isSuspended && /^\s*fg\b/.test(result.line ?? '')) {
-      this.line.resultOfResume = result;
+    if (this.isSuspended && this.line.fg) {
+      this.line.fg.result = result;
       this.observeWithin(0);
     }
     if (!this.isLineOpen || this.line.awaitsMark) return false;
-    this.line.result = result;
+    [this.line.result, this.line.fg] = [result, undefined];
     if (this.session.monitor.activity.isMarked) this.endLine();
     else this.observeWithin(0);
     return true;
+  }
+
+  /** Without marks, no snapshot may fall between a declared command's end and the user's next line, which is not its. */
+  handleEnter(): void {
+    const { run } = this;
+    const { isMarked, wasInterrupted } = this.session.monitor.activity;
+    if (isMarked || !run?.declaration || !this.isLineOpen) return;
+    const isBack = this.typist.isAtPrompt && Date.now() - run.startedAt > UNMARKED_END_MS;
+    if (!isBack && !run.members.hasForegroundExited) return;
+    this.line.result ??= { durationMs: 0, wasInterrupted };
+    this.endLine();
   }
 
   handleOutput(output: string): void {
@@ -269,8 +281,9 @@ export class Tracker {
     }
     if (this.isLineOpen && this.isBackAtPrompt(run))
       return this.line.awaitsMark ? this.listener.handleNotRun() : this.endLine();
-    if (this.isSuspended && this.line.resultOfResume && members.all.length === 0) {
-      this.line.result = this.line.resultOfResume;
+    if (this.isSuspended && this.line.fg && members.all.length === 0 && !this.stopper) {
+      if (!this.line.fg.result && this.isOtherLineRunning) return;
+      this.line.result = this.line.fg.result ?? this.line.result;
       this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line.result) });
     }
     // `bg` has let a suspended run go on.

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import {
+  declarationOf,
   freePort,
   linesIn,
   listenCommand,
@@ -71,6 +72,20 @@ describeSessions('A stop', () => {
     const later = await shell.job();
     await untilGone(Number(pid));
     assert.equal(isRunning(later), true);
+  });
+
+  it('leaves alone what is typed right after the declared command, in a shell without marks', async () => {
+    writeScript('server', listenCommand(await freePort()));
+    const user = inMemory();
+    const declaration = declarationOf({ command: './server' });
+    const shell = await user.open({ declaration, command: { line: './server', submit: true } });
+    await until(() => shell.state.run.ports.length === 1, 'a snapshot of the run');
+    const from = shell.output.length;
+    await shell.write('\x03');
+    await shell.sees('ready> ', from);
+    const later = await shell.job();
+    await untilState(shell, 'stopped');
+    assert.deepEqual([await user.backend.stop(shell.id, PATIENT), isRunning(later)], [false, true]);
   });
 
   for (const [name, command] of [
