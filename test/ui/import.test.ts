@@ -101,7 +101,7 @@ describe('writing the setting', () => {
       JSON.stringify({ [KEY]: Array.from({ length: 20 }, (_, index) => ({ name: `s${index}`, cwd: 'web' })) }),
     );
     await editor.waitForNotification(
-      /^Unknown key "cwd" in the entry "s0" .* Did you mean "directory"\? .* not shown here: \d+\.$/,
+      /^Unknown key "cwd" in the entry "s0" .* Did you mean "directory"\? .* not shown here: 17\.$/,
     );
     assert.equal((await editor.notifications()).length, 1);
     await editor.screenshot('setting-problems');
@@ -129,6 +129,10 @@ describe('writing the setting', () => {
     const names = (await sessions(editor)).map(({ name }) => name);
     assert.deepEqual([parse(text())[KEY], names], [expected, ['db', 'web', 'api']]);
     assert.match(await shown(), /kept/);
+    await until(
+      async () => (await viewRows(editor)).filter((row) => row.startsWith('web')),
+      /^web (?!.*(stopped|,web))/,
+    );
     await editor.screenshot('declared-saved');
   });
 
@@ -168,7 +172,7 @@ describe('writing the setting', () => {
   it('with no folder, saves to the user’s settings', async () => {
     const window = await editor.openWindow({ folders: [] });
     await execute(window, 'operatorTerminal.import');
-    await window.waitForNotification(/^No package\.json scripts/);
+    await window.waitForNotification(/^No folder is open/);
     await window.inHost((_, api) => api.open({ name: 'notes' }));
     await execute(window, 'operatorTerminal.save');
     await window.waitForNotification(/^Added to operatorTerminal\.sessions: notes\./);

@@ -9,9 +9,8 @@ import type { Folder } from '../sessions/folders';
 import { type Entry, notAList } from './entries';
 import { entriesIn, insertionsFor, lineOf, offsetOfSetting, SETTING_KEY } from './settings-text';
 
-/** The editor opens a file, or reads saved settings again, well within this time. */
+/** The editor reports an edit, or reads saved settings again, well within this time. */
 const EDITOR_MS = 3000;
-const USER_SETTINGS_PATH = /\/User\/(profiles\/.+\/)?settings\.json$/;
 
 /** It is all comments, so that it declares nothing until the user has made it their own. */
 const EXAMPLE = [
@@ -25,13 +24,21 @@ const EXAMPLE = [
  */
 export async function writtenEntries(folder: Folder): Promise<unknown[]> {
   const uri = fileOf(folder);
-  const document = uri && !existsSync(uri.fsPath) ? undefined : await documentOf(folder);
+  const document = uri && existsSync(uri.fsPath) ? await documentAt(uri) : undefined;
   return (document && entriesIn(document.getText(), document.fileName)) ?? inheritedEntries(folder);
 }
 
 /** Adds the entries, and shows them. Resolves to false if they wait in a file that has unsaved changes of the user's. */
 export async function addEntries(folder: Folder, entries: Entry[]): Promise<boolean> {
-  const document = await documentOf(folder);
+  const uri = fileOf(folder);
+  if (!uri) {
+    // No API gives the path of the user's settings file, so here the editor writes the list, without its comments.
+    const list = [...inheritedEntries(folder), ...entries];
+    await vscode.workspace.getConfiguration().update(SETTING_KEY, list, vscode.ConfigurationTarget.Global);
+    await openSetting(folder);
+    return true;
+  }
+  const document = await documentAt(uri);
   // A list in the folder's file hides one in the workspace's or the user's settings, so those entries are copied in.
   const copied = entriesIn(document.getText(), document.fileName) ? [] : inheritedEntries(folder);
   const lines = [...copied, ...entries].map((entry, index, all) => lineOf(entry) + (index < all.length - 1 ? ',' : ''));
@@ -45,10 +52,11 @@ export async function addEntries(folder: Folder, entries: Entry[]): Promise<bool
   return isSaved;
 }
 
-/** Opens the setting, with an example if it has no entry. */
+/** Opens the setting, with an example if it has no entry and a folder is open. */
 export async function openWithExample(folder: Folder): Promise<void> {
-  if ((await writtenEntries(folder)).length > 0) return openSetting(folder);
-  const document = await documentOf(folder);
+  const uri = fileOf(folder);
+  if (!uri || (await writtenEntries(folder)).length > 0) return openSetting(folder);
+  const document = await documentAt(uri);
   if (!document.getText().includes(EXAMPLE[0])) await insert(document, EXAMPLE);
   await show(document);
 }
@@ -56,9 +64,10 @@ export async function openWithExample(folder: Folder): Promise<void> {
 /** Opens the file from which the folder has its list now: its own, the workspace's or the user's. */
 export async function openSetting(folder: Folder): Promise<void> {
   const { workspaceFolderValue, workspaceValue, globalValue } = inspect(folder);
-  if (workspaceFolderValue !== undefined) return show(await documentOf(folder));
+  const uri = fileOf(folder);
+  const isInherited = workspaceFolderValue === undefined && (workspaceValue ?? globalValue) !== undefined;
+  if (uri && !isInherited) return show(await documentAt(uri));
   if (workspaceValue !== undefined) return vscode.commands.executeCommand('workbench.action.openWorkspaceSettingsFile');
-  if (folder.uri && globalValue === undefined) return show(await documentOf(folder));
   await vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key: SETTING_KEY } });
 }
 
@@ -78,10 +87,8 @@ function inheritedEntries(folder: Folder): unknown[] {
   return value;
 }
 
-/** The folder's settings file, which is made if it is missing. With no folder open, the user's. */
-async function documentOf(folder: Folder): Promise<vscode.TextDocument> {
-  const uri = fileOf(folder);
-  if (!uri) return userSettings();
+/** The file is made if it is missing. */
+async function documentAt(uri: vscode.Uri): Promise<vscode.TextDocument> {
   if (!existsSync(uri.fsPath)) {
     const creation = new vscode.WorkspaceEdit();
     creation.createFile(uri, { ignoreIfExists: true });
@@ -90,21 +97,10 @@ async function documentOf(folder: Folder): Promise<vscode.TextDocument> {
   return vscode.workspace.openTextDocument(uri);
 }
 
-/** No API gives the path of this file, which in a remote window is on another machine. */
-async function userSettings(): Promise<vscode.TextDocument> {
-  const find = (): vscode.TextDocument | undefined =>
-    vscode.window.visibleTextEditors.find(({ document }) => USER_SETTINGS_PATH.test(document.uri.path))?.document;
-  await vscode.commands.executeCommand('workbench.action.openSettingsJson');
-  if (!find()) await nextEvent(vscode.window.onDidChangeVisibleTextEditors, EDITOR_MS, () => find() !== undefined);
-  const document = find();
-  if (!document) throw cannotWrite('settings.json');
-  return document;
-}
-
 /** Resolves to whether the file was saved. The user's own unsaved changes are theirs to save. */
 async function insert(document: vscode.TextDocument, lines: string[]): Promise<boolean> {
   const { uri, fileName, isDirty } = document;
-  if (uri.scheme === 'file' && isReadOnly(fileName)) throw cannotWrite(fileName);
+  if (isReadOnly(fileName)) throw cannotWrite(fileName);
   const text = document.getText();
   const edit = new vscode.WorkspaceEdit();
   for (const { offset, content } of insertionsFor(text, fileName, lines)) {

@@ -7,6 +7,8 @@ import { asText } from '../text';
 
 /** The editor cuts a notification off at 1,000 characters. */
 const MAX_CHARACTERS = 800;
+/** The same mistake in many entries must leave room for other mistakes. */
+const MAX_OF_A_KIND = 3;
 
 /**
  * Shows one message for all the problems of a folder's declared sessions, with a button that opens the setting. The
@@ -23,8 +25,12 @@ export function tellOfProblems(folder: Folder, problems: TerminalError[]): void 
 
 /** As many of the problems as fit in a notification, and how many more there are. */
 export function summaryOf(problems: TerminalError[]): string {
-  const [first, ...others] = new Set(problems.map(messageOf));
-  let message = first;
-  while (others.length > 0 && message.length + others[0].length < MAX_CHARACTERS) message += ` ${others.shift()}`;
-  return others.length > 0 ? `${message} ${vscode.l10n.t('Problems not shown here: {0}.', others.length)}` : message;
+  const distinct = new Map(problems.map((problem) => [messageOf(problem), `${problem.template} ${problem.args[0]}`]));
+  const shown: string[] = [];
+  for (const [message, kind] of distinct) {
+    const fits = shown.length === 0 || shown.join(' ').length + message.length < MAX_CHARACTERS;
+    if (fits && shown.filter((other) => distinct.get(other) === kind).length < MAX_OF_A_KIND) shown.push(message);
+  }
+  const hidden = distinct.size - shown.length;
+  return [...shown, ...(hidden > 0 ? [vscode.l10n.t('Problems not shown here: {0}.', hidden)] : [])].join(' ');
 }

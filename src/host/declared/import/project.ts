@@ -15,8 +15,6 @@ export async function findProjectCommands(
   folder: Folder,
 ): Promise<{ found: ProjectCommand[]; problems: TerminalError[] }> {
   const problems: TerminalError[] = [];
-  // With no folder open there is no project, and the home directory is not searched for one.
-  if (!folder.uri) return { found: [], problems };
   const project = {
     root: folder.directory,
     quote: (text: string) => quoteForShell(resolveShell(setting('shellPath'), process.env), text),

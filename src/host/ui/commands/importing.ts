@@ -7,7 +7,7 @@ import { Offers } from '../../declared/import/offers';
 import { findProjectCommands } from '../../declared/import/project';
 import type { ProjectCommand } from '../../declared/import/source';
 import { type SavedSession, sessionsToSave } from '../../declared/saving';
-import { addEntries, openWithExample, writtenEntries } from '../../declared/settings-file';
+import { addEntries, openSetting, openWithExample, writtenEntries } from '../../declared/settings-file';
 import { type CommandName, commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
@@ -18,7 +18,8 @@ import { summaryOf, tellOfProblems } from '../setting-problems';
 import { folderFor } from './arguments';
 import { registerCommands } from './register';
 
-type Offer = Extract<CommandName, 'import' | 'save' | 'startAll'>;
+/** A command, or `setting` for opening the setting. */
+type NextStep = Extract<CommandName, 'import' | 'save' | 'startAll'> | 'setting';
 
 export function registerImportCommands(services: Services): vscode.Disposable {
   const inFolder = (act: (services: Services, folder: Folder) => Promise<void>) => async (argument: unknown) => {
@@ -42,6 +43,13 @@ export function offerToDeclare(): void {
 }
 
 async function importCommands({ sessions }: Services, folder: Folder): Promise<void> {
+  if (!folder.uri) {
+    const message = vscode.l10n.t(
+      'No folder is open, so there is no project to import from. Open one, or add an entry such as {0} to operatorTerminal.sessions in your user settings.',
+      '{ "name": "notes", "directory": "~/notes" }',
+    );
+    return tell(message, ['setting'], folder);
+  }
   const { found, problems } = await findProjectCommands(folder);
   const readOffers = async (): Promise<Offers> =>
     new Offers(folder.directory, found, await writtenEntries(folder), (text) => resolveVariables(text, folder));
@@ -55,7 +63,7 @@ async function importCommands({ sessions }: Services, folder: Folder): Promise<v
         : vscode.l10n.t(
             'No package.json scripts, Procfile or shell tasks were found. Write the entries in the setting.',
           );
-    return tell(message, sessions.liveIn(folder).some(({ declared }) => !declared) ? ['save'] : [], folder);
+    return tell(message, sessions.liveIn(folder).some(({ declared }) => !declared) ? ['save'] : ['setting'], folder);
   }
 
   const chosen = await vscode.window.showQuickPick(offered.map(itemOf), {
@@ -72,7 +80,7 @@ async function importCommands({ sessions }: Services, folder: Folder): Promise<v
   );
   if (entries.length === 0) return;
   const isSaved = await addEntries(folder, entries);
-  tell(describeAdded(entries, isSaved), isSaved ? ['startAll'] : [], folder);
+  tell(describeAdded(entries, isSaved), isSaved ? ['startAll'] : ['setting'], folder);
 }
 
 function itemOf(command: ProjectCommand): vscode.QuickPickItem & { command: ProjectCommand } {
@@ -93,7 +101,7 @@ async function saveSessions({ sessions }: Services, folder: Folder): Promise<voi
   if (saved.length === 0) {
     await openWithExample(folder);
     const message = known || vscode.l10n.t('No session is running, so there is nothing to save.');
-    return tell(message, folder.uri ? ['import'] : [], folder);
+    return tell(message, folder.uri ? ['import'] : ['setting'], folder);
   }
 
   const entries = saved.map(({ entry }) => entry);
@@ -115,7 +123,7 @@ async function saveSessions({ sessions }: Services, folder: Folder): Promise<voi
     known,
     vscode.l10n.t('Environment variables are left out.'),
   ];
-  tell(sentences.filter(Boolean).join(' '), []);
+  tell(sentences.filter(Boolean).join(' '), ['setting'], folder);
 }
 
 function describeAdded(entries: Entry[], isSaved: boolean): string {
@@ -129,16 +137,16 @@ function listOf(names: string[]): string {
   return asText(names.join(', '), 180);
 }
 
-/** Shows a message with a button for each command that would be a next step. */
-function tell(message: string, offers: Offer[], folder?: Folder): void {
-  const titles: Record<Offer, string> = {
+/** Shows a message with a button for each next step. The editor cuts a message with no button down to one line. */
+function tell(message: string, steps: NextStep[], folder?: Folder): void {
+  const titles: Record<NextStep, string> = {
     import: vscode.l10n.t('Import Project Commands'),
     save: vscode.l10n.t('Save Sessions'),
     startAll: vscode.l10n.t('Start All'),
+    setting: vscode.l10n.t('Open Setting'),
   };
-  const answer = vscode.window.showInformationMessage(
-    message,
-    ...offers.map((name) => ({ title: titles[name], name })),
-  );
-  inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId(choice.name), folder?.uri)));
+  const take = async (step: NextStep): Promise<unknown> =>
+    step === 'setting' ? folder && openSetting(folder) : vscode.commands.executeCommand(commandId(step), folder?.uri);
+  const answer = vscode.window.showInformationMessage(message, ...steps.map((step) => ({ title: titles[step], step })));
+  inBackground(answer.then((choice) => choice && take(choice.step)));
 }
