@@ -10,6 +10,8 @@ const MAX_JOBS = 16;
 const CARRIED_ON_MS = 10_000;
 /** A job that Ctrl-Z suspends gives the prompt back within this long. */
 const SUSPEND_MS = 5000;
+/** How long a shell's mark may take to be read on a busy machine. */
+const MARK_DELAY_MS = 1000;
 /** A shell gives a job that a signal ended or suspended this status, plus the signal's number. */
 const SIGNALLED = 128;
 const SUSPENDED = [constants.signals.SIGTSTP, constants.signals.SIGSTOP].map((signal) => SIGNALLED + signal);
@@ -207,8 +209,9 @@ export class Activity {
     const entered = line?.trim() && hasNonce && isTypable(line) ? { line, directory: this.directory } : undefined;
     const isResumed = entered && RESUMES_JOB.test(entered.line);
     this.vouched = isResumed ? this.suspended : entered;
-    // An interrupt at the prompt only threw a line away.
-    this.interrupt = undefined;
+    // An interrupt before Enter only threw a line away. One just after it can come before this mark has been read.
+    const { at = 0, lineEnteredAt } = this.interrupt ?? {};
+    if (lineEnteredAt !== undefined || Date.now() - at > MARK_DELAY_MS) this.interrupt = undefined;
     this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image: this.processes?.image };
   }
 
