@@ -166,8 +166,11 @@ export class Runner {
     const startedAt = performance.now();
     this.isEnding = true;
     this.withdraw();
+    await tracker.observe();
     // A job that the user put in the background is the shell's to hang up, so that `nohup` and `disown` hold.
-    if (!tracker.run?.declaration && tracker.machine.lineEnd === 'success') return;
+    const jobs = this.session.monitor.activity.processes?.otherJobs.filter(({ state }) => state === 'background') ?? [];
+    const hasJob = jobs.some(({ group }) => tracker.run?.members.jobs.includes(group));
+    if (!tracker.run?.declaration && (hasJob || tracker.machine.lineEnd === 'success')) return;
     // tmux and its like would pass Ctrl-C on to a program that is meant to outlive this terminal.
     if (!tracker.run?.declaration && this.session.screen.isAlternate) return;
     if (!tracker.stop(graceMs * END_SHARES.terminate)) return;
@@ -291,7 +294,8 @@ export class Runner {
       if (mayType()) await this.launcher.prepare(directory, request.declaration, mayType);
       const port = request.action === 'run' ? request.declaration?.ready?.port : undefined;
       const holder = port ? await listenerOn(port).catch(() => undefined) : undefined;
-      await Promise.all([tracker.notePrompt(), session.monitor.refresh()]);
+      await tracker.notePrompt();
+      await session.monitor.refresh();
       if (!mayType()) return;
       this.request = undefined;
       if (request.action === 'offer') return this.offer(request.line);

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import type { TerminalSnapshot } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
@@ -20,6 +21,8 @@ const PORT_AFTER_FINISH_MS = 300_000;
 const NOT_RUN_MS = 5000;
 /** A shell without marks that is silent at its prompt for this long has finished the line. */
 const UNMARKED_END_MS = 300;
+/** A mark that the shell has written is read within this long. */
+const MARK_MS = 20;
 /** A `&` that starts a job, and is no part of `&&` or a redirection. It may yet be in quotes. */
 const STARTS_JOB = /(?<![&<>|])&(?![&>])/;
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/g;
@@ -101,7 +104,8 @@ export class Tracker {
   async notePrompt(): Promise<void> {
     const atPrompt: Tracker['atPrompt'] = (this.atPrompt ??= {});
     const snapshot = await this.takeSnapshot();
-    // The shell may have started the next line before its mark of that has been read.
+    // The shell may have started the next line before the snapshot. If so, its mark of that outdates `atPrompt`.
+    await delay(MARK_MS);
     const isIdle = snapshot?.foreground === snapshot?.shell.pid && !this.typist.typedText.awaitsMore;
     if (isIdle) atPrompt.snapshot = snapshot;
   }

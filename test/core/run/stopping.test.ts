@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describeBackends } from '../../support/backends';
 import { declarationOf, linesIn, openDeclared, PATIENT, untilLines, untilState, writeScript } from '../../support/runs';
@@ -215,6 +216,38 @@ describeSessions('A run', () => {
       assert.deepEqual((await pids(2)).map(isRunning), [false, true]);
     });
   }
+
+  it('has the job of a line that the shell started before its prompt had been read', async () => {
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    const hasJob = () => spawnSync('pgrep', ['-P', String(shell.pid), 'sleep']).status === 0;
+    // The backend is kept busy from just after the prompt until the job is there, as on a loaded machine.
+    const listening = user.backend.onOutput(({ data }) => {
+      if (!data.includes('633;B')) return;
+      listening.dispose();
+      setImmediate(() => {
+        user.backend.sessions.get(shell.id).press('sleep 601 &\r');
+        while (!hasJob());
+      });
+    });
+    await shell.write('true\r');
+    await until(() => shell.state.lastCommand?.line === 'sleep 601 &' && shell.state.jobs.length === 1, 'the job');
+    await user.backend.stop(shell.id, PATIENT);
+    await untilState(shell, 'stopped');
+    assert.equal(hasJob(), false);
+  });
+
+  it("leaves a typed line's job under nohup alive at End", async () => {
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await user.backend.inspect(shell.id);
+    await shell.write(`nohup sh -c 'echo $$ >> pids; exec sleep 600' 2> /dev/null & sleep 601\r`);
+    const [pid] = await pids(1, shell);
+    await until(() => shell.state.jobs.length === 1 && shell.state.program === 'sleep', 'both jobs');
+    await user.backend.close(shell.id, 3000, true);
+    await user.backend.settle();
+    assert.equal(isRunning(pid), true);
+  });
 
   it('stops every part of a line, although the first catches Ctrl-C', async () => {
     writeScript('first', `trap 'exit 0' INT; echo $$ >> pids; while :; do sleep 0.05; done`);
