@@ -77,8 +77,10 @@ async function announce(): Promise<void> {
     isKeeperOff &&
       vscode.l10n.t('It reaches only kept sessions, and none are kept while operatorTerminal.keepAliveMinutes is 0.'),
   ];
-  const offers = isKeeperOff ? [vscode.l10n.t('Keep New Sessions for a Day')] : [];
-  if (!(await vscode.window.showInformationMessage(sentences.filter(Boolean).join(' '), ...offers))) return;
+  // The editor cuts a notification that has no button down to one line.
+  const button = isKeeperOff ? vscode.l10n.t('Keep New Sessions for a Day') : vscode.l10n.t('Close');
+  const choice = await vscode.window.showInformationMessage(sentences.filter(Boolean).join(' '), button);
+  if (!choice || !isKeeperOff) return;
   // In a remote window the editor writes a machine setting to the remote settings.
   await vscode.workspace
     .getConfiguration(SECTION)
