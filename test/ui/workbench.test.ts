@@ -200,9 +200,10 @@ describe('as the default terminal [all editors]', function () {
       await editor.page.locator('.tabs-list .monaco-list-row[data-index="0"]').click({ button: 'right' });
       await editor.page.getByRole('menuitem', { name: /^Split/ }).hover();
       await editor.press('Enter');
+      // The editor makes the panel's last terminal the active one for a moment.
+      await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
     };
     assert.equal(await directoryOf(splitFirstRow), 'beta/web');
-    await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
   });
 
   it('carries on with a split once room has been made for it', async () => {

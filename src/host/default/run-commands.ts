@@ -54,7 +54,9 @@ export function overrideRunCommands(services: Services): vscode.Disposable {
       }),
   );
   const update = (): void => {
-    const hasNoTerminal = starting !== undefined || vscode.window.activeTerminal === undefined;
+    // `activeTerminal` may go on naming the last terminal after it has closed.
+    const hasActive = vscode.window.terminals.some((terminal) => terminal === vscode.window.activeTerminal);
+    const hasNoTerminal = starting !== undefined || !hasActive;
     for (const override of overrides) override.setActive(hasNoTerminal && replacesDefaultCommands());
   };
 
@@ -62,6 +64,7 @@ export function overrideRunCommands(services: Services): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.onDidChangeConfiguration(update),
     vscode.window.onDidChangeActiveTerminal(update),
+    vscode.window.onDidCloseTerminal(update),
     ...overrides,
   );
 }
