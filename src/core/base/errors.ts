@@ -24,6 +24,10 @@ export interface ErrorData {
   args: string[];
 }
 
+export function errorFrom(data: ErrorData): TerminalError {
+  return new TerminalError(data.code as ErrorCode, data.template, ...data.args);
+}
+
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,8 +1,7 @@
 // The `restart` call of keeper revision 2, which windows of release 0.2.0 make. They have no Stop and show no state.
 
 import { setTimeout as delay } from 'node:timers/promises';
-import { type ErrorCode } from '../../api';
-import { TerminalError } from '../base/errors';
+import { errorFrom } from '../base/errors';
 import type { Runner } from './runner';
 
 export type RestartOutcome = 'restarted' | 'didNotStop' | 'noCommand';
@@ -30,6 +29,6 @@ export async function restartAsReleased(runner: Runner, kill: boolean): Promise<
     await delay(POLL_MS);
   }
   const error = runner.info?.error;
-  if (error) throw new TerminalError(error.code as ErrorCode, error.template, ...error.args);
+  if (error) throw errorFrom(error);
   return 'restarted';
 }

@@ -1,6 +1,8 @@
 // What the Sessions view's rows and their hovers say.
 
 import * as vscode from 'vscode';
+import { errorFrom } from '../../core/base/errors';
+import { isUp } from '../../core/run/state';
 import type { SessionState } from '../../core/session/backend';
 import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
@@ -11,9 +13,7 @@ import { asText } from '../text';
 import { factsOf, iconFactsOf, iconOf, isFailing, isLeftInMemory, SEPARATOR, STOPPED_ICON, themeIcon } from './facts';
 import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from '../sessions/labels';
 import { lastLinesOf } from './last-lines';
-import { errorText } from './run-notifications';
 import { entryOf } from '../declared/binding';
-import { isUp } from '../../core/run/state';
 
 /** A command that stands for a name is cut to this when its state is news, so that shows at the default width. */
 const MAX_SHORT_LABEL_LENGTH = 22;
@@ -73,7 +73,7 @@ export async function sessionHover(services: Services, state: SessionState): Pro
   const hover = paragraphs([
     labelOf(state),
     [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
-    state.run?.error ? errorText(state.run.error) : asText(state.run?.problem?.cause ?? ''),
+    state.run?.error ? messageOf(errorFrom(state.run.error)) : asText(state.run?.problem?.cause ?? ''),
     Boolean(state.name && running) && vscode.l10n.t('Command: {0}', asText(running ?? '', MAX_HOVER_LINE_LENGTH)),
     Boolean(restartLine && (!state.declared?.command || restartLine !== running)) &&
       vscode.l10n.t('Restart runs: {0}', asText(restartLine ?? '', MAX_HOVER_LINE_LENGTH)),

@@ -1,8 +1,7 @@
 // The notifications about runs: failures, and what needs the user's decision.
 
 import * as vscode from 'vscode';
-import type { ErrorCode } from '../../api';
-import { type ErrorData, TerminalError } from '../../core/base/errors';
+import { errorFrom } from '../../core/base/errors';
 import type { NamedProcess, RunNotice } from '../../core/run/info';
 import type { Notice, SessionState } from '../../core/session/backend';
 import { openSetting } from '../declared/settings-file';
@@ -30,10 +29,6 @@ interface Failure {
   buttons: Buttons;
 }
 
-export function errorText({ code, template, args }: ErrorData): string {
-  return messageOf(new TerminalError(code as ErrorCode, template, ...args));
-}
-
 export class RunNotifications implements vscode.Disposable {
   private readonly failures = new Map<string, Failure>();
   private timer: NodeJS.Timeout | undefined;
@@ -53,7 +48,7 @@ export class RunNotifications implements vscode.Disposable {
     if (cannotStart) {
       const folder = state.declared && folderOf(state);
       const buttons = folder ? { [vscode.l10n.t('Open Setting')]: () => openSetting(folder), ...show } : show;
-      this.gather({ state, label, text: `${label}: ${errorText(cannotStart.error)}`, buttons });
+      this.gather({ state, label, text: `${label}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
       return true;
     }
     const result = notices.find(

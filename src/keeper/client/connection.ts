@@ -2,8 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { type MessageConnection, ParameterStructures, ResponseError } from 'vscode-jsonrpc/node';
-import type { ErrorCode } from '../../api';
-import { TerminalError } from '../../core/base/errors';
+import { errorFrom } from '../../core/base/errors';
 import { MAX_WAITING_INPUT, tooMuchInput } from '../../core/session/backend';
 import { type Address, checkDirectory, dial } from '../protocol/address';
 import { type ArgumentsOf, type CallName, CALLS, type ResultOf } from '../protocol/calls';
@@ -157,7 +156,7 @@ export class Connection {
       return (result ?? undefined) as ResultOf<Name>;
     } catch (error) {
       const data = error instanceof ResponseError && (error.data as wire.ErrorData | undefined);
-      if (data) throw new TerminalError(data.code as ErrorCode, data.template, ...data.args);
+      if (data) throw errorFrom(data);
       throw this.socket.writable ? error : new Disconnected();
     }
   }
