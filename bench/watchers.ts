@@ -61,15 +61,17 @@ async function timeSession(chunks) {
   return time;
 }
 
-/** The CPU time that the observers take for a flood that lasts `durationMs`. They search a share of each second's. */
+/**
+ * The CPU time that the observers take for a flood that lasts `durationMs`. They search a share of each second's.
+ * Without `texts` they get nothing, which gives the cost of the measure's own timers.
+ */
 async function timeObservers(chunks, texts, durationMs) {
   const watch = new Watch({ ...texts, commandLines: async () => [] }, () => {});
   const addresses = new PrintedAddresses();
   const startedAt = performance.now();
   const time = await cpuMs(async () => {
     for (const [index, chunk] of chunks.entries()) {
-      watch.write(chunk);
-      addresses.write(chunk);
+      if (texts) for (const observer of [watch, addresses]) observer.write(chunk);
       if (index % 500 === 499) await delay(startedAt + (durationMs * index) / chunks.length - performance.now());
     }
   });
@@ -86,7 +88,8 @@ export async function watchers(report) {
   for (const { name, line, texts } of cases) {
     const chunks = chunksOf(line);
     const base = await medianOf(() => timeSession(chunks));
-    const added = await medianOf(() => timeObservers(chunks, texts, base));
+    const idle = await medianOf(() => timeObservers(chunks, undefined, base));
+    const added = (await medianOf(() => timeObservers(chunks, texts, base))) - idle;
     const share = (100 * added) / base;
     report.figure(name, `${round(share)}% (${round(added)} of ${round(base)} ms)`, 'at most 5%', share <= 5);
   }
