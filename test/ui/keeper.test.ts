@@ -68,7 +68,13 @@ describe('sessions and their window', () => {
     await editor.updateSettings({ ...Object.fromEntries(changed.map((key) => [key, undefined])), ...KEEP });
     await execute(editor, 'workbench.action.closeAllEditors');
     await execute(editor, 'workbench.action.closePanel');
-    await until(keepers, []);
+    // While we were its default profile, the editor may have asked for a terminal to fill the emptied panel.
+    const isKeeperGone = async () => {
+      await editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
+      return keepers().length === 0;
+    };
+    await waitFor(isKeeperGone, 'the keeper to exit', { explain: () => editor.processes() });
+    await closeTabs(editor);
   });
 
   it('come back as they were after a reload, a killed extension host and a closed window [main] [all editors]', async () => {
