@@ -16,9 +16,9 @@ import { ports, startAll } from './runs';
 import { SHAPES } from './shapes';
 import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
-import { portPolling, watchers } from './watchers';
+import { watchers } from './watchers';
 
-const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, portPolling, attach };
+const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, attach };
 const IN_EDITOR = {
   floods,
   builtIn,

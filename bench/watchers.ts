@@ -1,11 +1,8 @@
-// What it costs to observe runs: reading their output for verdicts and addresses, and polling their ports.
+// What it costs to read a run's output for verdicts and addresses.
 
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { PrintedAddresses } from '../src/core/run/addresses';
-import { listeningPorts } from '../src/core/run/ports';
 import { Watch } from '../src/core/run/watch';
 import { Registry } from '../src/core/session/registry';
 import { inHome, requestFor, script } from '../test/support/sessions';
@@ -93,19 +90,4 @@ export async function watchers(report) {
     const share = (100 * added) / base;
     report.figure(name, `${round(share)}% (${round(added)} of ${round(base)} ms)`, 'at most 5%', share <= 5);
   }
-}
-
-export async function portPolling(report) {
-  report.heading('Reading the ports of 20 quiet Node servers, each once a second');
-  const source = `require('net').createServer().listen(0, '127.0.0.1', console.log); process.stdin.on('end', process.exit).resume()`;
-  const servers = Array.from({ length: 20 }, () => spawn(process.execPath, ['-e', source]));
-  await Promise.all(servers.map((server) => once(server.stdout, 'data')));
-  async function poll(seconds) {
-    for (let count = 0; count < seconds; count++) {
-      await Promise.all([delay(1000), ...servers.map(({ pid }) => listeningPorts([pid]))]);
-    }
-  }
-  await poll(10);
-  report.atMost('CPU', (await cpuMs(() => poll(20))) / 200, '% of a core', 2);
-  for (const server of servers) server.stdin.end();
 }

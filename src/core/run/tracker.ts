@@ -7,6 +7,7 @@ import { type CommandResult, RESUMES_JOB } from '../session/activity';
 import type { Declaration } from './declaration';
 import type { Admission } from './members';
 import { Run } from './run';
+import { Schedule } from './schedule';
 import { isUnderWay, type LineEnd, type Machine, next, NO_RUN, type RunEvent } from './state';
 import { Stopper } from './stopper';
 import type { ShellSession, Typist } from './typist';
@@ -61,6 +62,7 @@ export class Tracker {
   private atPrompt: { snapshot?: TerminalSnapshot } | undefined;
   private wasAtPrompt = false;
   private readonly observing = new Mutex();
+  private readonly schedule = new Schedule();
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
 
@@ -226,12 +228,12 @@ export class Tracker {
       }
       if (isCurrent()) this.conclude(run);
       const delayMs = this.nextDelayMs;
-      // On a grid, so that the snapshots of all sessions share their reading.
-      if (delayMs) this.observeWithin(delayMs - (Date.now() % delayMs));
+      if (delayMs) this.observeWithin(this.schedule.untilNext(delayMs));
     });
   }
 
   dispose(): void {
+    this.schedule.dispose();
     clearTimeout(this.timer);
     this.run?.dispose();
     this.suspended?.dispose();

@@ -16,6 +16,9 @@ import type { StoppedSession, StoppedSessions } from './stopped';
 /** The keys that a keeper of an earlier release would ignore. */
 const SUPERVISED_KEYS = ['dependsOn', 'ready', 'restartOnFailure', 'envFile', 'brokenWhen', 'fixedWhen'] as const;
 
+/** The pause after each session of a batch, in which its shell reads its start-up files. */
+const REST_MS = 25;
+
 /** What a window knows of tabs, which the sessions that it starts need. */
 export interface TabFacts {
   likelySize(): Partial<Size>;
@@ -138,7 +141,7 @@ export class Starter {
       }
     });
     // Starting a shell takes milliseconds, so hundreds in a row would hold up every other extension.
-    await delay(0);
+    await delay(REST_MS);
   }
 
   private liveOf(folder: Folder, declaration: Declaration): SessionState | undefined {
