@@ -156,7 +156,8 @@ describe('Search and Show Output', () => {
     const lost = await detached('lost');
     await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 1 });
     const [behind, front] = [await detached('behind'), await detached('front')];
-    const tabs = () => editor.page.locator('.tabs-container .tab .label-name').allTextContents();
+    const tabs = () =>
+      editor.inHost(({ window }) => window.tabGroups.all.flatMap((group) => group.tabs.map(({ label }) => label)));
     await runIn(behind, 'seq 500');
     for (const id of [lost, behind, front]) {
       await editor.inHost((vscode, _, id) => vscode.commands.executeCommand('operatorTerminal.showOutput', id), id);
