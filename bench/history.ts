@@ -30,17 +30,11 @@ export async function stalls(editor, report) {
         await editor.page.setViewportSize({ ...viewport, width: viewport.width - 100 });
         await waitFor(async () => (await columns()) < before, 'the new size', SLOW);
       },
-      async 'Show Output'() {
-        await execute(editor, 'operatorTerminal.showOutput', id);
-        const lines = () => editor.inHost((vscode) => vscode.window.activeTextEditor?.document.lineCount ?? 0);
-        await waitFor(async () => (await lines()) >= 100_000, 'the document', SLOW);
-      },
     };
     for (const [name, action] of Object.entries(actions)) {
       const { longest } = await delaysDuring(editor, () => action().then(() => delay(SETTLE_MS)));
       report.atMost(`${backend}: ${name}`, longest, 'ms', 100 * allowance(backend));
     }
-    await execute(editor, 'workbench.action.closeAllEditors');
     await endEverything(editor);
     await editor.page.setViewportSize(viewport);
   }

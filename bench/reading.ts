@@ -6,6 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { waitFor } from '../test/support/until';
 import { execute, write } from '../test/support/workbench';
 import { allowance, BACKENDS } from './report';
+import { retained } from './resources';
 import { delaysDuring, endEverything, runInSessions, useBackend } from './terminals';
 
 const MB = 1024 * 1024;
@@ -25,15 +26,8 @@ async function sessionWith(editor, mebibytes, command) {
 
 const filling = (mebibytes) => `for i in $(seq ${Math.ceil(mebibytes / FILE_MB)}); do cat coloured.txt; done`;
 
-/** The extension host's heap and buffers after a full collection, in megabytes. */
-async function retained(editor) {
-  const bytes = await editor.inHost(async () => {
-    require('node:v8').setFlagsFromString('--expose-gc');
-    const collect = require('node:vm').runInNewContext('gc');
-    for (let pass = 0; pass < 3; pass++) await collect({ type: 'major', execution: 'async' });
-    const { heapUsed, external } = process.memoryUsage();
-    return heapUsed + external;
-  });
+async function retainedMb(editor) {
+  const bytes = await retained(editor);
   return bytes / MB;
 }
 
@@ -91,18 +85,18 @@ async function longHistory(editor, report, backend, mebibytes) {
   // Each letter of the query matches another line first, so that the row which is timed comes from the last letter.
   const id = await sessionWith(editor, mebibytes, `${filling(mebibytes)}; printf 'zebr%s\\n' a i`);
   const most = (target) => target * allowance(backend);
-  await retained(editor);
+  await retainedMb(editor);
   let first;
   const growth = await growthDuring(editor, async () => (first = await typeQuery(editor, 'zebra', 'zebra')));
   await editor.press('Escape');
   report.atMost(`${backend}, ${mebibytes} MiB: five letters in Search`, growth, 'MB more', most(50));
   report.atMost('  first results', first, 'ms', most(200));
 
-  const before = await retained(editor);
+  const before = await retainedMb(editor);
   const { longest } = await delaysDuring(editor, () => showOutput(editor, id));
   await closeOutput(editor);
   report.atMost('  Show Output, longest stall', longest, 'ms', most(100));
-  report.atMost('  kept after it is closed', (await retained(editor)) - before, 'MB', 1);
+  report.atMost('  kept after it is closed', (await retainedMb(editor)) - before, 'MB', 1);
 }
 
 async function longLine(editor, report, backend) {

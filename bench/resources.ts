@@ -10,7 +10,7 @@ const FULL_HISTORIES = { 'short lines': 'seq 250000', 'coloured lines': 'head -n
 const CPU_SAMPLE_MS = 1000;
 
 /** The extension host's heap and buffers after a full collection. */
-function retained(editor) {
+export function retained(editor) {
   return editor.inHost(async () => {
     require('node:v8').setFlagsFromString('--expose-gc');
     const collect = require('node:vm').runInNewContext('gc');

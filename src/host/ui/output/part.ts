@@ -16,7 +16,7 @@ import type { SessionCalls } from '../../../core/session/backend';
 /** A history of the default size fits, with its screen. The editor takes a document in one step, and stalls on more. */
 export const PART_BYTES = 1.25 * 1024 * 1024;
 /** Each line costs the editor time too. So where the whole history cannot be shown anyway, a part has no more lines. */
-export const PART_LINES = 25_000;
+export const PART_LINES = 15_000;
 /** The editor draws only the first 10,000 characters of a line, so a part starts near a match that is past this. */
 const MAX_MATCH_COLUMN = 5000;
 const COLUMNS_BEFORE_MATCH = 1000;
