@@ -12,7 +12,7 @@ const ADDS_NOTHING = '\x04\x0c\x1a';
 
 /** Follows the user's keys, to know whether anything is typed at the prompt. In doubt, something is. */
 export class TypedText {
-  /** How many characters the line has. After a key whose effect is unknown, such as Up or Tab, it is infinite. */
+  /** The most characters that the line can have. After a key whose effect is unknown, such as Up or Tab, it is infinite. */
   private length = 0;
   /** Enter was pressed at a prompt, and the shell has neither run the line nor shown a new prompt: it wants more. */
   awaitsMore = false;
@@ -30,7 +30,7 @@ export class TypedText {
   handleKeys(keys: string): void {
     const typed = keys.replace(PASTES, '\t').replace(REPORTS, '');
     if (!typed) return;
-    if (this.promptColumn !== undefined) this.length = this.isPresent ? Infinity : 0;
+    if (this.promptColumn !== undefined && !this.isPresent) this.length = 0;
     this.promptColumn = undefined;
     if (this.phase === 'promptBegun') this.phase = 'prompt';
     const lines = typed.split(ENDS_LINE);

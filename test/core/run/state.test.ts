@@ -115,5 +115,7 @@ describe('Text at the prompt', () => {
     assert.equal(text.isPresent, false);
     column = 3;
     assert.equal(text.isPresent, true);
+    text.handleKeys('\x15');
+    assert.equal(text.isPresent, false);
   });
 });

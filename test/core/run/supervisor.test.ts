@@ -68,7 +68,8 @@ describeSessions('Readiness', () => {
     const [api, web] = await Promise.all(
       ['api', 'web'].map((name) => openDeclared(user, { name, command: `echo ${name} >> log`, dependsOn: ['db'] })),
     );
-    await db.has({ status: 'busy' });
+    await db.sees('633;C');
+    await db.has({ command });
     assert.equal(db.state.run.state, 'starting');
     await user.backend.stop(web.id, PATIENT);
     openGate();
