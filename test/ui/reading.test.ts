@@ -138,7 +138,7 @@ describe('Search and Show Output', () => {
     await until(drawn, /test\$/);
     await runIn(id, "seq -f '%060.0f' 30000; printf '%030000d fa%s\\n' 0 raway; seq -f '%060.0f' 30001 70000");
     await until(drawn, /070000/);
-    await until(async () => Math.round((4 * (await text()).length) / MIB), 5);
+    await until(async () => Math.round((await text()).split('\n').length / 100), 150);
     assert.match(await text(), /^\[Earlier output is left out\. Search/);
     await until(status, 'Newest output only');
 

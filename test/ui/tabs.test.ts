@@ -170,9 +170,10 @@ describe('tabs', () => {
     await editor.palette('Operator Terminal: New Session');
     await editor.waitForNotification(/limit of 1 .*operatorTerminal\.maxTerminalsPerWorkspace/);
     assert.equal((await tabNames(editor)).length, 1);
+    const [ended] = await sessions(editor);
     await editor.clickButton('End a Session');
     await editor.pick('attached');
-    await until(attached, []);
+    await until(async () => (await sessions(editor)).map(({ id, attached }) => attached && id !== ended.id), [true]);
     await editor.updateSettings({ 'operatorTerminal.maxTerminalsPerWorkspace': undefined });
   });
 
@@ -238,9 +239,10 @@ describe('tabs', () => {
       await editor.press('Control+Shift+`');
       await editor.waitForNotification(/limit of 1 /);
       assert.deepEqual([await attached(), (await tabNames(editor)).length], [[true], 1]);
+      const [ended] = await sessions(editor);
       await editor.clickButton('End a Session');
       await editor.pick('attached');
-      await until(attached, []);
+      await until(async () => (await sessions(editor)).map(({ id, attached }) => attached && id !== ended.id), [true]);
     });
 
     it('are refused, and the commands and the view go, when the extension is turned off', async () => {
