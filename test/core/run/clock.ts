@@ -8,7 +8,8 @@ export function useClock(): { pass(ms: number): Promise<void> } {
   let now = 0;
 
   beforeEach(() => {
-    performance.now = () => now;
+    // Node 18 does not let it be assigned.
+    Object.defineProperty(performance, 'now', { value: () => now, configurable: true });
     Object.assign(globalThis, {
       setTimeout(callback: () => void, ms: number) {
         const timer = { at: now + Math.max(ms, 1), callback, unref: () => timer };
