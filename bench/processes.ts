@@ -53,7 +53,7 @@ export async function watchdog(report) {
 }
 
 export async function looks(report) {
-  report.heading('Looks at the foreground job under steady output');
+  report.heading('Process snapshots under steady output');
   const user = inMemory();
   const shell = await user.prompt();
   await shell.run(`"${process.execPath}" -e 'setInterval(() => console.log(6 * 7), 10)'`, '42');

@@ -48,17 +48,24 @@ export function openDeclared(user: User, given: Partial<Declaration>, { shell = 
   return user.integrated(shell, options, startup);
 }
 
-/** A port on which nobody listens now. */
+/** Below the range from which the system hands out ports, and apart for test files that run side by side. */
+let nextPort = 10_000 + (process.pid % 400) * 50;
+
+/** A port on which nobody listens now, and that this process has not been given before. */
 export async function freePort(): Promise<number> {
-  const server = createServer();
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const { port } = server.address() as { port: number };
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+  for (;;) {
+    const port = nextPort++;
+    const server = createServer();
+    const isFree = await new Promise((resolve) =>
+      server.on('error', () => resolve(false)).listen(port, '127.0.0.1', () => resolve(true)),
+    );
+    await new Promise((resolve) => server.close(resolve));
+    if (isFree) return port;
+  }
 }
 
 /** A command that listens on a port of loopback, after `before` has succeeded. */
 export function listenCommand(port: number, before = 'true'): string {
-  writeFileSync(inHome('listen.js'), "require('net').createServer().listen(Number(process.argv[2]), '127.0.0.1');");
-  return `${before} && ${process.execPath} ~/listen.js ${port}`;
+  writeFileSync(inHome(`listen-${port}.js`), `require('net').createServer().listen(${port}, '127.0.0.1');`);
+  return `${before} && ${process.execPath} ~/listen-${port}.js`;
 }

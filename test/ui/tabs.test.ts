@@ -133,8 +133,8 @@ describe('tabs', () => {
 
   describe('and the view', () => {
     const header = () => editor.page.locator('.pane-header', { hasText: 'Terminal Sessions' });
-    before(() => header().click());
-    after(() => header().click());
+    before(() => header().click({ position: { x: 40, y: 10 } }));
+    after(() => header().click({ position: { x: 40, y: 10 } }));
 
     it('take the keys after a click on their row', async () => {
       await newSession(editor);
