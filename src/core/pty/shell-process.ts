@@ -32,7 +32,7 @@ export function lookUpFailed(cause: unknown): TerminalError {
 export class ShellProcess {
   hasExited = false;
   readonly source = system.source;
-  /** Known from the first look on. */
+  /** Known from the first process snapshot on. */
   started: number | undefined;
 
   constructor(

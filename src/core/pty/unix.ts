@@ -79,7 +79,7 @@ export class UnixPty implements Pty {
     this.shell = new ShellProcess(this.pid, ({ foreground }) => watchdog.noteForeground(this.shell, foreground));
     this.launched = [shell, ...args];
     watchdog.watch(this.shell);
-    // The first look notes the shell's start time. If it fails, the next one does.
+    // The first process snapshot notes the shell's start time. If it fails, the next one does.
     this.shell.look().catch(() => undefined);
 
     const slavePath = child.pty;

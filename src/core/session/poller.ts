@@ -1,8 +1,8 @@
 /** How long after a cause, such as Enter, the processes have usually changed. */
 const SOON_MS = 100;
-/** A program that prints nothing may still be starting at the first look, so a second one follows. */
+/** A program that prints nothing may still be starting at the first process snapshot, so a second one follows. */
 const FOLLOW_UP_MS = 600;
-/** The time between looks while there is only output. Each look starts a process on macOS. */
+/** The time between process snapshots while there is only output. Each starts a process on macOS. */
 const STEADY_MS = 1000;
 
 /**

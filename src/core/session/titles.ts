@@ -3,7 +3,7 @@ import { shortenConsoleTitle } from '../pty/windows-title';
 
 const MAX_TITLE_LENGTH = 256;
 
-/** The newest title, and who set it. Output does not say who, so the next look at the processes decides. */
+/** The newest title, and who set it. Output does not say who, so the next process snapshot decides. */
 type Newest =
   | { owner: 'undecided'; text: string }
   | { owner: 'shell'; text: string }
