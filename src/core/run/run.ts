@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { preciseNow } from '../base/time';
 import type { TerminalSnapshot } from '../pty/pty';
 import { addressesOf, PrintedAddresses } from './addresses';
 import type { Declaration } from './declaration';
@@ -19,7 +20,7 @@ export interface RunHost {
 
 /** What is known of one command line and its processes: who they are, their ports, and what their output says. */
 export class Run {
-  readonly startedAt = performance.timeOrigin + performance.now();
+  readonly startedAt = preciseNow();
   readonly members: Members;
   ports: number[] = [];
   hasStaleEnv = false;

@@ -67,7 +67,8 @@ export class Stopper {
   }
 
   /** `isLineOpen` says that the shell is still waiting for the command. */
-  handleSnapshot(isLineOpen: boolean, now = performance.now()): void {
+  handleSnapshot(isLineOpen: boolean): void {
+    const now = performance.now();
     const isDue = (ms: number): boolean => this.isHurried || now - this.stepAt >= ms;
     const enter = (step: Step): void => {
       [this.step, this.stepAt] = [step, now];

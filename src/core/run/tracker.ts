@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
+import { preciseNow } from '../base/time';
 import type { TerminalSnapshot } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
 import { CTRL_C } from '../screen/sequences';
@@ -303,7 +304,7 @@ export class Tracker {
 
   /** For when no mark ends the line. It must hold twice: between two jobs, the shell is in front for a moment. */
   private isBackAtPrompt(run: Run): boolean {
-    const quietMs = Math.min(this.typist.silenceMs, performance.timeOrigin + performance.now() - run.startedAt);
+    const quietMs = Math.min(this.typist.silenceMs, preciseNow() - run.startedAt);
     const isQuiet = quietMs > (this.line.awaitsMark ? NOT_RUN_MS : run.members.all.length > 0 ? 0 : UNMARKED_END_MS);
     const wasAtPrompt = this.wasAtPrompt;
     this.wasAtPrompt = isQuiet && run.members.foreground === undefined && this.typist.isAtPrompt;

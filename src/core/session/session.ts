@@ -3,6 +3,7 @@ import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import type { Log } from '../base/events';
 import { clampSize, DEFAULT_SIZE, sameSize, type Size } from '../base/size';
+import { preciseNow } from '../base/time';
 import { Feed } from '../feed/feed';
 import { isInterrupt } from '../pty/input';
 import type { Exit, Pty } from '../pty/pty';
@@ -356,9 +357,4 @@ function initialState(id: string, spec: SessionSpec, size: Size): OwnState {
     hasRung: false,
     hasUnseenResult: false,
   };
-}
-
-/** Milliseconds since 1970, with a fraction, so that sessions keep the order in which they started or detached. */
-function preciseNow(): number {
-  return performance.timeOrigin + performance.now();
 }

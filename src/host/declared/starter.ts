@@ -28,7 +28,7 @@ export interface TabFacts {
 
 /** One click's worth of starting. Stop All and End All cancel what it has not yet done. */
 export interface Batch {
-  /** The session of each entry or remembered session that has one by now, by its name or key. */
+  /** The session of each entry or remembered session that has one by now. */
   started: Map<DeclaredSession | StoppedSession, SessionState>;
   failed: { folder: Folder; label: string; error: unknown }[];
   /** Folder keys, and the ids of single sessions. */
@@ -120,7 +120,8 @@ export class Starter {
     for (const { id } of states.sort((a, b) => rankOf(b) - rankOf(a))) {
       // A session that has ended meanwhile needs no stopping.
       await this.sessions.stop(id, { graceMs: graceMsIn(folder), inOrder: true }).catch((error) => {
-        if (this.sessions.find(id)?.exit === undefined && this.sessions.find(id)) throw error;
+        const state = this.sessions.find(id);
+        if (state && !state.exit) throw error;
       });
       await delay(0);
     }
@@ -176,7 +177,12 @@ export class Starter {
     const keeps = followsMemory ? 'never' : needsSupervisor ? 'supervised' : 'always';
     const isKept = keeps !== 'never' && (await this.sessions.canKeep(keeps));
     const options: OpenOptions = {
-      ...{ name, icon, color, env, adopt: true, size: this.tabs.likelySize() },
+      name,
+      icon,
+      color,
+      env,
+      adopt: true,
+      size: this.tabs.likelySize(),
       keeps: isKept ? keeps : 'never',
       command: recipe.command ? { line: recipe.command, submit: entry.command !== undefined } : undefined,
       declaration: this.within(folder, entry, isKept),

@@ -13,6 +13,7 @@ import { distinctLabelOf, MAX_NAME_LENGTH } from '../sessions/labels';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
 import { restart } from './commands/stopping';
+import { listAtMost } from './lists';
 import { describeProblem, describeWait, listNames } from './run-words';
 
 /** Failures share a notification until none has come for this long, and for at most the second time. */
@@ -24,7 +25,6 @@ type NoticeOf<Kind extends Notice['kind']> = Extract<Notice, { kind: Kind }>;
 
 interface Failure {
   state: SessionState;
-  label: string;
   text: string;
   buttons: Buttons;
 }
@@ -48,7 +48,7 @@ export class RunNotifications implements vscode.Disposable {
     if (cannotStart) {
       const folder = state.declared && folderOf(state);
       const buttons = folder ? { [vscode.l10n.t('Open Setting')]: () => openSetting(folder), ...show } : show;
-      this.gather({ state, label, text: `${label}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
+      this.gather({ state, text: `${label}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
       return true;
     }
     const result = notices.find(
@@ -63,7 +63,7 @@ export class RunNotifications implements vscode.Disposable {
     if (setting('notifyWhenDetached') && !(state.tab && (await this.services.tabs.isInSight(state.id)))) {
       const canRestart = !state.exit && state.restartLine && (!state.declared?.command || notices.some(isRunFailure));
       const buttons = canRestart ? { ...show, [vscode.l10n.t('Restart')]: () => this.restartIfSame(state) } : show;
-      this.gather({ state, label, text, buttons });
+      this.gather({ state, text, buttons });
     }
     return true;
   }
@@ -143,12 +143,11 @@ export class RunNotifications implements vscode.Disposable {
     this.failures.clear();
     if (failures.length === 1) warn(failures[0].text, failures[0].buttons);
     if (failures.length <= 1) return;
-    const more = failures.length > MAX_LISTED ? [vscode.l10n.t('…and {0} more', failures.length - MAX_LISTED)] : [];
-    const texts = failures.slice(0, MAX_LISTED).map(({ text }) => asText(text, 160));
+    const texts = listAtMost(MAX_LISTED, failures, ({ text }) => asText(text, 160));
     const restartEach = async (): Promise<void> => {
       for (const { buttons } of failures) await buttons[vscode.l10n.t('Restart')]?.();
     };
-    warn(vscode.l10n.t('{0} sessions are failing. {1}', failures.length, [...texts, ...more].join(' — ')), {
+    warn(vscode.l10n.t('{0} sessions are failing. {1}', failures.length, texts.join(' — ')), {
       [vscode.l10n.t('Show')]: () => vscode.commands.executeCommand(`${VIEW_ID}.focus`),
       ...(failures.some(({ buttons }) => vscode.l10n.t('Restart') in buttons) && {
         [vscode.l10n.t('Restart')]: restartEach,

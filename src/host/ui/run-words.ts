@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { Problem, RunInfo, Wait } from '../../core/run/info';
 import { asText } from '../text';
 import { formatTimeRunning } from './durations';
+import { listAtMost } from './lists';
 
 const MAX_NAMES = 3;
 const MAX_PORTS = 4;
@@ -58,8 +59,7 @@ export function describeProblem({ kind, count }: Partial<Problem> = {}): string 
 }
 
 export function listNames(names: string[], max = MAX_NAMES): string {
-  const more = names.length > max ? [vscode.l10n.t('…and {0} more', names.length - max)] : [];
-  return [...names.slice(0, max).map((name) => asText(name, 80)), ...more].join(', ');
+  return listAtMost(max, names, (name) => asText(name, 80)).join(', ');
 }
 
 /** Those on which the run listens, or else that of the first address that it printed. */

@@ -4,6 +4,7 @@ import { commandId } from '../ids';
 import { labelOf } from '../sessions/labels';
 import type { Sessions } from '../sessions/sessions';
 import { isFailing, SEPARATOR, withRows } from './facts';
+import { listAtMost } from './lists';
 
 const MAX_TOOLTIP_SESSIONS = 10;
 /** Changes that come within this time, as in Start All, make one update. */
@@ -67,7 +68,5 @@ function showDetached(item: vscode.StatusBarItem, states: SessionState[]): void 
 }
 
 function listed(heading: string, states: SessionState[]): string {
-  const more =
-    states.length > MAX_TOOLTIP_SESSIONS ? [vscode.l10n.t('…and {0} more', states.length - MAX_TOOLTIP_SESSIONS)] : [];
-  return [heading, ...states.slice(0, MAX_TOOLTIP_SESSIONS).map(labelOf), ...more].join('\n');
+  return [heading, ...listAtMost(MAX_TOOLTIP_SESSIONS, states, labelOf)].join('\n');
 }

@@ -3,6 +3,7 @@ import { endableIdle, isBusy, type SessionState } from '../../../core/session/ba
 import type { Sessions } from '../../sessions/sessions';
 import { asText } from '../../text';
 import { labelOf } from '../../sessions/labels';
+import { listAtMost } from '../lists';
 
 const MAX_LISTED = 12;
 
@@ -10,8 +11,7 @@ const MAX_LISTED = 12;
 export async function confirmEnd(sessions: Sessions, states: SessionState[], question: string): Promise<boolean> {
   const busy = (await inspectAll(sessions, states)).filter(isBusy);
   if (busy.length === 0) return true;
-  const lines = busy.slice(0, MAX_LISTED).map((state) => `${labelOf(state)} — ${describeWork(state)}`);
-  if (busy.length > MAX_LISTED) lines.push(vscode.l10n.t('…and {0} more', busy.length - MAX_LISTED));
+  const lines = listAtMost(MAX_LISTED, busy, (state) => `${labelOf(state)} — ${describeWork(state)}`);
   lines.push('', vscode.l10n.t('Ending a session erases its history. Stop Command keeps the shell and its history.'));
   const options = { modal: true, detail: lines.join('\n') };
   return (await vscode.window.showWarningMessage(question, options, vscode.l10n.t('End'))) !== undefined;

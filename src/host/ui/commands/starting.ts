@@ -16,6 +16,7 @@ import type { Services } from '../../services';
 import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions/folders';
 import { setting } from '../../sessions/settings';
 import { asText } from '../../text';
+import { listAtMost } from '../lists';
 import { holdPlace } from '../selection';
 import { tellOfProblems } from '../setting-problems';
 import { folderFor, showFor, targetOf } from './arguments';
@@ -114,7 +115,7 @@ async function startInBatch({ starter }: Services, work: (batch: Batch) => Promi
   for (const key of new Set(batch.failed.map(({ folder }) => folder.key))) {
     const failed = batch.failed.filter(({ folder }) => folder.key === key);
     const { folder } = failed[0];
-    const overLimit = failed.filter(({ error }) => isAtLimit(error)).map(({ label }) => asText(label, 80));
+    const overLimit = failed.filter(({ error }) => isAtLimit(error)).map(({ label }) => label);
     const errors = failed.map(({ error }) => error).filter((error) => !isAtLimit(error));
     const ofSetting = errors.filter(isAboutSetting);
     tellOfProblems(folder, ofSetting);
@@ -133,12 +134,11 @@ function isAboutSetting(error: unknown): error is TerminalError {
 }
 
 function tellOfLimit(folder: Folder, labels: string[]): void {
-  const more = labels.length > MAX_LISTED ? [vscode.l10n.t('…and {0} more', labels.length - MAX_LISTED)] : [];
   const message = vscode.l10n.t(
     'Not started, because {0} has reached its limit of {1} live sessions: {2}. End one, or raise operatorTerminal.maxTerminalsPerWorkspace.',
     asText(folder.name),
     setting('maxTerminalsPerWorkspace', folder.uri),
-    [...labels.slice(0, MAX_LISTED), ...more].join(', '),
+    listAtMost(MAX_LISTED, labels, (label) => asText(label, 80)).join(', '),
   );
   const answer = vscode.window.showWarningMessage(message, vscode.l10n.t('End a Session'));
   const end = (): unknown => vscode.commands.executeCommand(commandId('end'), { folderKey: folder.key });
