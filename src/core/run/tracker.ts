@@ -218,7 +218,9 @@ export class Tracker {
       if (!run || !this.session.hasShell) return;
       const { monitor } = this.session;
       const { admits } = line;
-      if (admits === 'closing' || line.awaitsMark || this.stopper || this.wasAtPrompt) await monitor.refresh();
+      // Just after a line, the prompt's hooks would make the session look busy. So its jobs are read only if needed.
+      const needsJobs = admits === 'closing' && (STARTS_JOB.test(line.text) || line.result?.wasSuspended);
+      if (needsJobs || line.awaitsMark || this.stopper || this.wasAtPrompt) await monitor.refresh();
       const snapshot = await this.takeSnapshot();
       // A mark that came meanwhile has asked for a new snapshot.
       const isCurrent = (): boolean =>
