@@ -49,5 +49,5 @@ export async function runSelectedTests(): Promise<void> {
 /** One line: the test, the line of it that failed, and the start of the message. */
 function summarize(title: string, { message, stack }: Error): string {
   const place = stack?.match(/[\w.-]+\.test\.ts:\d+/)?.[0];
-  return `${title}${place ? ` (${place})` : ''}: ${String(message).replace(/\s+/g, ' ').slice(0, 300)}`;
+  return `${title}${place ? ` (${place})` : ''}: ${String(message).replace(/\s+/g, ' ').slice(0, 600)}`;
 }

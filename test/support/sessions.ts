@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { inspect, isDeepStrictEqual } from 'node:util';
 import type { Backend, SessionEvent, OpenRequest, SessionState } from '../../src/core/session/backend';
 import { integrate } from '../../src/core/launch/integration';
 import type { Launch } from '../../src/core/pty/pty';
@@ -98,10 +98,15 @@ export function until<T>(condition: () => T | Promise<T>, description: string, e
   return waitFor(condition, description, { intervalMs: 5, timeoutMs: 15_000, explain });
 }
 
+/** One column of `ps`, which is empty once the process has gone. */
+function processField(pid: number, field: string): string {
+  assert.ok(pid > 1, `${pid} is not the pid of a process of ours`);
+  return spawnSync('ps', ['-o', `${field}=`, '-p', String(pid)], { encoding: 'utf8' }).stdout;
+}
+
 /** A zombie does not count: not every container has an init that reaps orphans. */
 export function isRunning(pid: number): boolean {
-  assert.ok(pid > 1, `${pid} is not the pid of a process of ours`);
-  return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
+  return /^\s*[^Z\s]/.test(processField(pid, 'stat'));
 }
 
 export async function untilGone(...pids: number[]): Promise<void> {
@@ -212,15 +217,18 @@ export class Shell {
     return this.sees(pattern, from);
   }
 
-  /** Runs `before; exec sleep` as a job, and gives its pid once `before` is done. */
+  /** Runs `before; exec sleep` as a job, and gives its pid once `sleep` runs. Until then, `sh` can lose a Ctrl-C. */
   async job(before = ':', { prefix = '', suffix = '' } = {}): Promise<number> {
     const line = `${prefix} sh -c '${before}; echo "job $$." >/dev/tty; exec sleep 600' ${suffix}`;
-    return Number(await this.run(line, /job (\d+)\./));
+    const pid = Number(await this.run(line, /job (\d+)\./));
+    await until(() => !/sh$/m.test(processField(pid, 'comm')), `process ${pid} to become sleep`);
+    return pid;
   }
 
   async has(facts: Partial<SessionState>): Promise<void> {
-    const isSo = () => Object.entries(facts).every(([name, value]) => isDeepStrictEqual(this.state[name], value));
-    await until(isSo, `the state ${JSON.stringify(facts)}`, () => this.state);
+    const found = () => Object.fromEntries(Object.keys(facts).map((name) => [name, this.state[name]]));
+    const explain = () => [found(), this.output.slice(-200), this.state];
+    await until(() => isDeepStrictEqual(found(), facts), `the state ${inspect(facts)}`, explain);
   }
 
   async exit() {

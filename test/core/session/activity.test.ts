@@ -156,7 +156,7 @@ describeBackends('What a session is doing', (start) => {
   it('has the address that the running command printed, and not one that was typed, until the command ends', async () => {
     const shell = await integrated(await start());
     await shell.write(`: http://localhost:1/ ; printf 'Local: http://local%s:\\e[1m5173\\e[22m/\\n' host; sleep 600\r`);
-    await shell.has({ url: 'http://localhost:5173/' });
+    await shell.has({ url: 'http://localhost:5173/', program: 'sleep' });
     await shell.write('\x03');
     await shell.has({ url: undefined });
   });
@@ -190,9 +190,9 @@ for (const name of ['bash', 'zsh', 'fish']) {
       await shell.write('\x1a');
       await shell.has({ status: 'busy', jobs: [{ state: 'suspended', command: 'sleep 600' }] });
       const other = await inMemory().integrated(name);
-      await other.write(name === 'fish' ? 'while true; end\r' : 'read line\r');
+      await other.write(name === 'fish' ? 'while not test -e gate; end\r' : 'until [ -e gate ]; do :; done\r');
       await other.has({ status: 'busy', isAtPrompt: false });
-      await other.write('\x03');
+      openGate();
       await other.has({ status: 'idle' });
       await other.write('exec sleep 600\r');
       await other.has({ status: 'busy', command: 'sleep 600', restartLine: undefined });
