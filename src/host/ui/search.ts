@@ -37,15 +37,15 @@ export function pickMatch(sessions: Sessions): Promise<Found | undefined> {
     picker.busy = true;
     let shown: Item[] = [];
     const states = query ? sessions.list().sort((a, b) => lastActiveAt(b) - lastActiveAt(a)) : [];
-    await searcher.search(states, query, (groups, isDone) => {
+    const isDone = await searcher.search(states, query, (groups) => {
       const noMatches = query ? [{ label: vscode.l10n.t('No matches'), alwaysShow: true }] : [];
       // A new list sends the picker's focus to the top, so the focus is put back where the user has moved it.
       const belowTop = shown.filter((item) => item.found).slice(1);
       const chosen = belowTop.find((item) => picker.activeItems.includes(item))?.found?.match;
       picker.items = shown = groups.length > 0 ? groups.flatMap(itemsOfGroup) : noMatches;
       if (chosen) picker.activeItems = shown.filter((item) => item.found?.match === chosen).slice(0, 1);
-      picker.busy = !isDone;
     });
+    if (isDone) picker.busy = false;
   };
 
   return new Promise((resolve) => {

@@ -13,8 +13,8 @@ export interface Group extends SearchResult {
   state: SessionState;
 }
 
-/** Gets the sessions that have a match, the one with the newest match first. */
-type Report = (groups: Group[], isDone: boolean) => void;
+/** Gets the sessions that have a match, the one with the newest match first. It never gets the same list twice. */
+type Report = (groups: Group[]) => void;
 
 /** Searches many sessions a page at a time. Only one page is ever under way, and a new search ends the one before. */
 export class Searcher {
@@ -23,24 +23,30 @@ export class Searcher {
 
   constructor(private readonly sessions: Pick<SessionCalls, 'search'>) {}
 
-  search(states: SessionState[], query: string, report: Report): Promise<void> {
+  /** Resolves with whether the search ran to its end. */
+  search(states: SessionState[], query: string, report: Report): Promise<boolean> {
     this.stop();
     const { signal } = (this.current = new AbortController());
     return this.paging.runExclusive(async () => {
       const groups: Group[] = states.map((state) => ({ state, total: 0, matches: [] }));
-      let reported = { at: -Infinity, total: 0 };
+      let reported: { at: number; counts?: string } = { at: -Infinity };
+      const reportChanges = (): void => {
+        const found = newestFirst(groups);
+        const counts = found.map(countOf).join();
+        if (signal.aborted || counts === reported.counts) return;
+        report(found);
+        reported = { at: performance.now(), counts };
+      };
       // Sessions take turns, so that a long history does not hold up the matches in a short one.
       const waiting = [...groups];
       for (let group = waiting.shift(); group && !signal.aborted; group = waiting.shift()) {
         await this.addPage(group, query);
         if (group.nextBeforeLine !== undefined && group.total <= MAX_MATCHES_PER_SESSION) waiting.push(group);
-        const total = groups.reduce((sum, { total }) => sum + total, 0);
-        const isDue = total > reported.total && performance.now() - reported.at >= REPORT_INTERVAL_MS;
-        if (!isDue || signal.aborted || waiting.length === 0) continue;
-        report(newestFirst(groups), false);
-        reported = { at: performance.now(), total };
+        const isDue = performance.now() - reported.at >= REPORT_INTERVAL_MS;
+        if (isDue && groups.some(({ total }) => total > 0)) reportChanges();
       }
-      if (!signal.aborted) report(newestFirst(groups), true);
+      reportChanges();
+      return !signal.aborted;
     });
   }
 
@@ -64,4 +70,9 @@ function newestFirst(groups: Group[]): Group[] {
   const newestAt = ({ matches: [{ printedAt = 0, time = 0 }], state }: Group): number =>
     Math.max(printedAt, time, state.startedAt);
   return groups.filter(({ total }) => total > 0).sort((a, b) => newestAt(b) - newestAt(a));
+}
+
+/** What the list says of a group's size. It says "at least" only if some matches are left out. */
+function countOf({ total, matches, nextBeforeLine }: Group): string {
+  return total > matches.length && nextBeforeLine !== undefined ? `${total}+` : `${total}`;
 }

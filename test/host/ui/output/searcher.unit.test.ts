@@ -23,10 +23,10 @@ function searcherOf(outputs, { ignoresOptions = false } = {}) {
   const search = async (query, ids = Object.keys(outputs)) => {
     const reports = [];
     const states = ids.map((id) => ({ id, startedAt: 0 }));
-    await searcher.search(states, query, (groups, isDone) =>
-      reports.push([isDone, ...groups.map(({ state, total, matches }) => `${state.id} ${matches.length}/${total}`)]),
+    const isDone = await searcher.search(states, query, (groups) =>
+      reports.push(groups.map(({ state, total, matches }) => `${state.id} ${matches.length}/${total}`)),
     );
-    return reports;
+    return isDone === false ? ['dropped', ...reports] : reports;
   };
   return { search, asked, stop: () => searcher.stop() };
 }
@@ -38,13 +38,19 @@ describe('searching every session', () => {
     const { search, asked } = searcherOf({ long, short: 'needle\r\nneedle\r\n' });
     const reports = await search('needle');
     assert.deepEqual(asked, ['long needle', 'short needle', 'long needle', 'long needle']);
-    assert.deepEqual(reports[0], [false, 'short 2/2']);
-    assert.deepEqual(reports.at(-1).sort(), ['long 1/1', 'short 2/2', true]);
+    assert.deepEqual(reports[0], ['short 2/2']);
+    assert.deepEqual(reports.at(-1).sort(), ['long 1/1', 'short 2/2']);
+  });
+
+  it('does not report the same matches again, since a new list moves the picker’s focus', async () => {
+    const { search } = searcherOf({ short: 'needle\r\n', other: 'hay\r\n' });
+    assert.deepEqual(await search('needle'), [['short 1/1']]);
+    assert.deepEqual(await search('absent'), [[]]);
   });
 
   it('reads no further once it has more matches than it can show', async () => {
     const { search, asked } = searcherOf({ long });
-    assert.match(String(await search('..')), /^true,long 50\/\d{5}$/);
+    assert.match(String(await search('..')), /^long 50\/\d{5}$/);
     assert.equal(asked.length, 1);
   });
 
@@ -53,16 +59,16 @@ describe('searching every session', () => {
     const first = search('n');
     await new Promise(setImmediate);
     const all = await Promise.all([first, search('ne'), search('nee')]);
-    assert.deepEqual(all, [[], [], [[true, 'long 1/1']]]);
+    assert.deepEqual(all, [['dropped'], ['dropped'], [['long 1/1']]]);
     assert.deepEqual(asked.splice(0), ['long n', 'long nee', 'long nee', 'long nee']);
     const last = search('needle');
     stop();
-    assert.deepEqual([await last, asked], [[], []]);
+    assert.deepEqual([await last, asked], [['dropped'], []]);
   });
 
   it('asks a keeper that knows no pages once, and passes over a session that has ended', async () => {
     const { search, asked } = searcherOf({ long }, { ignoresOptions: true });
-    assert.deepEqual(await search('needle', ['ended', 'long']), [[true, 'long 1/1']]);
+    assert.deepEqual(await search('needle', ['ended', 'long']), [['long 1/1']]);
     assert.equal(asked.length, 2);
   });
 });
