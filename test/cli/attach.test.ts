@@ -216,7 +216,8 @@ describeSessions('operator-terminal attach, in tmux', () => {
     await pane.sees(/^other ready>$/);
     pane.attach('work');
     await pane.sees(/cannot be attached inside itself\.\nstatus 1\./);
-    assert.equal(shell.state.tab, tab);
-    assert.ok(other.state.tab);
+    const tabOf = async ({ id }) => (await window.backend.inspect(id)).tab;
+    assert.equal(await tabOf(shell), tab);
+    assert.ok(await tabOf(other), pane.screen);
   });
 });

@@ -90,8 +90,11 @@ describe('after a reload', function () {
     await newSession(editor);
     const flag = join(editor.sandbox.home, 'impatient');
     writeFileSync(flag, '');
-    await editor.reload();
-    await editor.page.waitForEvent('load');
+    let loads = 0;
+    await Promise.all([
+      editor.page.waitForEvent('load', { predicate: () => ++loads === 2, timeout: 120_000 }),
+      editor.palette('Developer: Reload Window'),
+    ]);
     const pid = Number(readFileSync(`${flag}.pid`, 'utf8'));
     await waitFor(() => !editor.processes().some((row) => row.pid === pid), 'the first load’s terminal to end', {
       timeoutMs: 40_000,
