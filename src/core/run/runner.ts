@@ -247,7 +247,7 @@ export class Runner {
     const { declaration } = this;
     if (this.isLaunching && /^(?:cd|Set-Location) /.test(line)) return undefined;
     if (declaration?.command) {
-      const isThere = isSameDirectory(this.session.monitor.activity.knownDirectory, declaration.directory);
+      const isThere = isSameDirectory(this.session.monitor.activity.lineDirectory, declaration.directory);
       return isThere && this.isDeclared(line, declaration) ? { declaration } : undefined;
     }
     return {};

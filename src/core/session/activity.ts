@@ -82,6 +82,11 @@ export class Activity {
   private vouched: EnteredLine | undefined;
   private suspended: EnteredLine | undefined;
   private directory: string;
+  /**
+   * The shell's directory and program before its newest line ran. A snapshot can show the line's `cd` or `exec` before
+   * the mark of its start has been read, so only a snapshot from before Enter counts here.
+   */
+  private beforeLine: { directory: string; image?: string };
   private lastCommand: CommandResult | undefined;
   /** When the user last tried to stop or suspend the running command. */
   private interrupt: { at: number; suspends: boolean; lineEnteredAt?: number } | undefined;
@@ -96,6 +101,7 @@ export class Activity {
   ) {
     const { directory } = spec.launch;
     this.directory = directory;
+    this.beforeLine = { directory };
     this.first = spec.command?.submit ? { line: spec.command.line, directory } : undefined;
     this.state = { status: 'idle', isAtPrompt: false, jobs: [], currentDirectory: directory };
   }
@@ -107,6 +113,11 @@ export class Activity {
   /** The directory that the shell last reported, or was last seen in. */
   get knownDirectory(): string {
     return this.directory;
+  }
+
+  /** At the mark of a line's start, the directory in which that line began. */
+  get lineDirectory(): string {
+    return this.beforeLine.directory;
   }
 
   /**
@@ -129,6 +140,8 @@ export class Activity {
 
   handleEnter(): void {
     this.hasEnteredLine = true;
+    const image = this.phase.kind === 'prompt' ? this.processes?.image : undefined;
+    this.beforeLine = { directory: this.directory, image };
     if (this.interrupt) this.interrupt.lineEnteredAt ??= Date.now();
     if (!this.processes?.foreground) this.titles.leavePrompt();
   }
@@ -141,6 +154,7 @@ export class Activity {
   handleMark(event: CommandEvent): void {
     if (event.kind === 'directory') {
       this.directory = event.path;
+      this.beforeLine = { directory: event.path };
     } else if (event.kind === 'start') {
       this.start(event.line, event.nonce === this.spec.nonce);
     } else if (event.kind === 'line') {
@@ -206,13 +220,14 @@ export class Activity {
   }
 
   private start(line: string | undefined, hasNonce: boolean): void {
-    const entered = line?.trim() && hasNonce && isTypable(line) ? { line, directory: this.directory } : undefined;
+    const { directory, image = this.processes?.image } = this.beforeLine;
+    const entered = line?.trim() && hasNonce && isTypable(line) ? { line, directory } : undefined;
     const isResumed = entered && RESUMES_JOB.test(entered.line);
     this.vouched = isResumed ? this.suspended : entered;
     // An interrupt before Enter only threw a line away. One just after it can come before this mark has been read.
     const { at = 0, lineEnteredAt } = this.interrupt ?? {};
     if (lineEnteredAt !== undefined || Date.now() - at > MARK_DELAY_MS) this.interrupt = undefined;
-    this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image: this.processes?.image };
+    this.phase = { kind: 'running', run: { line, startedAt: Date.now() }, image };
   }
 
   /** Of several lines that were pasted together, bash reports the first, and then all so far before each further one. */

@@ -55,6 +55,41 @@ describe('The states of an activity', () => {
     assert.deepEqual([status, command, activity.lastLine], ['idle', undefined, undefined]);
   });
 
+  describe('when a snapshot shows what a line did before its mark has been read', () => {
+    it('keep the directory in which the line was entered, or typed ahead', () => {
+      for (const isTypedAhead of [false, true]) {
+        const { activity, look, mark } = follow();
+        if (isTypedAhead) activity.handleEnter();
+        mark('directory', { path: '/project' });
+        mark('prompt');
+        if (!isTypedAhead) activity.handleEnter();
+        look({ directory: '/project/web' });
+        mark('start', { line: 'cd web && serve', nonce: 'secret' });
+        assert.deepEqual([activity.lastLine.directory, look().currentDirectory], ['/project', '/project/web']);
+      }
+    });
+
+    it('still believe a snapshot from before Enter, and not what output claimed', () => {
+      const { activity, look, mark } = follow();
+      mark('prompt');
+      mark('directory', { path: '/forged' });
+      look({ directory: '/project' });
+      activity.handleEnter();
+      mark('start', { line: 'serve', nonce: 'secret' });
+      assert.equal(activity.lastLine.directory, '/project');
+    });
+
+    it('notice that the line replaced the shell', () => {
+      const { activity, look, mark } = follow();
+      mark('prompt');
+      look();
+      activity.handleEnter();
+      look({ image: 'zsh' });
+      mark('start', { line: 'exec zsh', nonce: 'secret' });
+      assert.equal(look({ image: 'zsh' }).status, 'idle');
+    });
+  });
+
   it('give a shell without marks results with no status, but none for its start-up files', () => {
     const { activity, look, results } = follow();
     for (const line of ['nvm use', 'make all']) {
