@@ -1,10 +1,11 @@
 import { sameSize, type Size } from '../base/size';
 
-/** Twenty frames a second look like motion. More would only take time from reading the program's output. */
+/** The least time between two repaints, as while a window's edge is dragged. */
 const MIN_INTERVAL_MS = 50;
 /** Describing a long history is slow. This leaves four fifths of this process's time for everything else. */
 const INTERVAL_PER_BUILD_TIME = 5;
-const MAX_REST_MS = 300;
+/** The rest between repaints while a flood goes on. Nobody can read one, and drawing it takes time from reading it. */
+const REST_MS = { least: 100, most: 300 };
 /** A flood that has paused for this long is probably over, and its end should show at once. */
 const QUIET_MS = 20;
 /** The editor announces a new size a moment before it gives it to the tab. These are the waits for that. */
@@ -38,9 +39,9 @@ export class RepaintPacer {
     this.earliest = startedAt + Math.max(MIN_INTERVAL_MS, INTERVAL_PER_BUILD_TIME * (performance.now() - startedAt));
   }
 
-  /** Waits as long as the tab took to parse the repaint, so that a flood uses at most half of the renderer's time. */
+  /** Rests for at least as long as the tab took to parse the repaint, so that a flood leaves the renderer half its time. */
   handleParsed(tookMs: number): void {
-    this.restsUntil = performance.now() + Math.min(tookMs, MAX_REST_MS);
+    this.restsUntil = performance.now() + Math.min(Math.max(tookMs, REST_MS.least), REST_MS.most);
   }
 
   /** Takes the size that the tab had when it parsed a repaint, and returns whether to paint it again. */
