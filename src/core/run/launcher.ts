@@ -90,3 +90,18 @@ function cannotEnter(directory: string, declaration: Declaration | undefined): T
     directory,
   );
 }
+
+export function replaced(program: string): TerminalError {
+  return new TerminalError(
+    'NO_SHELL',
+    'The command cannot be run, because {0} has taken the place of the shell through "exec". Remove that "exec" from the command or the start-up file, then end the session and start it again.',
+    program,
+  );
+}
+
+export function notRun(): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'The shell did not run the command, perhaps because of an unclosed quote or another mistake in it. Its tab shows why.',
+  );
+}

@@ -1,4 +1,4 @@
-// What a window can ask of a run.
+// What a window can ask of a run, and what a session holds until it can be done.
 
 import type { Declaration } from './declaration';
 
@@ -27,4 +27,20 @@ export interface StopOptions {
   inOrder?: boolean;
   /** Sends SIGKILL instead, if the run that is stopping is still the one with this `startedAt`. */
   kills?: number;
+}
+
+/** Something that is to be typed at the prompt, once nothing stands in its way. */
+export interface Request extends Pick<StartOptions, 'afterStops' | 'skipsWait'> {
+  /** `run` runs the line, and `offer` leaves it at the prompt. With no line, the shell only gets its variables. */
+  action: 'run' | 'offer';
+  line?: string;
+  /** Unset for a first command that is not declared, which runs wherever the start-up files have left the shell. */
+  directory?: string;
+  declaration?: Declaration;
+  /** The user asked for this after they last pressed a key, so a half-typed line gives way to it. */
+  discardsText: boolean;
+  /** For a retry, in milliseconds since 1970. */
+  notBefore?: number;
+  waitingSince?: number;
+  hasToldOfWait?: boolean;
 }

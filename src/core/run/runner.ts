@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { describeError, type ErrorData, TerminalError } from '../base/errors';
 import { asTypedLine } from '../launch/quoting';
@@ -7,11 +6,12 @@ import { CTRL_C } from '../screen/sequences';
 import type { EnteredLine } from '../session/activity';
 import { isSameDirectory } from '../session/monitor';
 import type { Declaration } from './declaration';
+import { stopBeforeHangUp } from './ending';
 import type { RunInfo, RunNotice, Wait } from './info';
-import { Launcher } from './launcher';
+import { Launcher, notRun, replaced } from './launcher';
 import { listenerOn } from './ports';
 import { causeOnScreen, infoOf } from './report';
-import { DEFAULT_GRACE_MS, type StartOptions, type StartOutcome, type StopOptions } from './requests';
+import { DEFAULT_GRACE_MS, type Request, type StartOptions, type StartOutcome, type StopOptions } from './requests';
 import { Retries } from './retries';
 import { isUnderWay, isUp, type Machine, stateOf } from './state';
 import { Tracker } from './tracker';
@@ -19,30 +19,11 @@ import { type ShellSession, Typist } from './typist';
 
 /** After waiting for this long, the user is told once. */
 const LONG_WAIT_MS = 60_000;
-/** The parts of End's grace after which the run gets SIGTERM, and the shell its hang-up. */
-const END_SHARES = { terminate: 2 / 3, hangUp: 5 / 6 };
-const END_POLL_MS = 20;
 
 export interface RunnerListener {
   /** `info` or `offeredLine` has changed, or what a waiting command waits for may have. */
   handleChange(): void;
   handleNotice(notice: RunNotice): void;
-}
-
-/** Something that is to be typed at the prompt, once nothing stands in its way. */
-interface Request extends Pick<StartOptions, 'afterStops' | 'skipsWait'> {
-  /** `run` runs the line, and `offer` leaves it at the prompt. With no line, the shell only gets its variables. */
-  action: 'run' | 'offer';
-  line?: string;
-  /** Unset for a first command that is not declared, which runs wherever the start-up files have left the shell. */
-  directory?: string;
-  declaration?: Declaration;
-  /** The user asked for this after they last pressed a key, so a half-typed line gives way to it. */
-  discardsText: boolean;
-  /** For a retry, in milliseconds since 1970. */
-  notBefore?: number;
-  waitingSince?: number;
-  hasToldOfWait?: boolean;
 }
 
 /** Starts, stops and retries the commands of one session. The supervisor says when the others let it. */
@@ -161,23 +142,10 @@ export class Runner {
   }
 
   /** For End Session: stops the run within part of `graceMs`. */
-  async stopForEnd(graceMs: number): Promise<void> {
-    const { tracker } = this;
-    const startedAt = performance.now();
+  stopForEnd(graceMs: number): Promise<void> {
     this.isEnding = true;
     this.withdraw();
-    await tracker.observe();
-    // A job that the user put in the background is the shell's to hang up, so that `nohup` and `disown` hold.
-    const jobs = this.session.monitor.activity.processes?.otherJobs.filter(({ state }) => state === 'background') ?? [];
-    const hasJob = jobs.some(({ group }) => tracker.run?.members.jobs.includes(group));
-    if (!tracker.run?.declaration && (hasJob || tracker.machine.lineEnd === 'success')) return;
-    // tmux and its like would pass Ctrl-C on to a program that is meant to outlive this terminal.
-    if (!tracker.run?.declaration && this.session.screen.isAlternate) return;
-    if (!tracker.stop(graceMs * END_SHARES.terminate)) return;
-    tracker.isStopHeld = false;
-    while (tracker.isAnyLeft && this.session.hasShell && performance.now() - startedAt < graceMs * END_SHARES.hangUp) {
-      await delay(END_POLL_MS);
-    }
+    return stopBeforeHangUp(this.session, this.tracker, graceMs);
   }
 
   /** `hold` is what the other sessions make this one wait for. */
@@ -376,19 +344,4 @@ export class Runner {
       this.listener.handleChange();
     });
   }
-}
-
-function replaced(program: string): TerminalError {
-  return new TerminalError(
-    'NO_SHELL',
-    'The command cannot be run, because {0} has taken the place of the shell through "exec". Remove that "exec" from the command or the start-up file, then end the session and start it again.',
-    program,
-  );
-}
-
-function notRun(): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'The shell did not run the command, perhaps because of an unclosed quote or another mistake in it. Its tab shows why.',
-  );
 }

@@ -189,8 +189,9 @@ export class KeeperClient extends SessionStub implements Backend {
     if (name === 'takeNotices') await this.window.pingRenderer?.();
     if (name === 'attach') this.tabs.set(id, tab as string);
     if (name === 'detach' && this.tabs.get(id) === tab) this.tabs.delete(id);
-    const standIn = this.withoutRuns?.standIn(name, args) ?? this.oldKeeper?.standIn(name, args);
-    return standIn ?? this.call(name, ...(args as ArgumentsOf<typeof name>));
+    const standIn = this.withoutRuns?.standIns[name] ?? this.oldKeeper?.standIns[name];
+    if (standIn) return Reflect.apply(standIn, undefined, args) as Promise<unknown>;
+    return this.call(name, ...(args as ArgumentsOf<typeof name>));
   }
 
   private async call<Name extends CallName>(name: Name, ...args: ArgumentsOf<Name>): Promise<ResultOf<Name>> {

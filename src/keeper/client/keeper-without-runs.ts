@@ -3,7 +3,7 @@ import { TerminalError } from '../../core/base/errors';
 import type { StartOptions, StartOutcome } from '../../core/run/requests';
 import { CTRL_C } from '../../core/screen/sequences';
 import type { SessionCalls, SessionState } from '../../core/session/backend';
-import type { Methods, SessionArguments, SessionCallName } from '../protocol/calls';
+import type { Methods, SessionCallName } from '../protocol/calls';
 import type * as wire from '../protocol/wire';
 
 /** How long a start waits for a command that has had its Ctrl-C, before the keeper's own restart presses another. */
@@ -24,19 +24,14 @@ export class KeeperWithoutRuns {
   /** For each session, when Stop last pressed Ctrl-C and the `startedAt` of the run that got it. */
   private readonly stops = new Map<string, { at: number; startedAt?: number }>();
 
-  private readonly standIns: Partial<Methods<SessionCallName>> = {
+  /** What answers each call that such a keeper lacks. */
+  readonly standIns: Partial<Methods<SessionCallName>> = {
     declare: async (id, declaration) => this.declare(id, declaration),
     start: (id, options) => this.start(id, options),
     stop: (id) => this.stop(id),
   };
 
   constructor(private readonly keeper: RunlessKeeper) {}
-
-  /** Answers a call that the keeper lacks, and returns nothing for one that it has. */
-  standIn(name: SessionCallName, args: SessionArguments): Promise<unknown> | undefined {
-    const method = this.standIns[name];
-    return method && (Reflect.apply(method, undefined, args) as Promise<unknown>);
-  }
 
   declare(id: string, { name, digest, command }: wire.Declaration): void {
     this.declared.set(id, { name, digest, command });

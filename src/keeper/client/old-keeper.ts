@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../../core/base/errors';
 import { search } from '../../core/history/search';
 import { unknownSession } from '../../core/session/registry';
-import type { ArgumentsOf, CallName, Methods, ResultOf, SessionArguments, SessionCallName } from '../protocol/calls';
+import type { ArgumentsOf, CallName, Methods, ResultOf, SessionCallName } from '../protocol/calls';
 import type { Transcript } from '../protocol/reading';
 import type * as wire from '../protocol/wire';
 
@@ -33,7 +33,8 @@ interface Entry {
 export class OldKeeper {
   private readonly entries = new Map<string, Entry>();
 
-  private readonly standIns: Partial<Methods<SessionCallName>> = {
+  /** What answers each call that such a keeper lacks. */
+  readonly standIns: Partial<Methods<SessionCallName>> = {
     writeAtFirstPrompt: (id, data) => this.host.call('write', id, data),
     inspect: async (id) => {
       const command = await this.host.call('runningCommand', id);
@@ -62,12 +63,6 @@ export class OldKeeper {
   };
 
   constructor(private readonly host: OldKeeperHost) {}
-
-  /** Answers a call that revision 1 lacks, and returns nothing for one that it has. */
-  standIn(name: SessionCallName, args: SessionArguments): Promise<unknown> | undefined {
-    const method = this.standIns[name];
-    return method && (Reflect.apply(method, undefined, args) as Promise<unknown>);
-  }
 
   translate(event: wire.Revision1Event): wire.Event[] {
     if (event.type === 'changed') {
