@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import { preciseNow } from '../base/time';
 import type { TerminalSnapshot } from '../pty/pty';
@@ -150,7 +150,9 @@ export class Tracker {
     } else if (kind) {
       this.begin(text, kind.declaration, 'mark');
     } else {
-      this.line.admits = 'none';
+      // A bare `fg` straight after a suspension can only mean the run, which no snapshot may have shown yet.
+      const isRunAgain = text.trim() === 'fg' && this.isSuspended && this.line.admits === 'closing';
+      this.line.admits = isRunAgain ? 'running' : 'none';
       this.isOtherLineRunning = true;
       if (resumes) this.restoreSuspended();
       this.line.fg = resumes && text.includes('fg') ? {} : undefined;
@@ -163,6 +165,7 @@ export class Tracker {
   handleResult(result: CommandResult): boolean {
     if (this.isSuspended && this.line.fg) {
       this.line.fg.result = result;
+      if (this.line.admits === 'running') this.line.admits = 'closing';
       this.observeWithin(0);
     }
     if (!this.isLineOpen || this.line.awaitsMark) return false;
@@ -348,8 +351,11 @@ export class Tracker {
     }, ms);
   }
 
+  /** A snapshot can show a line whose marks have yet to be read, so the terminal gets a turn before it is used. */
   private async takeSnapshot(): Promise<TerminalSnapshot | undefined> {
-    return this.session.pty.listProcesses?.().catch(() => undefined);
+    const snapshot = await this.session.pty.listProcesses?.().catch(() => undefined);
+    await nextTurn();
+    return snapshot;
   }
 
   private async commandLinesOf(run: Run): Promise<string[] | undefined> {

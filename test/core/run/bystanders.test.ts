@@ -119,6 +119,18 @@ for (const name of ['bash', 'zsh']) {
       await untilState(shell, 'failed');
       assert.equal(shell.state.run.status, 3);
     });
+
+    it('can be stopped after an "fg" that came before any snapshot of it', async () => {
+      writeScript('job', `kill -TSTP $$; echo $$ >> pids; exec sleep 600`);
+      const user = inMemory();
+      const shell = await user.integrated(name);
+      await shell.write('./job\rfg\r');
+      const [pid] = await untilLines('pids', 1, shell);
+      await shell.has({ program: 'sleep' });
+      await user.backend.stop(shell.id, PATIENT);
+      await untilState(shell, 'stopped');
+      assert.equal(isRunning(Number(pid)), false);
+    });
   });
 }
 
