@@ -354,7 +354,8 @@ export class Tracker {
   /** A snapshot can show a line whose marks have yet to be read, so the terminal gets a turn before it is used. */
   private async takeSnapshot(): Promise<TerminalSnapshot | undefined> {
     const snapshot = await this.session.pty.listProcesses?.().catch(() => undefined);
-    await nextTurn();
+    // The result of a suspended run depends on whether `fg` came before its end, so that is given more time.
+    await (this.isSuspended ? delay(MARK_MS) : nextTurn());
     return snapshot;
   }
 
