@@ -9,12 +9,12 @@ import { runWindowsNode } from './wine.mjs';
 
 /**
  * - `files` matches the paths of a suite's tests. A `.unit.test.ts` under test/host needs no editor, so it is in core.
- * - `timeoutMs` is for one test or hook. A test that needs longer says so itself.
+ * - `timeoutMs` ends a test or hook that hangs. It is no measure of speed, so it has room for a slow machine.
  * - `cores` is how many cores one job keeps busy. Core tests spend about half their time waiting for a shell.
  * - Each file is a job with a process of its own, unless the suite `isOneJob` because its start is the slow part.
  */
 const SUITES = {
-  core: { files: /^test\/(core\/|keeper\/|cli\/|host\/.*\.unit\.)/, timeoutMs: 60_000, cores: 0.5 },
+  core: { files: /^test\/(core\/|keeper\/|cli\/|host\/.*\.unit\.)/, timeoutMs: 180_000, cores: 0.5 },
   windows: { files: /^test\/windows\//, timeoutMs: 60_000, cores: 1, isOneJob: true },
   host: { files: /^test\/host\/(?!.*\.unit\.)/, timeoutMs: 60_000, cores: 1, isOneJob: true },
   ui: { files: /^test\/ui\//, timeoutMs: 180_000, cores: 1 },

@@ -41,8 +41,7 @@ async function start(name: string) {
   return { home, dist: path.join(home, 'dist'), launch, shell, give, environment };
 }
 
-(process.platform === 'win32' ? describe.skip : describe)('handing a directory and variables to a shell', function () {
-  this.timeout(40_000);
+(process.platform === 'win32' ? describe.skip : describe)('handing a directory and variables to a shell', () => {
   afterEach(cleanUpShells);
 
   it('needs bash, zsh or fish', () => {

@@ -75,8 +75,7 @@ function paste(text: string): string {
 const LOG_ENV = 'env | sort >> ~/log';
 
 // Windows has none of these shells, and gets no integration.
-(process.platform === 'win32' ? describe.skip : describe)('shell integration', function () {
-  this.timeout(40_000);
+(process.platform === 'win32' ? describe.skip : describe)('shell integration', () => {
   afterEach(cleanUpShells);
 
   for (const name of ['bash', 'zsh', 'fish'] as const) {

@@ -16,8 +16,7 @@ async function assertMarked(shell: TestShell, line: string, status: number): Pro
   assert.deepEqual(marks, [`E;${line};${NONCE}`, 'C', `D;${status}`, 'Cwd', 'A', 'B'], shell.screen);
 }
 
-describe('integration in PowerShell', function () {
-  this.timeout(60_000);
+describe('integration in PowerShell', () => {
   afterEach(cleanUpShells);
 
   it('adds its arguments only to a shell that stays interactive', () => {

@@ -19,8 +19,7 @@ describe('quoting for a shell', () => {
   afterEach(cleanUpShells);
 
   for (const name of process.platform === 'win32' ? [] : ['bash', 'zsh', 'fish', 'sh', 'pwsh']) {
-    it(`takes ${name} into any directory and runs any file, and nothing in a name runs`, async function () {
-      this.timeout(60_000);
+    it(`takes ${name} into any directory and runs any file, and nothing in a name runs`, async () => {
       const home = makeDirectory({ '.zshrc': 'setopt rc_quotes' });
       const log = path.join(home, 'log');
       // PowerShell takes a backslash in a path for a separator on every system.

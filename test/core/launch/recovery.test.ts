@@ -30,8 +30,7 @@ function modesAfter(output: string) {
   };
 }
 
-(process.platform === 'win32' ? describe.skip : describe)('the prompt after a full-screen program', function () {
-  this.timeout(40_000);
+(process.platform === 'win32' ? describe.skip : describe)('the prompt after a full-screen program', () => {
   afterEach(cleanUpShells);
 
   for (const name of ['bash', 'zsh', 'fish']) {

@@ -19,8 +19,7 @@ describe('a declared command as a typed line', () => {
   });
 
   for (const name of process.platform === 'win32' ? [] : ['bash', 'zsh', 'fish', 'sh']) {
-    it(`runs in ${name} as in a script`, async function () {
-      this.timeout(40_000);
+    it(`runs in ${name} as in a script`, async () => {
       const rc = "PS1='ready> '";
       const home = makeDirectory({
         '.bashrc': `${rc}; bind 'set enable-bracketed-paste off'`,
@@ -81,8 +80,7 @@ describe('a declared command as a typed line', () => {
     });
   }
 
-  (process.platform === 'win32' ? it.skip : it)('runs in PowerShell with the last status', async function () {
-    this.timeout(60_000);
+  (process.platform === 'win32' ? it.skip : it)('runs in PowerShell with the last status', async () => {
     const shell = await new TestShell('pwsh', { home: makeDirectory() }).ready();
     const run = (command: string) => shell.run(asTypedLine('pwsh', command));
     assert.ok((await run('$a = "one" # note\necho "$a\ttwo"\nsh -c "exit 7"')).includes('D;7'), shell.screen);

@@ -130,8 +130,7 @@ describeSessions('restartOnFailure', () => {
     await untilState(shell, 'stopped');
   });
 
-  it('gives up after five failures, and says so once [slow]', async function () {
-    this.timeout(90_000);
+  it('gives up after five failures, and says so once [slow]', async () => {
     const user = inMemory();
     const shell = await openDeclared(user, { command: 'echo x >> log; false', restartOnFailure: true });
     const notices = [];

@@ -51,10 +51,7 @@ const OUTPUTS = {
     ),
 };
 
-describe('a screen under hostile output', function () {
-  // These are about memory. The largest takes over a minute on a busy machine.
-  this.timeout(180_000);
-
+describe('a screen under hostile output', () => {
   for (const [name, output] of Object.entries(OUTPUTS)) {
     it(`still works, within its bounds, after ${name}`, async () => {
       const before = retained();
