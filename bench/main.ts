@@ -43,7 +43,7 @@ async function startEditor() {
     homeFiles: { '.bashrc': `PS1='${PROMPT}'\n`, '.tmux.conf': TMUX_CONF },
     files: { 'alpha/coloured.txt': SHAPES.coloured.make() },
     userSettings: {
-      'operatorTerminal.maxTerminalsPerWorkspace': 100,
+      'operatorTerminal.maxTerminalsPerWorkspace': 500,
       'terminal.integrated.confirmOnKill': 'never',
       // The editor's own scan for listening ports takes about 3% of a core in the extension host.
       'remote.autoForwardPortsSource': 'output',

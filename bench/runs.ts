@@ -36,7 +36,7 @@ export async function startAll(editor, report) {
   report.heading("Start All: the extension host's longest stall");
   for (const backend of BACKENDS) {
     await useBackend(editor, backend);
-    for (const count of [8, 100]) {
+    for (const count of [8, 100, 500]) {
       const entries = Array.from({ length: count }, (_, index) => ({ name: `job ${index}`, command: 'sleep 600' }));
       await editor.updateSettings({ 'operatorTerminal.sessions': entries }, 'alpha');
       const stall = await editor.inHost(async (vscode, api) => {
