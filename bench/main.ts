@@ -10,6 +10,7 @@ import { builtIn, floods } from './floods';
 import { longLine, search, stalls } from './history';
 import { ending, looks, watchdog } from './processes';
 import { reading } from './reading';
+import { records } from './records';
 import { Report } from './report';
 import { cpu, cycles, eventLoop, memory } from './resources';
 import { ports, startAll } from './runs';
@@ -30,6 +31,7 @@ const IN_EDITOR = {
   eventLoop,
   memory,
   cycles,
+  records,
   search,
   stalls,
   longLine,
