@@ -25,7 +25,7 @@ export interface ProcessSource {
   /** The `ps` program in use, if there is one. */
   readonly psProgram?: string;
   readAll(): Promise<ProcessTable>;
-  /** At least a shell, its children and, if its terminal's foreground is not among those, everything else. */
+  /** At least a shell and its children on its terminal, or all of that terminal if its foreground is not among those. */
   readAround(shell: number): Promise<ProcessTable>;
   /** At least a shell and every process on its terminal. */
   readTerminal(shell: number): Promise<ProcessTable>;

@@ -30,12 +30,10 @@ export class ProcSource implements ProcessSource {
   });
 
   async readTerminal(shell: number): Promise<ProcessTable> {
-    const pids = (await this.indexTerminals()).get(shell) ?? [];
-    const processes = readEach([...new Set([String(shell), ...pids])]);
+    const pids = await this.pidsOn(shell);
+    const processes = readEach(pids);
     // One that has gone since the listing may have left a child that is not in it.
-    if (processes.length >= pids.length) return new ProcessTable(processes);
-    const again = (await this.indexTerminals()).get(shell) ?? [];
-    return new ProcessTable(readEach([...new Set([String(shell), ...again])]));
+    return new ProcessTable(processes.length === pids.length ? processes : readEach(await this.pidsOn(shell)));
   }
 
   ignoresInterrupt(pid: number): boolean {
@@ -49,9 +47,9 @@ export class ProcSource implements ProcessSource {
     if (!info) return new ProcessTable([]);
     // Not every kernel is built with this file. Shells fork from their main thread, whose id is the pid.
     const children = readFile(`/proc/${shell}/task/${shell}/children`);
-    if (children === undefined) return this.readAll();
+    if (children === undefined) return this.readTerminal(shell);
     const family = new ProcessTable([info, ...readEach(children.split(' '))]);
-    return family.membersOf(info.foreground).length > 0 ? family : this.readAll();
+    return family.membersOf(info.foreground).length > 0 ? family : this.readTerminal(shell);
   }
 
   openFiles(pid: number, descriptors?: number[]): Map<number, string> {
@@ -76,6 +74,11 @@ export class ProcSource implements ProcessSource {
 
   async readDirectory(pid: number): Promise<string | undefined> {
     return this.peekDirectory(pid);
+  }
+
+  /** The shell is always among them: it may have been indexed just after its fork, while it was still on our terminal. */
+  private async pidsOn(shell: number): Promise<string[]> {
+    return [...new Set([String(shell), ...((await this.indexTerminals()).get(shell) ?? [])])];
   }
 }
 
