@@ -107,9 +107,8 @@ export class Session {
   get state(): SessionState {
     const { declaration, info, command, offeredLine, typist } = this.runner;
     const isLive = !this.own.exit;
+    // The spreads come last because V8 is several times slower to add to a copy, and each list builds every state.
     return {
-      ...this.own,
-      ...this.monitor.activity.state,
       pid: this.pty.pid,
       hasNotices: this.notices.hasAny,
       run: info,
@@ -119,6 +118,8 @@ export class Session {
       declared: declaration && { name: declaration.name, digest: declaration.digest, command: declaration.command },
       hasTypedText: typist.typedText.isPresent,
       offeredLine,
+      ...this.own,
+      ...this.monitor.activity.state,
     };
   }
 

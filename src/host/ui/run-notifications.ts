@@ -38,8 +38,7 @@ export class RunNotifications implements vscode.Disposable {
 
   /** Tells of those notices that are about a run or a failure. Returns whether any of them was a failure. */
   async tell(state: SessionState, notices: Notice[]): Promise<boolean> {
-    const label = distinctLabelOf(state, this.services.sessions.list());
-    for (const notice of notices) this.tellAtOnce(state, label, notice);
+    for (const notice of notices) this.tellAtOnce(state, notice);
     const find = <Kind extends Notice['kind']>(kind: Kind): NoticeOf<Kind> | undefined =>
       notices.find((notice): notice is NoticeOf<Kind> => notice.kind === kind);
     const show = { [vscode.l10n.t('Show')]: () => showSession(state) };
@@ -48,17 +47,14 @@ export class RunNotifications implements vscode.Disposable {
     if (cannotStart) {
       const folder = state.declared && folderOf(state);
       const buttons = folder ? { [vscode.l10n.t('Open Setting')]: () => openSetting(folder), ...show } : show;
-      this.gather({ state, text: `${label}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
+      this.gather({ state, text: `${this.labelOf(state)}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
       return true;
     }
     const result = notices.find(
       (notice): notice is NoticeOf<'result'> => notice.kind === 'result' && Boolean(notice.status),
     );
-    const text = failureText(
-      state,
-      label,
-      find('exit') ?? find('gaveUp') ?? find('failed') ?? find('broken') ?? result,
-    );
+    const failure = find('exit') ?? find('gaveUp') ?? find('failed') ?? find('broken') ?? result;
+    const text = failure && failureText(state, this.labelOf(state), failure);
     if (!text) return false;
     if (setting('notifyWhenDetached') && !(state.tab && (await this.services.tabs.isInSight(state.id)))) {
       const canRestart = !state.exit && state.restartLine && (!state.declared?.command || notices.some(isRunFailure));
@@ -72,28 +68,33 @@ export class RunNotifications implements vscode.Disposable {
     clearTimeout(this.timer);
   }
 
-  private tellAtOnce(state: SessionState, label: string, notice: Notice): void {
+  /** This reads every session, so it is left until there is something to tell. */
+  private labelOf(state: SessionState): string {
+    return distinctLabelOf(state, this.services.sessions.list());
+  }
+
+  private tellAtOnce(state: SessionState, notice: Notice): void {
     const { sessions } = this.services;
     const show = { [vscode.l10n.t('Show')]: () => showSession(state) };
     if (notice.kind === 'survivors' && state.run?.state === 'stopping') {
       const kill = (): unknown => sessions.stop(state.id, { graceMs: 0, kills: notice.startedAt });
       if (notice.survivors.length === 0) {
         const end = (): unknown => vscode.commands.executeCommand(commandId('end'), state.id);
-        warn(vscode.l10n.t('{0} has not stopped, and its processes cannot be seen.', label), {
+        warn(vscode.l10n.t('{0} has not stopped, and its processes cannot be seen.', this.labelOf(state)), {
           [vscode.l10n.t('End Session')]: end,
           ...show,
         });
         return;
       }
       const names = listNames(notice.survivors.map(describeProcess), MAX_LISTED);
-      warn(vscode.l10n.t('{0} has not stopped. Still running: {1}.', label, names), {
+      warn(vscode.l10n.t('{0} has not stopped. Still running: {1}.', this.labelOf(state), names), {
         [vscode.l10n.t('Kill')]: kill,
         ...show,
       });
     } else if (notice.kind === 'longWait' && state.run?.state === 'waiting') {
       const text = vscode.l10n.t(
         '{0} has not started after a minute: {1}.',
-        label,
+        this.labelOf(state),
         describeWait(notice.wait, Date.now()),
       );
       // Nothing is ever typed into another program, or over the user's text.
@@ -104,14 +105,14 @@ export class RunNotifications implements vscode.Disposable {
     } else if (notice.kind === 'portTaken') {
       const session = notice.session === undefined ? undefined : sessions.find(notice.session);
       const holder = session
-        ? vscode.l10n.t('the session {0}', distinctLabelOf(session, sessions.list()))
+        ? vscode.l10n.t('the session {0}', this.labelOf(session))
         : asText(describeProcess(notice.holder));
       warn(
         vscode.l10n.t(
           'Port {0} is already taken by {1}, so {2} cannot become ready. Stop that, or change the port.',
           notice.port,
           holder,
-          label,
+          this.labelOf(state),
         ),
         show,
       );
@@ -163,11 +164,11 @@ function isRunFailure({ kind }: Notice): boolean {
 function failureText(
   state: SessionState,
   label: string,
-  notice: NoticeOf<'exit' | 'result'> | RunNotice | undefined,
+  notice: NoticeOf<'exit' | 'result'> | RunNotice,
 ): string | undefined {
   const withCause = (cause: string | undefined, what: string): string =>
     cause ? `${label}: ${asText(cause)} (${what})` : `${label}: ${what}`;
-  switch (notice?.kind) {
+  switch (notice.kind) {
     case 'exit':
       return vscode.l10n.t('The detached session {0} exited with status {1}.', label, notice.exitCode);
     case 'gaveUp':
