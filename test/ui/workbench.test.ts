@@ -285,7 +285,8 @@ describe('as the default terminal [all editors]', function () {
       for (const name of ['first', 'second', 'third']) await open(name);
       await show('first');
       await until(async () => (await layout())[0], ['first*', 'second', 'third']);
-      await opened(() => editor.palette('Split Session'));
+      // The command's last step brings the split forward, so it must end before another tab is shown.
+      await opened(() => editor.inHost((vscode) => vscode.commands.executeCommand('operatorTerminal.split')));
       await show('second');
       const expected = [
         ['┌first', '└bash', 'second*', 'third'],
