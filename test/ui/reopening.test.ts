@@ -133,7 +133,7 @@ describe('a reopened tab', () => {
     await execute(editor, 'workbench.action.terminal.relaunch');
     await waitFor(async () => !(await editor.terminal.text()).includes('stale'), 'the relaunch');
     writeFileSync(file('stop'), '');
-    const [, total] = await editor.waitForText(/^total (\d+)$/m);
+    const [, total] = await editor.waitForText(/^total (\d+)\ntest\$ $/m);
     const expected = Array.from({ length: Number(total) }, (_, index) => `n${index + 1}`);
     assert.deepEqual((await editor.terminal.lines()).slice(1, -2), expected);
     await until(() => tabNames(editor), ['bash']);
