@@ -10,7 +10,9 @@ import { waitFor } from '../support/until';
 const run = promisify(execFile);
 
 // It also leaves its count in a file, which is how the test sees it go on while there is no tab.
-const COUNTER = 'i=0; while :; do i=$((i+1)); echo "tick $i of $$"; echo $i > ~/count; sleep 0.2; done';
+/** Without the trap, bash can lose a Ctrl-C that comes just as `sleep` exits. */
+const COUNTER =
+  '(trap exit INT; i=0; while :; do i=$((i+1)); echo "tick $i of $$"; echo $i > ~/count; sleep 0.2; done)';
 
 describe('a VSIX built from a fresh clone of the last commit, made with core.autocrlf [slow]', () => {
   let clone: string;
