@@ -2,8 +2,8 @@
 
 import { writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { PrintedAddresses } from '../src/core/run/addresses';
-import { Watch } from '../src/core/run/watch';
+import { PrintedAddresses } from '../src/core/verdict/addresses';
+import { Watch } from '../src/core/verdict/watch';
 import { Registry } from '../src/core/session/registry';
 import { inHome, requestFor, script } from '../test/support/sessions';
 import { median, round } from './report';

@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import type { Declaration } from '../../src/core/run/declaration';
+import type { Declaration } from '../../src/core/project/declaration';
 import type { RunState } from '../../src/core/run/state';
 import { homeDirectory, inHome, type Options, type Shell, until, type User } from './sessions';
 

@@ -5,7 +5,7 @@ import { ReadStream } from 'node:tty';
 import type { Signal } from '../../api';
 import { errnoOf, TerminalError } from '../base/errors';
 import type { Size } from '../base/size';
-import { Ending } from './ending';
+import { Ending } from './hang-up';
 import { InputQueue } from './input';
 import { findJobs } from './jobs';
 import type { Native } from './load';

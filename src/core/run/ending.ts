@@ -1,8 +1,8 @@
 // What End Session does to a run before it hangs up on the shell.
 
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Tracker } from './tracker';
-import type { ShellSession } from './typist';
+import type { Tracker } from '../shell/tracker';
+import type { ShellSession } from '../shell/typist';
 
 /** The parts of End's grace after which the run gets SIGTERM, and the shell its hang-up. */
 const SHARES = { terminate: 2 / 3, hangUp: 5 / 6 };

@@ -1,6 +1,7 @@
 // What the rest of the product knows of a run. Rows, the status bar, the API and the command line all read this.
 
 import type { ErrorData } from '../base/errors';
+import type { Problem } from '../verdict/problem';
 import type { RunState } from './state';
 
 /** Why a command that was asked for has not run yet. */
@@ -19,13 +20,6 @@ export type Wait =
   | { reason: 'program'; program: string }
   /** The user has typed something at the prompt. */
   | { reason: 'typedText' };
-
-/** What a watcher's output says is wrong. */
-export interface Problem {
-  kind: 'errors' | 'failing' | 'crashed';
-  count?: number;
-  cause?: string;
-}
 
 export interface RunInfo {
   state: RunState;

@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { TerminalError } from '../base/errors';
 import type { Overrides } from '../launch/environment';
 import { canHandOver } from '../launch/handover';
-import { isSameDirectory } from '../session/monitor';
+import { isSameDirectory } from '../shell/monitor';
 import type { SessionSpec } from '../session/spec';
-import type { Declaration } from './declaration';
-import { readEnvFiles } from './env-file';
-import type { ShellSession, Typist } from './typist';
+import type { Declaration } from '../project/declaration';
+import { readEnvFiles } from '../project/env-file';
+import type { ShellSession, Typist } from '../shell/typist';
 
 /** Puts a shell in the directory, and gives it the variables, that its next command is to have. */
 export class Launcher {

@@ -2,10 +2,10 @@
 
 import type { ErrorData } from '../base/errors';
 import type { Screen } from '../screen/screen';
-import { causeOf } from './cause';
+import { causeOf } from '../verdict/cause';
 import type { RunInfo, Wait } from './info';
 import { isUnderWay, stateOf } from './state';
-import type { Tracker } from './tracker';
+import type { Tracker } from '../shell/tracker';
 
 /** The cause of a failure is looked for in this many of the screen's last lines. */
 const CAUSE_LINES = 60;

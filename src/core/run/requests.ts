@@ -1,6 +1,6 @@
 // What a window can ask of a run, and what a session holds until it can be done.
 
-import type { Declaration } from './declaration';
+import type { Declaration } from '../project/declaration';
 
 /** The default of `stopGraceSeconds`, for a retry in a session that no window has started or stopped since it opened. */
 export const DEFAULT_GRACE_MS = 10_000;

@@ -1,13 +1,14 @@
 import { basename } from 'node:path';
 import { preciseNow } from '../base/time';
 import type { TerminalSnapshot } from '../pty/pty';
-import { addressesOf, PrintedAddresses } from './addresses';
-import type { Declaration } from './declaration';
-import { stampOf } from './env-file';
-import type { NamedProcess, Problem } from './info';
+import { addressesOf, PrintedAddresses } from '../verdict/addresses';
+import type { Declaration } from '../project/declaration';
+import { stampOf } from '../project/env-file';
+import type { Problem } from '../verdict/problem';
+import type { NamedProcess } from './info';
 import { type Admission, Members } from './members';
 import { listenerOn, listeningPorts } from './ports';
-import { Watch } from './watch';
+import { Watch } from '../verdict/watch';
 
 /** The shell mark that comes between a command line, as it was echoed, and the command's output. */
 const OUTPUT_MARK = /\x1b\](?:633|133);C/g;

@@ -3,19 +3,19 @@ import { describeError, type ErrorData, TerminalError } from '../base/errors';
 import { asTypedLine } from '../launch/quoting';
 import type { CommandEvent } from '../screen/commands';
 import { CTRL_C } from '../screen/sequences';
-import type { EnteredLine } from '../session/activity';
-import { isSameDirectory } from '../session/monitor';
-import type { Declaration } from './declaration';
+import type { EnteredLine } from '../shell/activity';
+import { isSameDirectory } from '../shell/monitor';
+import type { Declaration } from '../project/declaration';
 import { stopBeforeHangUp } from './ending';
 import type { RunInfo, RunNotice, Wait } from './info';
 import { Launcher, notRun, replaced } from './launcher';
 import { listenerOn } from './ports';
 import { causeOnScreen, infoOf } from './report';
 import { DEFAULT_GRACE_MS, type Request, type StartOptions, type StartOutcome, type StopOptions } from './requests';
-import { Retries } from './retries';
+import { Retries } from '../project/retries';
 import { isUnderWay, isUp, type Machine, stateOf } from './state';
-import { Tracker } from './tracker';
-import { type ShellSession, Typist } from './typist';
+import { Tracker } from '../shell/tracker';
+import { type ShellSession, Typist } from '../shell/typist';
 
 /** After waiting for this long, the user is told once. */
 const LONG_WAIT_MS = 60_000;

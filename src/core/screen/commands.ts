@@ -1,5 +1,5 @@
 import type { IMarker } from '@xterm/headless';
-import type { TranscriptCommand } from '../history/transcript';
+import type { TranscriptCommand } from './history/transcript';
 import { unescapeValue } from './directory';
 
 /** A program can print any number of marks on one line, so the bound on history does not bound the commands. */

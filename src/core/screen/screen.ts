@@ -1,9 +1,9 @@
 import { describeError } from '../base/errors';
 import type { Size } from '../base/size';
-import { FastPath } from '../history/fast-path';
-import { History } from '../history/history';
-import { Reader } from '../history/reader';
-import type { Snapshot } from '../history/transcript';
+import { FastPath } from './history/fast-path';
+import { History } from './history/history';
+import { Reader } from './history/reader';
+import type { Snapshot } from './history/transcript';
 import { Colours } from './colours';
 import { type CommandEvent, Commands } from './commands';
 import { ALTERNATE_BUFFER_MODES, ENTER_ALTERNATE, LEAVE_ALTERNATE, Mode, resetMode, setMode } from './controls';

@@ -1,11 +1,11 @@
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import { Emitter, type Event, type Log } from '../base/events';
-import type { Declaration } from '../run/declaration';
+import type { Declaration } from '../project/declaration';
 import { withEnvFiles } from '../run/launcher';
 import { restartAsReleased, type RestartOutcome } from '../run/released-restart';
 import type { StartOptions, StartOutcome, StopOptions } from '../run/requests';
-import { Supervisor } from '../run/supervisor';
+import { Supervisor } from '../project/supervisor';
 import {
   type Backend,
   isSameSession,
@@ -16,9 +16,9 @@ import {
   type SessionEvent,
   type SessionState,
 } from './backend';
-import type { SearchOptions, TranscriptOptions } from '../history/reader';
-import type { SearchResult } from '../history/search';
-import type { Transcript } from '../history/transcript';
+import type { SearchOptions, TranscriptOptions } from '../screen/history/reader';
+import type { SearchResult } from '../screen/history/search';
+import type { Transcript } from '../screen/history/transcript';
 import type { ScreenOptions } from '../screen/options';
 import { Session } from './session';
 import type { Size } from '../base/size';

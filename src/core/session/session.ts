@@ -10,7 +10,7 @@ import type { Exit, Pty } from '../pty/pty';
 import { spawnPty } from '../pty/spawn';
 import { Runner } from '../run/runner';
 import { Screen } from '../screen/screen';
-import type { ActivityState, CommandResult } from './activity';
+import type { ActivityState, CommandResult } from '../shell/activity';
 import {
   COMMAND_LINE_TAB,
   MAX_WAITING_INPUT,
@@ -23,7 +23,7 @@ import {
 } from './backend';
 import { Intake } from './intake';
 import { MessageParser } from './messages';
-import { Monitor } from './monitor';
+import { Monitor } from '../shell/monitor';
 import { type Notice, Notices } from './notices';
 import type { SessionSpec } from './spec';
 

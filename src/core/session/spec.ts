@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Launch } from '../pty/pty';
-import type { Declaration } from '../run/declaration';
+import type { Declaration } from '../project/declaration';
 
 /** Control characters other than a tab or a line feed. Typed into a shell, they would act as keys. */
 const CONTROL_KEYS = /[^\P{Cc}\t\n]/u;

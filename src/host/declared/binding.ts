@@ -2,13 +2,13 @@
 
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { Declaration } from '../../core/run/declaration';
+import type { Declaration } from '../../core/project/declaration';
 import type { SessionState } from '../../core/session/backend';
 import { DECLARED_SETTING, SECTION } from '../ids';
 import { inBackground } from '../log';
 import { folderOf } from '../sessions/folders';
 import type { Sessions } from '../sessions/sessions';
-import type { DeclaredSession } from './entries';
+import type { DeclaredSession } from '../../core/project/entries';
 import { declaredIn } from './setting';
 
 const declarations = new WeakMap<DeclaredSession, Declaration>();

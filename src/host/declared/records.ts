@@ -7,7 +7,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as v from 'valibot';
 import { describeError, errnoOf } from '../../core/base/errors';
 import type { Disposable, Log } from '../../core/base/events';
-import { hostProcessSchema, isStillRunning } from './host-process';
+import { hostProcessSchema, isStillRunning } from '../../core/pty/identity';
 import { recipeSchema } from './recipe';
 
 export const RECORD_VERSION = 1;

@@ -6,7 +6,7 @@ import type { SessionEvent, SessionState } from '../../core/session/backend';
 import { SECTION } from '../ids';
 import { inBackground, log } from '../log';
 import { allFolders } from '../sessions/folders';
-import { identify, isStillRunning, type HostProcess } from './host-process';
+import { identify, isStillRunning, type HostProcess } from '../../core/pty/identity';
 import { type Recipe, recipeOf } from './recipe';
 import { DAY_MS, type EndReason, isExpired, RECORD_VERSION, Records, type SessionRecord, whyEnded } from './records';
 import type { Sessions } from '../sessions/sessions';

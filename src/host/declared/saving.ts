@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type { SessionState } from '../../core/session/backend';
-import { claimName, type Entry, namesIn, portableDirectory } from './entries';
+import { claimName, type Entry, namesIn, portableDirectory } from '../../core/project/entries';
 import { recipeOf } from './recipe';
 
 export interface SavedSession {

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { TerminalError } from '../../core/base/errors';
 import { allFolders, type Folder, isDirectory } from '../sessions/folders';
 import { resolveVariables } from '../sessions/variables';
-import { type DeclaredSession, missingDirectory, parseDeclared, type ParsedSetting } from './entries';
+import { type DeclaredSession, missingDirectory, parseDeclared, type ParsedSetting } from '../../core/project/entries';
 import { SETTING_KEY } from './settings-text';
 
 /** The parsed setting by folder, which every row and every change of a session's state asks for. */

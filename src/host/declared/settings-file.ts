@@ -6,7 +6,7 @@ import * as vscode from 'vscode';
 import { errnoOf, TerminalError } from '../../core/base/errors';
 import { nextEvent } from '../editor/next-event';
 import type { Folder } from '../sessions/folders';
-import { type Entry, notAList } from './entries';
+import { type Entry, notAList } from '../../core/project/entries';
 import { entriesIn, insertionsFor, lineOf, offsetOfSetting, SETTING_KEY } from './settings-text';
 
 /** The editor reports an edit, or reads saved settings again, well within this time. */

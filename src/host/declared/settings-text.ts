@@ -4,7 +4,7 @@
 import { createScanner, type Edit, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { TerminalError } from '../../core/base/errors';
 import { DECLARED_SETTING, SECTION } from '../ids';
-import { notAList } from './entries';
+import { notAList } from '../../core/project/entries';
 
 export const SETTING_KEY = `${SECTION}.${DECLARED_SETTING}`;
 

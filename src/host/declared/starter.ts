@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import type { Size } from '../../core/base/size';
-import type { Declaration } from '../../core/run/declaration';
+import type { Declaration } from '../../core/project/declaration';
 import type { StartOptions } from '../../core/run/requests';
 import { isIdle, isSameSession, type SessionState } from '../../core/session/backend';
 import { type Folder, isDirectory } from '../sessions/folders';
@@ -9,7 +9,7 @@ import type { OpenOptions } from '../sessions/opener';
 import type { Sessions } from '../sessions/sessions';
 import { setting } from '../sessions/settings';
 import { declarationOf } from './binding';
-import { type DeclaredSession, missingDirectory, withDependencies } from './entries';
+import { type DeclaredSession, missingDirectory, withDependencies } from '../../core/project/entries';
 import { declaredIn } from './setting';
 import type { StoppedSession, StoppedSessions } from './stopped';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { DECLARED_SETTING, SECTION } from '../ids';
 import { declaredIn } from './setting';
-import type { DeclaredSession } from './entries';
+import type { DeclaredSession } from '../../core/project/entries';
 import { allFolders, type Folder } from '../sessions/folders';
 import type { Recipe } from './recipe';
 import type { EndedSession, Remembered } from './remembered';

@@ -3,7 +3,7 @@
 import { homedir } from 'node:os';
 import { basename, isAbsolute, relative, sep, win32 } from 'node:path';
 import * as vscode from 'vscode';
-import type { CommandResult } from '../../core/session/activity';
+import type { CommandResult } from '../../core/shell/activity';
 import type { SessionState } from '../../core/session/backend';
 import { allFolders, folderOf } from './folders';
 import { asText } from '../text';

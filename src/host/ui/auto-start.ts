@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import { declaredIn } from '../declared/setting';
-import type { DeclaredSession } from '../declared/entries';
+import type { DeclaredSession } from '../../core/project/entries';
 import { digestOf, type Disclosure, disclosureOf, spellOut } from './disclosure';
 import type { EndedSession } from '../declared/remembered';
 import type { Folder } from '../sessions/folders';

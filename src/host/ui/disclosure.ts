@@ -1,8 +1,8 @@
 // What the user is shown before `autoStart` runs anything, spelled out so that nothing can hide. This needs no editor.
 
 import { createHash } from 'node:crypto';
-import type { Declaration } from '../../core/run/declaration';
-import { type DeclaredSession, withDependencies } from '../declared/entries';
+import type { Declaration } from '../../core/project/declaration';
+import { type DeclaredSession, withDependencies } from '../../core/project/entries';
 
 /** All that a repository's settings contribute to what `autoStart` would run. */
 export interface Disclosure {

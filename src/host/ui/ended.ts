@@ -7,7 +7,7 @@ import type { EndReason } from '../declared/records';
 import type { EndedSession } from '../declared/remembered';
 import { setting } from '../sessions/settings';
 import type { StoppedSession } from '../declared/stopped';
-import { type DeclaredSession, withDependencies } from '../declared/entries';
+import { type DeclaredSession, withDependencies } from '../../core/project/entries';
 import { declaredIn } from '../declared/setting';
 import { allFolders } from '../sessions/folders';
 import type { AutoStart } from './auto-start';

@@ -1,7 +1,8 @@
 // A run's state in words. A row begins with these, so the first few characters must tell the state.
 
 import * as vscode from 'vscode';
-import type { Problem, RunInfo, Wait } from '../../core/run/info';
+import type { RunInfo, Wait } from '../../core/run/info';
+import type { Problem } from '../../core/verdict/problem';
 import { asText } from '../text';
 import { formatTimeRunning } from './durations';
 import { listAtMost } from './lists';

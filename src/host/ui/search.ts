@@ -1,7 +1,7 @@
 // The Search command: a quick pick over the history of every session.
 
 import * as vscode from 'vscode';
-import { EXCERPT_BEFORE, type SearchMatch } from '../../core/history/search';
+import { EXCERPT_BEFORE, type SearchMatch } from '../../core/screen/history/search';
 import type { SessionState } from '../../core/session/backend';
 import { keepItemOrder } from '../editor/picker-order';
 import { inBackground } from '../log';

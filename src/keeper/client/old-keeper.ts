@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../../core/base/errors';
-import { search } from '../../core/history/search';
+import { search } from '../../core/screen/history/search';
 import { unknownSession } from '../../core/session/registry';
 import type { ArgumentsOf, CallName, Methods, ResultOf, SessionCallName } from '../protocol/calls';
 import type { Transcript } from '../protocol/reading';

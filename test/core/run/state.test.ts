@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { neededByStopping, waitFor } from '../../../src/core/run/order';
-import { Retries } from '../../../src/core/run/retries';
+import { neededByStopping, waitFor } from '../../../src/core/project/order';
+import { Retries } from '../../../src/core/project/retries';
 import { isUnderWay, next, NO_RUN, stateOf } from '../../../src/core/run/state';
-import { TypedText } from '../../../src/core/run/typed-text';
+import { TypedText } from '../../../src/core/shell/typed-text';
 
 const event = fc.oneof(
   fc.record({ type: fc.constantFrom('want', 'withdraw', 'cancel', 'stop', 'resume') }),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { identify, isStillRunning } from '../../../src/host/declared/host-process';
+import { identify, isStillRunning } from '../../../src/core/pty/identity';
 import { recipeOf } from '../../../src/host/declared/recipe';
 import { DAY_MS, Records, whyEnded } from '../../../src/host/declared/records';
 import { cleanUpShells, makeDirectory } from '../../support/shells';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { parseDeclared } from '../../../src/host/declared/entries';
+import { parseDeclared } from '../../../src/core/project/entries';
 import { digestOf, disclosureOf, spellOut } from '../../../src/host/ui/disclosure';
 
 describe('What autoStart shows', () => {

@@ -1,6 +1,6 @@
 // Chooses which of a project's commands to offer, and makes entries of the chosen ones.
 
-import { claimName, type DeclaredSession, type Entry, namesIn, parseDeclared } from '../entries';
+import { claimName, type DeclaredSession, type Entry, namesIn, parseDeclared } from '../../../core/project/entries';
 import type { ProjectCommand } from './source';
 
 /** A project's commands beside the entries that its setting has already. */

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { TerminalError } from '../../../core/base/errors';
-import { readEnvFiles } from '../../../core/run/env-file';
+import { readEnvFiles } from '../../../core/project/env-file';
 import { type Project, type ProjectCommand, RANK, readProjectFile } from './source';
 
 /** Foreman gives each process a `PORT`, in steps from the first, and a Procfile's commands count on that. */

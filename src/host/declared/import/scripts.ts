@@ -7,7 +7,7 @@ import { load } from 'js-yaml';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Its ES module fails to load in a CommonJS bundle.
 import tinyglobby = require('tinyglobby');
 import * as v from 'valibot';
-import { portableDirectory } from '../entries';
+import { portableDirectory } from '../../../core/project/entries';
 import { type Project, type ProjectCommand, RANK, rankOf, readProjectFile } from './source';
 
 const patternsSchema = v.array(v.string());

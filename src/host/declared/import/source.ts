@@ -3,7 +3,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errnoOf, TerminalError } from '../../../core/base/errors';
-import type { Entry } from '../entries';
+import type { Entry } from '../../../core/project/entries';
 
 /** A command that a project defines for another tool, as the entry that would run it. */
 export interface ProjectCommand {

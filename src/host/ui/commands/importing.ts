@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
-import type { Entry } from '../../declared/entries';
+import type { Entry } from '../../../core/project/entries';
 import { Offers } from '../../declared/import/offers';
 import { findProjectCommands } from '../../declared/import/project';
 import type { ProjectCommand } from '../../declared/import/source';

@@ -5,7 +5,7 @@ import { TerminalError } from '../../../core/base/errors';
 import type { StartOptions } from '../../../core/run/requests';
 import type { SessionState } from '../../../core/session/backend';
 import { entryOf } from '../../declared/binding';
-import type { DeclaredSession } from '../../declared/entries';
+import type { DeclaredSession } from '../../../core/project/entries';
 import { declaredIn, problemsIn } from '../../declared/setting';
 import type { Batch } from '../../declared/starter';
 import type { StoppedSession } from '../../declared/stopped';

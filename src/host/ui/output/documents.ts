@@ -1,7 +1,7 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import type { SearchMatch } from '../../../core/history/search';
-import type { TranscriptOptions } from '../../../core/history/transcript';
+import type { SearchMatch } from '../../../core/screen/history/search';
+import type { TranscriptOptions } from '../../../core/screen/history/transcript';
 import type { SessionState } from '../../../core/session/backend';
 import { inBackground } from '../../log';
 import { labelOf } from '../../sessions/labels';

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { OutputDocuments } from './documents';
-import { findFileReferences } from './file-references';
+import { findFileReferences } from '../../../core/verdict/file-references';
 
 /** The search for links goes from the newest line back, and stops at either of these. */
 const MAX_LINKS = 10_000;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { TranscriptCommand } from '../../../core/history/transcript';
+import type { TranscriptCommand } from '../../../core/screen/history/transcript';
 import { asText } from '../../text';
 import { formatDuration } from '../durations';
 import type { OutputDocuments } from './documents';

@@ -1,6 +1,6 @@
 // The part of a session's history that an output document shows.
 
-import type { SearchMatch } from '../../../core/history/search';
+import type { SearchMatch } from '../../../core/screen/history/search';
 import {
   partOf,
   snapshotOf,
@@ -8,8 +8,8 @@ import {
   type Transcript,
   type TranscriptCommand,
   type TranscriptOptions,
-} from '../../../core/history/transcript';
-import { readInTurns } from '../../../core/history/turns';
+} from '../../../core/screen/history/transcript';
+import { readInTurns } from '../../../core/screen/history/turns';
 import { countLineFeeds } from '../../../core/screen/sequences';
 import type { SessionCalls } from '../../../core/session/backend';
 

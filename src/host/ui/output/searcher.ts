@@ -1,5 +1,5 @@
 import { Mutex } from 'async-mutex';
-import type { SearchResult } from '../../../core/history/search';
+import type { SearchResult } from '../../../core/screen/history/search';
 import type { SessionCalls, SessionState } from '../../../core/session/backend';
 
 const MAX_MATCHES_PER_SESSION = 50;
