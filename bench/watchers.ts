@@ -63,7 +63,7 @@ async function timeSession(chunks) {
  * Without `texts` they get nothing, which gives the cost of the measure's own timers.
  */
 async function timeObservers(chunks, texts, durationMs) {
-  const watch = new Watch({ ...texts, commandLines: async () => [] }, () => {});
+  const watch = new Watch({ ...texts, processes: async () => [] }, () => {});
   const addresses = new PrintedAddresses();
   const startedAt = performance.now();
   const time = await cpuMs(async () => {

@@ -4,7 +4,7 @@ import type { TerminalSnapshot } from '../pty/pty';
 import { addressesOf, PrintedAddresses } from '../verdict/addresses';
 import type { Declaration } from '../project/declaration';
 import { stampOf } from '../project/env-file';
-import type { Problem } from '../verdict/problem';
+import type { Problem, RunProcess } from '../verdict/problem';
 import type { NamedProcess } from './info';
 import { type Admission, Members } from './members';
 import { listenerOn, listeningPorts } from './ports';
@@ -15,8 +15,8 @@ const OUTPUT_MARK = /\x1b\](?:633|133);C/g;
 
 export interface RunHost {
   handleVerdict(): void;
-  /** Those of the run's processes now, or nothing where processes cannot be seen. */
-  commandLines(): Promise<string[] | undefined>;
+  /** The run's processes now, or nothing where processes cannot be seen. */
+  processes(): Promise<RunProcess[] | undefined>;
 }
 
 /** What is known of one command line and its processes: who they are, their ports, and what their output says. */
@@ -39,12 +39,12 @@ export class Run {
   constructor(
     readonly declaration: Declaration | undefined,
     earlier: TerminalSnapshot | undefined,
-    { handleVerdict, commandLines }: RunHost,
+    { handleVerdict, processes }: RunHost,
   ) {
     this.members = new Members(earlier?.others);
     this.envStamp = stampOf(declaration?.envFile ?? []);
     const { brokenWhen, fixedWhen, ready } = declaration ?? {};
-    this.watch = new Watch({ brokenWhen, fixedWhen, readyText: ready?.text, commandLines }, handleVerdict);
+    this.watch = new Watch({ brokenWhen, fixedWhen, readyText: ready?.text, processes }, handleVerdict);
   }
 
   get problem(): Problem | undefined {

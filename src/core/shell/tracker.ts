@@ -11,6 +11,7 @@ import { Run } from '../run/run';
 import { Schedule } from '../run/schedule';
 import { isUnderWay, type LineEnd, type Machine, next, NO_RUN, type RunEvent } from '../run/state';
 import { Stopper } from '../run/stopper';
+import type { RunProcess } from '../verdict/problem';
 import type { ShellSession, Typist } from './typist';
 
 /** The time between process snapshots: while something is about to change, while a run starts, and otherwise. */
@@ -119,7 +120,7 @@ export class Tracker {
     if (this.isSuspended) this.suspended = this.run;
     const run: Run = new Run(declaration, this.atPrompt?.snapshot, {
       handleVerdict: () => run === this.run && this.dispatchOutput(run),
-      commandLines: () => this.commandLinesOf(run),
+      processes: () => this.processesOf(run),
     });
     const awaitsMark = by === 'typing' && this.session.monitor.activity.isMarked;
     if (by !== 'processes' && !awaitsMark) run.skipEchoUntil(by === 'mark' ? 'mark' : 'lineFeed');
@@ -359,10 +360,14 @@ export class Tracker {
     return snapshot;
   }
 
-  private async commandLinesOf(run: Run): Promise<string[] | undefined> {
+  private async processesOf(run: Run): Promise<RunProcess[] | undefined> {
     if (!this.session.pty.listProcesses) return undefined;
     await this.observe();
-    return run.members.all.map((info) => info.readArguments().join(' '));
+    return run.members.all.map((info) => ({
+      pid: info.pid,
+      parent: info.parent,
+      commandLine: info.readArguments().join(' '),
+    }));
   }
 }
 

@@ -8,17 +8,21 @@ const CLOSING_PUNCTUATION = /[.,;:!?)，。）]+$/;
 const LOOPBACK_HOST = /^(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\])$/;
 /** "Every interface", on which a server can listen but to which a browser cannot connect. */
 const WILDCARD_HOSTS = ['0.0.0.0', '[::]'];
+/** What Node's and Deno's `--inspect`, Java's JDWP and Delve print. The group is the port. */
+const DEBUGGER =
+  /(?:Debugger listening on ws:\/\/\S*:|Listening for transport dt_socket at address: (?:\S*:)?|API server listening at: \S*:)(\d{1,5})\b/;
 const TOKEN = /[?&#][\w-]*(?:token|tkn|key)=/i;
 
 /** Collects the local http and https addresses that a run prints. */
 export class PrintedAddresses {
   private whole: string[] = [];
+  private ofDebuggers: number[] = [];
   private shown: string[] = [];
   private readonly finder = new LineFinder({
-    hint: /:\/\/(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::|\x1b)/,
-    handleLine: (line) => this.show((this.whole = withAddressesOf(line, this.whole))),
+    hint: /:\/\/(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::|\x1b)|Debugger listening|dt_socket at|API server listening/,
+    handleLine: (line) => this.handleLine(line),
     // An address that nothing follows yet may still grow, so it is shown but not kept.
-    handleUnfinishedLine: (line) => this.show(withAddressesOf(line, this.whole)),
+    handleUnfinishedLine: (line) => this.show(withAddressesOf(plainLines(line).join('\n'), this.whole)),
   });
 
   /** In the order in which they were printed. The array is replaced when it changes, and only then. */
@@ -26,11 +30,24 @@ export class PrintedAddresses {
     return this.shown;
   }
 
+  /** The ports that a debugger has announced. They are no sign that the program is ready, and no address. */
+  get debuggerPorts(): number[] {
+    return this.ofDebuggers;
+  }
+
   write(output: string): void {
     this.finder.write(output);
   }
 
+  private handleLine(raw: string): void {
+    const line = plainLines(raw).join('\n');
+    const port = Number(DEBUGGER.exec(line)?.[1]);
+    if (port && !this.ofDebuggers.includes(port)) this.ofDebuggers = [...this.ofDebuggers, port].slice(-MAX_ADDRESSES);
+    this.show((this.whole = withAddressesOf(line, this.whole)));
+  }
+
   private show(addresses: string[]): void {
+    if (this.ofDebuggers.length > 0) addresses = addresses.filter((one) => !this.ofDebuggers.includes(portOf(one)));
     if (addresses !== this.shown && addresses.join() !== this.shown.join()) this.shown = addresses;
   }
 }
@@ -50,9 +67,9 @@ export function portOf(address: string): number {
   return Number(port || (protocol === 'https:' ? 443 : 80));
 }
 
-/** `known`, with the addresses of a raw line added. An origin that has its share takes only a new token. */
+/** `known`, with the addresses of a plain line added. An origin that has its share takes only a new token. */
 function withAddressesOf(line: string, known: string[]): string[] {
-  for (const [written] of plainLines(line).join('\n').matchAll(URLS)) {
+  for (const [written] of line.matchAll(URLS)) {
     const text = written.replace(CLOSING_PUNCTUATION, '');
     const address = known.includes(text) ? undefined : localAddress(text);
     if (!address || known.includes(address)) continue;

@@ -67,6 +67,11 @@ export class LineFinder {
     this.timer ??= setTimeout(() => this.catchUp(), PAUSE_MS).unref();
   }
 
+  /** The end of the output, raw, with what has not been searched yet and a last line that has no line feed. */
+  get tail(): string {
+    return (this.recent + this.unfinished + this.waiting.join('')).slice(-TAIL_LENGTH);
+  }
+
   dispose(): void {
     clearTimeout(this.timer);
   }

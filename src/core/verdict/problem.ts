@@ -22,7 +22,7 @@ export interface FailureReport {
   label: string;
   /** Plain text, oldest first, without the label. Indentation is kept. */
   lines: string[];
-  /** Earlier lines of the same failure were dropped. */
+  /** Some lines of the same failure were dropped. */
   isCut: boolean;
   /** The processes that may have printed it, as they were last seen. */
   processes: RunProcess[];

@@ -16,6 +16,8 @@ const TIME = /\[?(?:[\d-]{10}[ T])?(?:[上下]午)?\d\d?[:.]\d\d[:.]\d\d(?:\.\d+
 export class ToolVerdict {
   problem: Problem | undefined;
   hasBuilt = false;
+  /** The lines of its last bad build. */
+  lines: string[] = [];
   /** `settle` has been called, so the tool was seen running after it had spoken. */
   isConfirmed = false;
   /** It has printed more than a count. */
@@ -32,7 +34,7 @@ export class ToolVerdict {
   constructor(
     readonly watcher: Watcher,
     /** What a process manager puts before each of the tool's lines. */
-    private readonly label: string,
+    readonly label: string,
     /** When the tool last started its program. */
     private triedAt: number,
   ) {}
@@ -87,6 +89,7 @@ export class ToolVerdict {
     });
     const beforeVerdict = own.slice(0, Math.max(lastMatching(own, [bad, end]), 0));
     const build = own.slice(lastMatching(beforeVerdict, [start, retry, good, bad, end]) + 1);
+    this.lines = build;
     const match = build.map((line) => this.watcher.cause?.exec(line)).find(Boolean);
     if (match) return shortened(match.slice(1).find(Boolean) ?? match[0]);
     return causeOf(build.filter((line) => !bad?.test(line) && !count?.test(line)));

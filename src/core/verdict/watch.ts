@@ -1,9 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { shortened } from './cause';
-import type { Problem } from './problem';
+import { causeOf, shortened } from './cause';
+import type { FailureReport, Problem, RunProcess } from './problem';
 import { LineFinder, plainLines } from './lines';
+import { SeenProcesses } from './seen-processes';
 import { SETTLE_MS, ToolVerdict, withoutTime } from './tool-verdict';
-import { CONTAINER_OUTPUT, LAUNCHER, type Meaning, type Watcher, WATCHER_PROGRAM, WATCHERS } from './watchers';
+import {
+  CONTAINER_OUTPUT,
+  LAUNCHER,
+  type Meaning,
+  TEST_RUNNER,
+  type Watcher,
+  WATCHER_PROGRAM,
+  WATCHERS,
+} from './watchers';
 
 /** When the processes are first read, for a watcher that starts silently. */
 const FIRST_CHECK_MS = 1000;
@@ -32,19 +41,27 @@ export interface Verdict {
   /** A known watcher has reported a good build, or a `fixedWhen` text was printed. */
   hasBuilt: boolean;
   hasReadyText: boolean;
+  /** Grows whenever `reports` would give something else. */
+  revision: number;
+  /** The latest problem of a tool that was good before. `serial` grows with each. */
+  newProblem?: { serial: number; problem: Problem };
+  /** A test runner has been seen among the run's processes or in its output. */
+  runsTests: boolean;
 }
 
 export interface WatchOptions {
   brokenWhen?: string[];
   fixedWhen?: string[];
   readyText?: string;
-  /** The command lines of the run's processes now. Undefined where processes cannot be seen. */
-  commandLines: () => Promise<string[] | undefined>;
+  /** The run's processes now. Undefined where processes cannot be seen. */
+  processes: () => Promise<RunProcess[] | undefined>;
 }
 
 /** Reads the output of one run, and says whether it is failing. */
 export class Watch {
-  private current: Verdict = { isWatcher: false, hasBuilt: false, hasReadyText: false };
+  private current: Verdict = { isWatcher: false, hasBuilt: false, hasReadyText: false, revision: 0, runsTests: false };
+  private readonly seen = new SeenProcesses();
+  private failures: FailureReport[] = [];
   private readonly tools = new Map<string, ToolVerdict>();
   private readonly finder: LineFinder;
   private readonly startedAt = performance.now();
@@ -80,6 +97,28 @@ export class Watch {
     if (!this.isDisposed) this.finder.write(output);
   }
 
+  /** To be called whenever the run's processes change. */
+  noteProcesses(processes: RunProcess[]): void {
+    this.seen.note(processes);
+    if (processes.some(({ commandLine }) => TEST_RUNNER.test(commandLine))) this.update({ runsTests: true });
+  }
+
+  /** The last bad build of each tool that is failing now. */
+  reports(): FailureReport[] {
+    return this.failures;
+  }
+
+  /** The end of the output, for a command that has just failed. */
+  exitReports(): FailureReport[] {
+    const lines = plainLines(this.finder.tail);
+    return [{ kind: 'exited', label: '', lines, isCut: false, processes: this.seen.all }];
+  }
+
+  /** Why the command has just failed, if its output says so. */
+  causeOfExit(): string | undefined {
+    return causeOf(plainLines(this.finder.tail).slice(-60));
+  }
+
   dispose(): void {
     this.isDisposed = true;
     this.finder.dispose();
@@ -104,8 +143,21 @@ export class Watch {
     const fixed = this.fixedWhen.filter((text) => line.includes(text));
     // "error" does not count where it is part of "0 errors".
     const isBroken = this.brokenWhen.some((text) => line.includes(text) && !fixed.some((all) => all.includes(text)));
-    if (isBroken) this.update({ problem: this.current.problem ?? { kind: 'failing', cause: shortened(line) } });
-    else if (fixed.length > 0) this.update({ problem: undefined, hasBuilt: true });
+    if (isBroken && !this.current.problem) {
+      const problem: Problem = { kind: 'failing', cause: shortened(line) };
+      this.announce(problem);
+      this.report([{ kind: 'failing', label: '', lines: [line], isCut: false, processes: this.seen.all }], { problem });
+    } else if (!isBroken && fixed.length > 0) this.report([], { problem: undefined, hasBuilt: true });
+  }
+
+  private announce(problem: Problem): void {
+    this.current = { ...this.current, newProblem: { serial: (this.current.newProblem?.serial ?? 0) + 1, problem } };
+  }
+
+  private report(failures: FailureReport[], changes: Partial<Verdict>): void {
+    const isSame = isDeepStrictEqual(failures, this.failures);
+    this.failures = failures;
+    this.update({ ...changes, revision: this.current.revision + (isSame ? 0 : 1) });
   }
 
   private matchRules(line: string): void {
@@ -138,8 +190,11 @@ export class Watch {
     this.dueAt = Infinity;
     const askedAt = performance.now();
     // If the processes cannot be read this time, the verdict waits for the next.
-    const commandLines = await this.options.commandLines().catch(() => null);
-    if (commandLines === null) return this.judgeWithin(RECHECK_MS);
+    const processes = await this.options.processes().catch(() => null);
+    if (processes === null) return this.judgeWithin(RECHECK_MS);
+    if (processes) this.noteProcesses(processes);
+    const commandLines = processes?.map(({ commandLine }) => commandLine);
+    const good = [...this.tools.values()].filter((tool) => !tool.problem);
     const canCheck = commandLines && !commandLines.some((line) => CONTAINER_OUTPUT.test(line));
     for (const [key, tool] of this.tools) {
       if (!tool.hasSpoken) continue;
@@ -153,7 +208,11 @@ export class Watch {
     const isSilentWatcher = WATCHERS.some(
       (watcher) => watcher.startsSilently && isRunning(watcher, commandLines ?? []),
     );
-    this.update({
+    for (const tool of good) if (tool.problem && !this.hasOwnRules) this.announce(tool.problem);
+    const failures = tools.flatMap(({ problem, label, lines }) =>
+      problem ? { kind: problem.kind, label, lines, isCut: false, processes: this.seen.all } : [],
+    );
+    this.report(this.hasOwnRules ? this.failures : failures, {
       ...(!this.hasOwnRules && { problem }),
       isWatcher: this.current.isWatcher || isSilentWatcher || tools.some((tool) => tool.isConfirmed),
       hasBuilt: this.current.hasBuilt || tools.some((tool) => tool.hasBuilt),

@@ -177,5 +177,9 @@ export const WATCHER_PROGRAM = new RegExp(
 /** Node scripts that only start other programs, and pass their output on. */
 export const LAUNCHER = /^\S+ \S*\b(?:np[mx](?:-cli)?|pnpm|yarn(?:-[\d.]+)?|concurrently)(?:\.[cm]?js)?(?: |$)/;
 
+/** A command line that runs tests. */
+export const TEST_RUNNER =
+  /(?:^|[ /])(?:vitest|jest|_?mocha|ava|pytest|ptw|rspec|phpunit|cypress|karma)(?:\.[cm]?js)?(?: |$)|(?:^|[ /])(?:playwright|go|cargo|bun|deno|ng|dotnet|mix|manage\.py) (?:test|nextest)(?: |$)| --test(?: |$)| -m unittest\b/;
+
 /** A command line that shows the output of containers as it is printed. Their processes are not the run's. */
 export const CONTAINER_OUTPUT = /^\S*(?:docker|podman)[ -]compose (?:.* )?up(?: |$)/;

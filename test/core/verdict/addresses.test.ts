@@ -68,6 +68,15 @@ describe('The addresses that a run prints', () => {
     assert.deepEqual(addressesOf([1, 2], all), ['http://localhost:1/docs', 'http://localhost:2/app']);
   });
 
+  it("leave out a debugger's port", () => {
+    const addresses = new PrintedAddresses();
+    addresses.write(
+      'Debugger listening on ws://127.0.0.1:9229/0f2c\r\nhttp://127.0.0.1:9229/json http://localhost:1\n',
+    );
+    addresses.write('Listening for transport dt_socket at address: 5005\n');
+    assert.deepEqual([addresses.debuggerPorts, addresses.all], [[9229, 5005], ['http://localhost:1/']]);
+  });
+
   it('give a port its newest token', () => {
     const all = find(...[1, 2, 3, 4, 5].map((token) => `http://localhost:8888/lab?token=${token}\n`));
     assert.deepEqual(addressesOf([8888], all), ['http://localhost:8888/lab?token=5']);

@@ -58,6 +58,7 @@ const STARTING = '[nodemon] starting `node app.js`\r\n';
 const CRASHED = '[nodemon] app crashed - waiting for file changes before starting...\r\n';
 const FLOOD = 'the quick brown fox\r\n'.repeat(200);
 
+const listOf = (lines: string[]) => lines.map((commandLine, at) => ({ pid: 100 + at, parent: 99, commandLine }));
 const load = (name: string): Recording => JSON.parse(readFileSync(`${RECORDINGS}/${name}.json`, 'utf8'));
 
 describe('Watching a run', () => {
@@ -72,8 +73,8 @@ describe('Watching a run', () => {
       public processes: string[] | undefined,
       options: Partial<WatchOptions> = {},
     ) {
-      const commandLines = async () => this.processes;
-      this.watch = new Watch({ commandLines, ...options }, () => this.changes.push(this.state));
+      const list = async () => this.processes && listOf(this.processes);
+      this.watch = new Watch({ processes: list, ...options }, () => this.changes.push(this.state));
     }
 
     get state(): string {
@@ -162,7 +163,7 @@ describe('Watching a run', () => {
     for (const name of ['jest-30', 'webpack-5']) {
       const run = new Run(['sh -c jest --watch=false; webpack; node server.js', 'node server.js']);
       for (const { output } of load(name).steps.slice(0, 2)) await run.prints(output.map(([, text]) => text).join(''));
-      assert.deepEqual(run.changes, [], name);
+      assert.ok(!run.watch.verdict.isWatcher && run.changes.every((state) => state === 'good'), name);
     }
   });
 
@@ -230,8 +231,8 @@ describe('Watching a run', () => {
 
   it('asks again when the processes could not be read', async () => {
     let calls = 0;
-    const commandLines = async () => (++calls === 1 ? Promise.reject(new Error('EMFILE')) : TSC_PROCESS);
-    assert.equal(await new Run([], { commandLines }).prints(found(1), 3000), '1 errors');
+    const processes = async () => (++calls === 1 ? Promise.reject(new Error('EMFILE')) : listOf(TSC_PROCESS));
+    assert.equal(await new Run([], { processes }).prints(found(1), 3000), '1 errors');
   });
 
   it('says nothing after it is disposed of', async () => {

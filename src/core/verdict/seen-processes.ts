@@ -1,0 +1,30 @@
+import type { RunProcess } from './problem';
+
+/** How many processes that have ended are remembered. */
+const MAX_ENDED = 64;
+/** The start of a command line says what it is. One that lists files can be very long. */
+const MAX_COMMAND_LINE_LENGTH = 2000;
+
+/** The processes of a run, with the latest of those that have ended: one that printed an error is often gone. */
+export class SeenProcesses {
+  live: RunProcess[] = [];
+  /** Oldest first. */
+  private ended: RunProcess[] = [];
+
+  /** Those that have ended, and then the live ones. */
+  get all(): RunProcess[] {
+    return [...this.ended, ...this.live];
+  }
+
+  note(processes: RunProcess[]): void {
+    const before = new Map(this.live.map((process) => [process.pid, process]));
+    this.live = processes.map((process) => {
+      // A process that is ending no longer shows its directory.
+      const directory = process.directory ?? before.get(process.pid)?.directory;
+      const commandLine = process.commandLine.slice(0, MAX_COMMAND_LINE_LENGTH);
+      before.delete(process.pid);
+      return { ...process, commandLine, ...(directory && { directory }) };
+    });
+    this.ended = [...this.ended, ...before.values()].slice(-MAX_ENDED);
+  }
+}
