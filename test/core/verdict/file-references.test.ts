@@ -3,8 +3,12 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findFileReferences } from '../../../src/core/verdict/file-references';
 
+/** The shortest reading of each reference. */
 const found = (text) =>
-  findFileReferences(text).map(({ start, end, path, line, column }) => [text.slice(start, end), path, line, column]);
+  findFileReferences(text).map(({ readings, end, line, column }) => {
+    const { start, path } = readings.at(-1);
+    return [text.slice(start, end), path, line, column];
+  });
 
 describe('file references in output', () => {
   const cases = [
@@ -14,7 +18,9 @@ describe('file references in output', () => {
     ['  --> ../lib/main.rs:7:1', ['../lib/main.rs:7:1', '../lib/main.rs', 7, 1]],
     ['Makefile:4: *** missing separator', ['Makefile:4', 'Makefile', 4, undefined]],
     ['make: *** [Makefile:4: all] Error 1', ['Makefile:4', 'Makefile', 4, undefined]],
-    ['  File "my app.py", line 8, in main', ['"my app.py", line 8', 'my app.py', 8, undefined]],
+    ['  File "app.py", line 8, in main', ['app.py", line 8', 'app.py', 8, undefined]],
+    ['ERROR in ./src/a.js 3:4-9', ['./src/a.js 3:4-9', './src/a.js', 3, 5]],
+    ['    at P (app/(shop)/page.tsx:12:5)', ['app/(shop)/page.tsx:12:5', 'app/(shop)/page.tsx', 12, 5]],
     ['C:\\web\\app.ts:1:2', ['C:\\web\\app.ts:1:2', 'C:\\web\\app.ts', 1, 2]],
     ['app/[id]/page.tsx:1:2', ['app/[id]/page.tsx:1:2', 'app/[id]/page.tsx', 1, 2]],
     ['错误：源码/主页.ts:1:2', ['源码/主页.ts:1:2', '源码/主页.ts', 1, 2]],
@@ -34,6 +40,14 @@ describe('file references in output', () => {
     assert.deepEqual(found('file:///%E0%A4:1 file:////server/share/a.js:1 file://server/a.js:1'), []);
   });
 
+  it('offers each reading of a path that may have spaces', () => {
+    const [{ readings }] = findFileReferences('note: see my app/a b.ts:1');
+    assert.deepEqual(
+      readings.map(({ path }) => path),
+      ['see my app/a b.ts', 'my app/a b.ts', 'app/a b.ts', 'b.ts'],
+    );
+  });
+
   it('finds each of several on a line', () => {
     assert.deepEqual(
       found('a.c:1, b.c:2').map(([whole]) => whole),
@@ -42,6 +56,6 @@ describe('file references in output', () => {
   });
 
   it('passes over times, addresses and paths on other machines', () => {
-    assert.deepEqual(found('[12:30:45] http://localhost:5173/ 127.0.0.1:80 \\\\server\\share\\a.ts:1'), []);
+    assert.deepEqual(found('[12:30:45] http://localhost:5173/ 127.0.0.1:80 node:fs:1:2 \\\\server\\share\\a.ts:1'), []);
   });
 });

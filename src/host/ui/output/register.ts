@@ -23,7 +23,7 @@ export function registerReading(services: Services): vscode.Disposable {
     reopening,
     follower,
     new OutputStatus(sessions, documents, follower),
-    vscode.languages.registerDocumentLinkProvider(selector, new FileLinks(documents)),
+    vscode.languages.registerDocumentLinkProvider(selector, new FileLinks(sessions, documents)),
     vscode.languages.registerDocumentSymbolProvider(selector, outline),
     vscode.languages.registerFoldingRangeProvider(selector, outline),
     vscode.languages.registerInlayHintsProvider(selector, outline),

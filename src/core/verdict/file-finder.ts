@@ -1,0 +1,161 @@
+// Finds the file on disk that a printed path means.
+
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, normalize, relative, resolve, sep } from 'node:path';
+import { glob } from 'tinyglobby';
+import { type Origin, OriginFinder, readManifest } from './origin';
+import type { Place } from './printed-errors';
+
+/** Directories with other people's code, or with what a build made. */
+const FOREIGN = ['node_modules', 'site-packages', 'dist-packages', 'vendor', '.cargo', '.rustup', '.next', '.yarn'];
+const STANDARD_LIBRARY = /(?:^|[\\/])(?:lib[\\/]python\d|pkg[\\/]mod[\\/])/;
+/** The search of the whole workspace gives up after this long. */
+const SEARCH_MS = 3000;
+const MAX_CANDIDATES = 20;
+const MAX_QUOTED_FILE_SIZE = 2 * 1024 * 1024;
+
+export interface FoundFiles {
+  /** Where the path starts in the line of output. */
+  start: number;
+  /** One file, or several if the output may mean any of them. The likeliest is first. */
+  files: string[];
+}
+
+/** Remembers what it saw on disk, so make a new one for new output. */
+export class FileFinder {
+  readonly origins: OriginFinder;
+  private readonly sizes = new Map<string, Promise<number | undefined>>();
+  private listing: Promise<Map<string, string[]>> | undefined;
+  private realRoot: Promise<string> | undefined;
+  private packages: Promise<{ directory: string; name: unknown }[]> | undefined;
+
+  /** `root` is the workspace folder. */
+  constructor(private readonly root: string) {
+    this.origins = new OriginFinder(root, (name) => this.packagesNamed(name));
+  }
+
+  /** How many paths it has looked at. */
+  get pathCount(): number {
+    return this.sizes.size;
+  }
+
+  async find(place: Place, origin: Origin): Promise<FoundFiles | undefined> {
+    for (const { start, path } of place.readings) {
+      const files = isAbsolute(path)
+        ? await this.existing([await this.underRoot(path)])
+        : await this.findRelative(path, place, origin);
+      if (files.length > 0) return { start, files: files.slice(0, MAX_CANDIDATES) };
+    }
+    return undefined;
+  }
+
+  /** Whether a file is the user's own, and not a library's. A run may begin outside the workspace folder. */
+  isInProject(file: string, directory: string): boolean {
+    return [this.root, directory].some((base) => {
+      const path = pathWithin(base, file);
+      return path && !STANDARD_LIBRARY.test(path) && !path.split(sep).some((name) => FOREIGN.includes(name));
+    });
+  }
+
+  private async findRelative(path: string, place: Place, origin: Origin): Promise<string[]> {
+    const likely = await this.existing(origin.directories.map((directory) => resolve(directory, path)));
+    const quoted = await this.quoting(likely, place);
+    if (origin.isCertain && quoted.length > 0) return quoted;
+    if (origin.isCertain && likely.length > 0 && !place.quote) return likely;
+    // `localhost:3000` and the like are not worth a search.
+    if (!/\.[a-z]\w*$/i.test(path)) return likely;
+    if (origin.isCertain && likely.length === 0 && !place.quote) return this.inCargoWorkspace(path, origin);
+
+    const named = (await this.filesByName()).get(basename(path)) ?? [];
+    const all = [...new Set([...likely, ...named.filter((file) => file.endsWith(sep + normalize(path)))])];
+    const confirmed = await this.quoting(all.slice(0, 5 * MAX_CANDIDATES), place);
+    if (confirmed.length > 0) return confirmed;
+    // No file has the quoted line. It was changed since, or the tool quoted it after transforming it.
+    if (origin.isCertain) return likely.length > 0 ? likely : this.inCargoWorkspace(path, origin);
+    // After `cd web && make`, the file of that name in another package is no candidate.
+    const below = all.filter(
+      (file) => likely.includes(file) || origin.directories.some((each) => pathWithin(each, file)),
+    );
+    return below.length > 0 ? below : all;
+  }
+
+  /** Cargo prints paths from the root of its workspace, wherever in that it runs. */
+  private async inCargoWorkspace(path: string, origin: Origin): Promise<string[]> {
+    if (!path.endsWith('.rs')) return [];
+    const parentsOf = (directory: string): string[] =>
+      pathWithin(this.root, directory) ? [dirname(directory), ...parentsOf(dirname(directory))] : [];
+    return this.existing(origin.directories.flatMap(parentsOf).map((directory) => resolve(directory, path)));
+  }
+
+  /** The files that have the text which the tool quoted, on that line. */
+  private async quoting(files: string[], { line, quote }: Place): Promise<string[]> {
+    const matching: string[] = [];
+    if (!quote) return matching;
+    const squeezed = (text: string): string => text.replace(/\s/g, '');
+    for (const file of files) {
+      if (((await this.sizeOf(file)) ?? Infinity) > MAX_QUOTED_FILE_SIZE) continue;
+      const text = await readFile(file, 'utf8').catch(() => '');
+      if (squeezed(text.split('\n', line)[line - 1] ?? '') === squeezed(quote)) matching.push(file);
+    }
+    return matching;
+  }
+
+  /** Programs print real paths, and the editor would open a second copy of a file that it knows through a link. */
+  private async underRoot(file: string): Promise<string> {
+    this.realRoot ??= realpath(this.root).catch(() => this.root);
+    const path = pathWithin(await this.realRoot, file);
+    return path ? join(this.root, path) : normalize(file);
+  }
+
+  private async existing(paths: string[]): Promise<string[]> {
+    const files = [...new Set(await Promise.all(paths.map((path) => this.underRoot(path))))];
+    const sizes = await Promise.all(files.map((file) => this.sizeOf(file)));
+    return files.filter((_, index) => sizes[index] !== undefined);
+  }
+
+  /** Undefined for anything but a regular file. */
+  private sizeOf(path: string): Promise<number | undefined> {
+    const size =
+      this.sizes.get(path) ??
+      stat(path).then(
+        (stats) => (stats.isFile() ? stats.size : undefined),
+        () => undefined,
+      );
+    this.sizes.set(path, size);
+    return size;
+  }
+
+  private async packagesNamed(name: string): Promise<string[]> {
+    this.packages ??= this.filesByName().then(async (files) => {
+      const packages = [];
+      for (const directory of (files.get('package.json') ?? []).map((file) => dirname(file))) {
+        packages.push({ directory, name: (await readManifest(directory))?.name });
+      }
+      return packages;
+    });
+    return (await this.packages).filter((each) => each.name === name).map(({ directory }) => directory);
+  }
+
+  private filesByName(): Promise<Map<string, string[]>> {
+    return (this.listing ??= glob('**', {
+      cwd: this.root,
+      ignore: [...FOREIGN, 'target', '__pycache__'].map((name) => `**/${name}/**`),
+      followSymbolicLinks: false,
+      signal: AbortSignal.timeout(SEARCH_MS),
+    }).then((paths) => {
+      const files = new Map<string, string[]>();
+      for (const path of paths.sort()) {
+        const name = basename(path);
+        if (!files.has(name)) files.set(name, []);
+        files.get(name)?.push(join(this.root, path));
+      }
+      return files;
+    }));
+  }
+}
+
+/** The path from `directory` to something inside it. Empty if it is not inside. */
+function pathWithin(directory: string, path: string): string {
+  const inner = relative(directory, path);
+  return inner.split(sep)[0] === '..' || isAbsolute(inner) ? '' : inner;
+}
