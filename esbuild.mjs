@@ -22,7 +22,11 @@ export async function build() {
   const { outputFiles, metafile } = await esbuild.build({
     ...common,
     entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/server/main.ts', cli: 'src/cli/main.ts' },
-    define: { VERSION: JSON.stringify(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version) },
+    define: {
+      VERSION: JSON.stringify(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version),
+      // A CommonJS bundle has no `import.meta`, and fdir, which tinyglobby uses, passes this to `createRequire`.
+      'import.meta.url': '__filename',
+    },
     outdir: dist,
     alias: packageAliases,
     external: ['vscode', 'node-pty'],
