@@ -2,7 +2,8 @@
 
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, normalize, relative, resolve, sep } from 'node:path';
-import { glob } from 'tinyglobby';
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- Its ES module fails to load in a CommonJS bundle.
+import tinyglobby = require('tinyglobby');
 import { type Origin, OriginFinder, readManifest } from './origin';
 import type { Place } from './printed-errors';
 
@@ -137,20 +138,22 @@ export class FileFinder {
   }
 
   private filesByName(): Promise<Map<string, string[]>> {
-    return (this.listing ??= glob('**', {
-      cwd: this.root,
-      ignore: [...FOREIGN, 'target', '__pycache__'].map((name) => `**/${name}/**`),
-      followSymbolicLinks: false,
-      signal: AbortSignal.timeout(SEARCH_MS),
-    }).then((paths) => {
-      const files = new Map<string, string[]>();
-      for (const path of paths.sort()) {
-        const name = basename(path);
-        if (!files.has(name)) files.set(name, []);
-        files.get(name)?.push(join(this.root, path));
-      }
-      return files;
-    }));
+    return (this.listing ??= tinyglobby
+      .glob('**', {
+        cwd: this.root,
+        ignore: [...FOREIGN, 'target', '__pycache__'].map((name) => `**/${name}/**`),
+        followSymbolicLinks: false,
+        signal: AbortSignal.timeout(SEARCH_MS),
+      })
+      .then((paths) => {
+        const files = new Map<string, string[]>();
+        for (const path of paths.sort()) {
+          const name = basename(path);
+          if (!files.has(name)) files.set(name, []);
+          files.get(name)?.push(join(this.root, path));
+        }
+        return files;
+      }));
   }
 }
 
