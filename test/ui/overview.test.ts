@@ -104,6 +104,17 @@ describe('keeping track of sessions', () => {
     await until(async () => [await statusItem(editor).count(), (await rows())[1]], [0, 'web: bash, attached']);
   });
 
+  it('going back to a tab counts as seeing its failure, without a key', async () => {
+    await newSession(editor, 'alpha');
+    const flag = join(editor.folder(), 'go');
+    await editor.run('until [ -e go ]; do sleep 0.1; done; false');
+    await focusView();
+    writeFileSync(flag, '');
+    await until(badge, ['1']);
+    await editor.terminal.focus();
+    await until(badge, []);
+  });
+
   it('a busy session never looks like an idle shell, and being interrupted is no failure', async () => {
     const ids = [];
     for (const line of ['sleep 901 &', 'sleep 902', 'exec sleep 903', 'sleep 904']) {
@@ -217,6 +228,11 @@ describe('keeping track of sessions', () => {
     ];
     try {
       await until(rows, ['alpha: 0 of 32 live sessions', 'web stopped', 'beta: 0 of 32 live sessions']);
+      await until(() => runsItem(editor).innerText(), /^\s*1 stopped$/);
+      await execute(editor, 'workbench.action.closeSidebar');
+      await until(() => row(/^web/).count(), 0);
+      await runsItem(editor).click();
+      await row(/^web/).waitFor();
       const [stoppedIcon, stoppedColour] = await look();
       await click(/^web/, /^Start/);
       await until(rows, /^alpha: 1 of 32 live sessions,web (running|\d+ s), attached,beta/);
@@ -392,6 +408,7 @@ describe('keeping track of sessions', () => {
 
     await execute(editor, 'workbench.action.terminal.renameWithArg', { name: 'mine' });
     await until(names, ['mine']);
+    await until(rows, /,mine, attached/);
     await editor.run("printf '\\e]2;theirs\\a'; sleep 999");
     await until(rows, /mine .* · theirs, attached/);
     await reopen(editor, id);

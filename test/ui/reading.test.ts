@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execute, sessions, until, useEditor, viewRows, write } from '../support/workbench';
+import { clickCell, execute, newSession, sessions, until, useEditor, viewRows, write } from '../support/workbench';
 
 const MIB = 1024 * 1024;
 
@@ -9,6 +9,8 @@ describe('Search and Show Output', () => {
   let editor;
   const files = {
     'alpha/web/src/app.ts': 'one\ntwo\nthree four\n',
+    'alpha/src/app.ts': 'one\ntwo\nthree four\n',
+    'alpha/web/package.json': JSON.stringify({ scripts: { types: 'echo src/app.ts:3:7' } }),
     'alpha/my app/x.mjs': "function fail() {\n  throw new Error('no');\n}\nfail();\n",
   };
   useEditor({ files }, (started) => (editor = started));
@@ -92,6 +94,40 @@ describe('Search and Show Output', () => {
     await editor.press('ArrowLeft');
     await execute(editor, 'editor.action.openLink');
     await until(selection, /\/alpha\/my app\/x\.mjs 1:8 $/);
+  });
+
+  /** Ctrl-clicks the start of a text in the tab, once the editor has made a link of it. */
+  const followInTab = async (wanted) => {
+    await editor.waitForText(new RegExp(`${wanted}[^]*test\\$ $`));
+    const screen = await editor.terminal.screen();
+    const row = screen.findLastIndex((line) => line.includes(wanted));
+    const column = screen[row].indexOf(wanted) + 1;
+    await clickCell(editor, column, row);
+    await editor.page.locator('.xterm-cursor-pointer, .terminal-hover-target').first().waitFor({ state: 'attached' });
+    await clickCell(editor, column, row, 'Control');
+  };
+
+  it('[all editors] a link in a tab opens the file of the package that printed it, and a file URL', async () => {
+    await newSession(editor);
+    await editor.run('npm --prefix web run -s types');
+    await followInTab('src/app.ts:3:7');
+    await until(() => selection().catch(String), /\/alpha\/web\/src\/app\.ts 2:6 $/);
+
+    await editor.terminal.focus();
+    await editor.run(`clear; '${process.execPath}' 'my app/x.mjs' 2>&1 | grep 'at fail'`);
+    await followInTab('file:///');
+    await until(selection, /\/alpha\/my app\/x\.mjs 1:8 $/);
+  });
+
+  it('a link that may mean two files asks which', async () => {
+    await runIn(await detached('make'), "sh -c 'printf src/app.ts:%s 2:1' | cat; echo");
+    await openMatch('app.ts:2:1');
+    await editor.page.locator('.detected-link').first().waitFor();
+    await editor.press('ArrowLeft');
+    await execute(editor, 'editor.action.openLink');
+    await until(labels, ['src/app.ts:2', 'web/src/app.ts:2']);
+    await editor.pick('web/');
+    await until(selection, /\/alpha\/web\/src\/app\.ts 1:0 $/);
   });
 
   it('says when it has stopped following, and what it shows counts as seen', async () => {

@@ -9,6 +9,7 @@ import { CSI, ESC } from '../../core/screen/sequences';
 import type { SessionEvent, SessionState } from '../../core/session/backend';
 import { TabSize } from '../editor/tab-size';
 import { Questions } from '../editor/questions';
+import { TabModes } from './tab-modes';
 
 /** The first repaint waits this long for the request for the tab to leave, so that the editor works meanwhile. */
 const HEAD_START_MS = 4;
@@ -20,6 +21,7 @@ const PAINT_MS = 1000;
 const PLAIN_TEXT = `${CSI}m`;
 const INVERSE_TEXT = `${CSI}7m`;
 const ERASE_TO_END_OF_LINE = `${CSI}K`;
+const LEAVE_ALTERNATE_SCREEN = `${CSI}?1049l`;
 /** Undoes what a dead program may have left on, so that the last line shows and Enter is plain Enter. */
 const RESET_MODES = Object.values({
   synchronizedOutputOff: `${CSI}?2026l`,
@@ -49,8 +51,8 @@ type TabState =
   | { kind: 'waitingForSize'; attachment: Attachment; held: string[] }
   /** `isSized`: the attachment was made for the tab's real size. */
   | { kind: 'showing'; attachment: Attachment; isSized: boolean }
-  /** The shell has exited, and `lastLine` says so. Enter closes the tab. */
-  | { kind: 'exited'; attachment: Attachment; isSized: boolean; lastLine: string }
+  /** The shell has exited, and the last line says so. Enter closes the tab. */
+  | { kind: 'exited'; attachment: Attachment; isSized: boolean; exit: Exit }
   /** The session is elsewhere or lost, and the last line says so. Enter closes the tab. */
   | { kind: 'orphaned' }
   /** The command-line client has taken the session, and the last line says so. Enter takes it back. */
@@ -97,7 +99,8 @@ export interface EditorPort {
 
 /** The states of a tab, apart from the editor's API. docs/architecture.md has them in a table. */
 export class TabMachine {
-  readonly questions = new Questions((data) => this.editor.write(data));
+  readonly modes = new TabModes();
+  readonly questions = new Questions((data) => this.write(data));
   /** Resolves once the session is showing, or never will be. */
   readonly ready: Promise<void>;
   private resolveReady = (): void => undefined;
@@ -212,6 +215,11 @@ export class TabMachine {
     return 'attachment' in this.state ? this.state.attachment : undefined;
   }
 
+  private write(data: string): void {
+    this.modes.handleWrite(data);
+    this.editor.write(data);
+  }
+
   private enter(state: TabState): void {
     clearTimeout(this.timer);
     this.state = state;
@@ -280,12 +288,10 @@ export class TabMachine {
     const { state } = this;
     if ('held' in state) return void state.held.push(data);
     const before = isRepaint(data) ? this.commandLines.close() : '';
-    // After an exit only repaints come, and each erases the last line.
-    const after = state.kind === 'exited' ? state.lastLine : '';
     // One by one, since joining them would copy a long repaint. The editor makes one write of them.
-    for (const output of [before, data, after].filter(Boolean)) {
-      this.editor.write(this.commandLines.correct(output));
-    }
+    for (const output of [before, data].filter(Boolean)) this.write(this.commandLines.correct(output));
+    // After an exit only repaints come, and each erases the last line.
+    if (state.kind === 'exited') this.write(this.lastLine({ kind: 'exited', exit: state.exit }));
   }
 
   private handleKeys(keys: string): void {
@@ -320,9 +326,8 @@ export class TabMachine {
     const { state } = this;
     const exit = this.session.state()?.exit;
     if (!exit || state.kind !== 'showing' || !state.attachment.isConfirmed) return;
-    const lastLine = this.lastLine({ kind: 'exited', exit });
-    this.enter({ ...state, kind: 'exited', lastLine });
-    this.editor.write(lastLine);
+    this.enter({ ...state, kind: 'exited', exit });
+    this.write(this.lastLine({ kind: 'exited', exit }));
     this.resolveReady();
   }
 
@@ -330,7 +335,7 @@ export class TabMachine {
     const hasPainted = this.kind === 'showing' || this.kind === 'exited';
     if (hasPainted) {
       this.leave(ending.kind === 'commandLine' ? 'lent' : 'orphaned');
-      this.editor.write(this.lastLine(ending));
+      this.write(this.lastLine(ending));
     } else {
       this.dismiss();
     }
@@ -339,6 +344,8 @@ export class TabMachine {
 
   private lastLine(ending: Ending): string {
     const text = this.editor.describe(ending);
-    return `${RESET_MODES}\r\n${INVERSE_TEXT} ${text} ${PLAIN_TEXT}${ERASE_TO_END_OF_LINE}\r\n`;
+    // On the alternate screen, the line after the cursor has the program's own text.
+    const leave = this.modes.isOnAlternateScreen ? LEAVE_ALTERNATE_SCREEN : '';
+    return `${leave}${RESET_MODES}\r\n${INVERSE_TEXT} ${text} ${PLAIN_TEXT}${ERASE_TO_END_OF_LINE}\r\n`;
   }
 }

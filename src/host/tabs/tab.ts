@@ -13,7 +13,7 @@ import type { Sessions } from '../sessions/sessions';
 import { asText } from '../text';
 import { LineGuard } from './line-guard';
 import { type EditorPort, type Ending, type SessionPort, TabMachine } from './tab-machine';
-import { BRACKETED_PASTE, FOCUS_REPORTS, TabModes } from './tab-modes';
+import { BRACKETED_PASTE, FOCUS_REPORTS } from './tab-modes';
 import { TabName } from './tab-name';
 
 /** A tab that does not answer within this long is in a hidden browser tab. A busy workbench can take over a second. */
@@ -56,7 +56,6 @@ export class Tab implements vscode.Pseudoterminal {
   readonly ready: Promise<void>;
   private readonly machine: TabMachine;
   private readonly guard: LineGuard;
-  private readonly modes = new TabModes();
   private sentText: vscode.Disposable | undefined;
   private newestReader: vscode.Disposable | undefined;
   private editorsReader: vscode.Disposable | undefined;
@@ -165,7 +164,7 @@ export class Tab implements vscode.Pseudoterminal {
   /** No API says whether a tab has the focus, but turning focus reports on makes it send one. */
   hasFocus(): Promise<boolean> {
     if (!this.machine.isInUse) return Promise.resolve(false);
-    const restore = this.modes.has(FOCUS_REPORTS) ? '' : `${CSI}?${FOCUS_REPORTS}l`;
+    const restore = this.machine.modes.has(FOCUS_REPORTS) ? '' : `${CSI}?${FOCUS_REPORTS}l`;
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, ANSWER_MS, false);
       this.machine.questions.ask(`${CSI}?${FOCUS_REPORTS}h${restore}`, (replies) => {
@@ -188,10 +187,7 @@ export class Tab implements vscode.Pseudoterminal {
 
   private editorPort(): EditorPort {
     return {
-      write: (data) => {
-        this.modes.handleWrite(data);
-        this.writer.write(data);
-      },
+      write: (data) => this.writer.write(data),
       close: (isOpen) => (isOpen ? this.closed.fire() : this.terminal?.dispose()),
       isActive: () => this.terminal !== undefined && this.terminal === vscode.window.activeTerminal,
       describe: (ending) => asText(`${describeEnding(ending)} ${describeEnter(ending)}`),
@@ -214,7 +210,7 @@ export class Tab implements vscode.Pseudoterminal {
     try {
       const typed = quoteDroppedPath(keys, {
         shell: session.shell,
-        mayBePaste: session.command !== undefined && !this.modes.has(BRACKETED_PASTE),
+        mayBePaste: session.command !== undefined && !this.machine.modes.has(BRACKETED_PASTE),
         openFiles: () => vscode.workspace.textDocuments.map((document) => document.uri.fsPath),
       });
       this.guard.handleInput(typed, session);

@@ -21,6 +21,9 @@ import { isCommandLineToken } from './tab-machine';
 /** Until any tab has been laid out: about that of the panel on a laptop, with the side bar open. */
 const TYPICAL_SIZE = { columns: 120 };
 
+/** The editor's Rename raises no event, so the tabs' names are compared this often. That takes no message to the editor. */
+const RENAME_CHECK_MS = 250;
+
 export interface ShowOptions {
   /** Where to make the tab, if the session has none. */
   location?: vscode.ExtensionTerminalOptions['location'];
@@ -47,6 +50,8 @@ export class Tabs implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
   /** The session that `showBeside` is having the editor ask the profile for. */
   private splitting: string | undefined;
+  /** Set while there are tabs. */
+  private renameCheck: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly sessions: Sessions,
@@ -205,6 +210,7 @@ export class Tabs implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.renameCheck);
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
@@ -250,12 +256,19 @@ export class Tabs implements vscode.Disposable {
     if (!tab) return;
     tab.adopt(terminal);
     tab.hasOpened = true;
+    this.watchRenames();
     // The editor does not always reveal a tab that it asked the profile for.
     if (this.offers.has(tab)) terminal.show();
     // The tabs that this one replaces stay until now, because the panel closes with its last tab.
     this.index.orphanOf(tab.sessionId)?.dismiss();
     this.previews.closeReplaced();
     this.review();
+  }
+
+  private watchRenames(): void {
+    clearTimeout(this.renameCheck);
+    this.noticeRenames();
+    if (vscode.window.terminals.some(tabIn)) this.renameCheck = setTimeout(() => this.watchRenames(), RENAME_CHECK_MS);
   }
 
   private handleClose(terminal: vscode.Terminal): void {

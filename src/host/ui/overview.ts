@@ -6,6 +6,7 @@ import { asText } from '../text';
 import { sessionFor } from './commands/arguments';
 import { registerCommands } from './commands/register';
 import { labelOf } from '../sessions/labels';
+import { registerErrors } from './errors/register';
 import { Notifications } from './notifications';
 import { registerReading } from './output/register';
 import { markVisibleResultsSeen } from './seen';
@@ -14,13 +15,14 @@ import { SessionsView } from './view';
 
 /** Wires up all that shows sessions without a tab: the view, the status bar, notifications, Search and Show Output. */
 export function registerOverview(services: Services): vscode.Disposable {
-  const { sessions, tabs } = services;
+  const { tabs } = services;
   return vscode.Disposable.from(
     new SessionsView(services),
-    createStatusItems(sessions),
+    createStatusItems(services),
     new Notifications(services),
     markVisibleResultsSeen(services),
     registerReading(services),
+    registerErrors(services),
     registerCommands(tabs, {
       async openUrl(argument?: unknown): Promise<void> {
         const title = vscode.l10n.t('Choose a session whose address to open');

@@ -247,6 +247,16 @@ describeSessions('a tab’s states', () => {
     assert.deepEqual([seen.closes, shell.state.tab], [[true], token]);
   });
 
+  it('leave a full-screen program’s screen to say that the session was taken, and write over nothing', async () => {
+    const program = 'printf "one\\ntwo\\n\\033[?1049h\\033[Hx\\nits text\\033[H"; exec cat';
+    const { shows, open, shell, machine } = await start({ program });
+    await open(SESSION);
+    await shows(/its text/);
+    await shell.attach();
+    await shows(/one\s+two\s+\[elsewhere\]/);
+    assert.equal(machine.kind, 'orphaned');
+  });
+
   it('say that the command-line client took the session, and take it back on Enter alone', async () => {
     const { machine, shows, seen, shell, backend } = await showing();
     await backend.attach(shell.id, 'cli:1', OTHER);
