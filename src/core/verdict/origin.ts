@@ -19,7 +19,7 @@ const TOOLS = new Set(
   `tsc tsgo vue-tsc esbuild vite vitest jest mocha webpack rollup next astro eslint tsx ts-node node nodemon
   python pytest mypy ruff uvicorn flask ruby rspec cargo rustc go gcc g++ cc c++ clang clang++`.split(/\s+/),
 );
-/** Commands that print no paths of their own. */
+/** Commands that are taken to have printed a path only if there is no other command. */
 const SILENT = /^(?:echo|printf|true|sleep|export|set|clear|rm|rimraf|mkdir|cp|mv|exit)$/;
 /** Words before a command that only pass it on. */
 const WRAPPER = /^(?:\w+=.*|env|exec|time|cross-env|npx|bunx|--|-y|--yes)$/s;
@@ -81,7 +81,7 @@ export class OriginFinder {
         directories[directories.length - 1] = target;
       } else if (!SILENT.test(words[0])) origins.push(await this.ofCommand(words, directory, label, depth + 1));
     }
-    return merged(origins);
+    return origins.length > 0 ? merged(origins) : { directories: directories.slice(-1), isCertain: true };
   }
 
   private async ofCommand(words: string[], directory: string, label: string, depth: number): Promise<Origin> {

@@ -124,6 +124,7 @@ describe('the places of errors', () => {
       ['cd "packages/web" && tsc', '', web],
       ['cd packages/web && make', '', web],
       ['(cd packages/web && echo) && tsc', '', top],
+      ['cd packages/web; echo', '', web],
       ['npm run in:web', '', web],
       ['turbo run types', '@shop/admin:types:', admin],
       ['turbo run check', 'web:check:', web],
