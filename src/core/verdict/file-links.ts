@@ -6,7 +6,7 @@ import type { FilePlace } from './locate';
 import type { Origin } from './origin';
 
 /** What a process manager may have put before a line: `[web]`, `web:dev:` or `packages/web dev:`. */
-const LABEL = /^(?:\[[^\]]{1,60}\]|[\w@/.:-]{1,100}(?: [\w:-]{1,40})?:)(?= )/;
+const LABEL = /^(?:\[[^\]]{1,60}\]:? )?(?:[\w@/.:#-]{1,100}(?: [\w:-]{1,40})?: )?/;
 
 export interface FileLink extends FilePlace {
   /** Where the link is in the line of output. */
@@ -33,7 +33,7 @@ export class LinkFinder {
   async linksIn(text: string, command: { line?: string; directory: string }): Promise<FileLink[]> {
     const links: FileLink[] = [];
     for (const reference of findFileReferences(text)) {
-      const label = LABEL.exec(text.slice(0, reference.readings.at(-1)?.start))?.[0] ?? '';
+      const label = LABEL.exec(text.slice(0, reference.readings.at(-1)?.start))?.[0].trim() ?? '';
       const found = await this.files.find(reference, await this.originOf(label, command.line ?? '', command.directory));
       if (found) links.push({ ...found, end: reference.end, line: reference.line, column: reference.column });
     }

@@ -54,15 +54,18 @@ export class OriginFinder {
     return tools.length > 0 && !label ? merged(tools) : merged([...tools, read]);
   }
 
-  /** turbo's label is `package:script:`, lerna's is `package:`, and pnpm's is `directory script:`. */
+  /** Only the last manager's piece of a label is read, since that one started the tool. */
   private async ofLabel(label: string, directory: string): Promise<Origin | undefined> {
-    const [, path, pathScript] = /^(\S+) (\S+):$/.exec(label) ?? [];
-    const [, name, nameScript] = /^([^\s:]+):(?:(\S+):)?$/.exec(label) ?? [];
-    let packages: string[] = [];
-    if (name) packages = name === '//' ? [this.root] : await this.findPackages(name);
-    else if (path && (await isDirectory(resolve(directory, path)))) packages = [resolve(directory, path)];
-    const scripts = await Promise.all(packages.map((each) => this.ofScript(pathScript ?? nameScript, each, '', 0)));
-    return packages.length > 0 ? merged(scripts) : undefined;
+    // pnpm's is `packages/web dev:`.
+    const [, path, pathScript] = /(?:^| )(\S+) (\S+):$/.exec(label) ?? [];
+    if (path && (await isDirectory(resolve(directory, path)))) {
+      return this.ofScript(pathScript, resolve(directory, path), '', 0);
+    }
+    // turbo's is `web:dev:`, lerna's and nx's `web:`, and Yarn's `[web]:`.
+    const [, name, script] = /(?:^| )\[?([^\s:#[\]]+)\]?(?:[:#](\S+))?:$/.exec(label) ?? [];
+    const packages = name === '//' ? [this.root] : name ? await this.findPackages(name) : [];
+    const origins = await Promise.all(packages.map((each) => this.ofScript(script, each, '', 0)));
+    return origins.length > 0 ? merged(origins) : undefined;
   }
 
   private async ofCommandLine(commandLine: string, start: string, label: string, depth: number): Promise<Origin> {
@@ -198,8 +201,8 @@ function concurrentCommands(args: string[], label: string): string[] {
     else if (!word.startsWith('-')) commands.push(word);
   }
   const shorthand = /^(npm|pnpm|yarn|bun):(\S+)/;
-  const named = commands.filter(
-    (command, index) => label === `[${names[index] ?? shorthand.exec(command)?.[2] ?? index}]`,
+  const named = commands.filter((command, index) =>
+    label.startsWith(`[${names[index] ?? shorthand.exec(command)?.[2] ?? index}]`),
   );
   return (named.length > 0 ? named : commands).map((command) => command.replace(shorthand, '$1 run $2'));
 }

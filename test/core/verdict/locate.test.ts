@@ -128,6 +128,8 @@ describe('the places of errors', () => {
       ['npm run in:web', '', web],
       ['turbo run types', '@shop/admin:types:', admin],
       ['turbo run check', 'web:check:', web],
+      ['concurrently "turbo run types"', '[0] web:types:', web],
+      ['yarn workspaces foreach -Apiv run types', '[@shop/admin]:', admin],
       ['pnpm -r types', 'packages/web types:', web],
       ['concurrently -n a,b tsc "npm run web"', '[b]', web],
       ['concurrently -k tsc "npm run web"', '[0]', top],
