@@ -9,6 +9,7 @@ import { inBackground, log } from './host/log';
 import type { Services } from './host/services';
 import { keepJournal } from './host/sessions/journal';
 import { Remembered } from './host/declared/remembered';
+import { forgetOnUninstall } from './host/declared/uninstall';
 import { Sessions } from './host/sessions/sessions';
 import { checkSettings } from './host/sessions/settings';
 import { StoppedSessions } from './host/declared/stopped';
@@ -30,6 +31,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   const sessions = new Sessions(context, capabilities);
   const tabs = new Tabs(sessions, capabilities, context);
   const remembered = new Remembered(sessions, context.globalStorageUri);
+  const forgetting = forgetOnUninstall(context);
   const stopped = new StoppedSessions(sessions, remembered);
   const starter = new Starter(sessions, stopped, tabs);
   const services: Services = { context, capabilities, sessions, stopped, starter, tabs };
@@ -42,6 +44,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   shutDown = (): Promise<void> => {
     tabs.review();
     remembered.dispose();
+    forgetting.dispose();
     return sessions.shutDown();
   };
 

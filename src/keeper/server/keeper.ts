@@ -10,7 +10,7 @@ import { forwardNotices } from './old-window';
 import { Peer, type PeerHost } from './peer';
 import { PtyCopy } from './pty-copy';
 import { Redirects } from './redirects';
-import { UninstallWatch } from './uninstall';
+import { UninstallWatch } from '../protocol/uninstall';
 
 /** How long a keeper with no sessions waits: for its first one, and for the next after its last. */
 const FIRST_SESSION_MS = 10_000;

@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, readdirSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf } from '../../core/base/errors';
-import type { WindowInfo } from '../protocol/wire';
+import type { WindowInfo } from './wire';
 
 /** An update takes the old version out and puts the new one in within moments of each other. */
 const SETTLE_MS = 3000;
@@ -40,12 +40,17 @@ export class UninstallWatch {
     }
   }
 
+  dispose(): void {
+    this.watcher?.close();
+    clearTimeout(this.timer);
+  }
+
   checkSoon(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.isUninstalled() && this.handleUninstall(), SETTLE_MS).unref();
   }
 
-  private isUninstalled(): boolean {
+  isUninstalled(): boolean {
     const { installation } = this;
     try {
       if (!installation || isListed(installation) || this.isInAnotherProfile(installation.id)) return false;
