@@ -8,7 +8,7 @@ import { settlesWithin } from '../keeper/protocol/timeout';
 import type * as wire from '../keeper/protocol/wire';
 import { Display } from './display';
 import type { Found } from './keepers';
-import { KeyReader } from './keys';
+import type { KeyReader } from './keys';
 import { stepsOf } from './paint';
 import { labelOf, printable } from './table';
 import { Terminal } from './terminal';
@@ -35,7 +35,6 @@ export class Attachment {
   readonly ended: Promise<number>;
   private readonly terminal = new Terminal(() => this.handleResize());
   private readonly display = new Display(this.terminal, { handleProbe: (endsRepaint) => this.answer(endsRepaint) });
-  private readonly keys = new KeyReader();
   private readonly id: string;
   private readonly label: string;
   private tab = '';
@@ -57,6 +56,7 @@ export class Attachment {
   constructor(
     private readonly session: Found,
     private readonly newToken: () => string,
+    private readonly keys: KeyReader,
   ) {
     this.id = session.state.id;
     this.label = labelOf(session.state);

@@ -2,11 +2,11 @@ import { realpathSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Found } from './keepers';
-import { folderOf, tableOf } from './table';
+import { folderOf, labelOf, tableOf } from './table';
 
 /** The session that `attach` means. Where that could be several, the user is asked. */
 export async function chooseSession(sessions: Found[], name: string | undefined): Promise<Found> {
-  const matching = sessions.filter(({ state }) => name === undefined || state.name === name);
+  const matching = name === undefined ? sessions : named(sessions, name, ({ state }) => [state.name, labelOf(state)]);
   if (matching.length === 0) {
     throw new Error(
       `No kept session is named "${name}". See "operator-terminal list". A session in the editor's memory cannot be reached.`,
@@ -17,6 +17,13 @@ export async function chooseSession(sessions: Found[], name: string | undefined)
   candidates.sort((a, b) => b.nearness - a.nearness);
   const offered = candidates.filter(({ nearness }) => name === undefined || nearness === candidates[0].nearness);
   return offered.length === 1 ? offered[0].found : ask(offered.map(({ found }) => found));
+}
+
+/** The items that have this name, or if none has, those with a name that starts with it. */
+export function named<Item>(items: Item[], wanted: string, namesOf: (item: Item) => (string | undefined)[]): Item[] {
+  const exact = items.filter((item) => namesOf(item).includes(wanted));
+  if (exact.length > 0 || wanted === '') return exact;
+  return items.filter((item) => namesOf(item).some((name) => name?.startsWith(wanted)));
 }
 
 /** 0 unless the session's folder holds the current directory. Of nested folders, the innermost has the most. */

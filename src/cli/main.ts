@@ -2,11 +2,12 @@
 
 import { closeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { describeError } from '../core/base/errors';
 import { Attachment } from './attachment';
 import { chooseSession } from './choose';
 import { findSessions } from './keepers';
+import { DEFAULT_DETACH_KEY, KeyReader, parseDetachKey } from './keys';
 import { newToken, refuseLoop, sessionAround } from './nesting';
 import { printable, tableOf } from './table';
 
@@ -28,7 +29,8 @@ async function list(): Promise<void> {
   exit(0);
 }
 
-async function attach(name: string | undefined): Promise<void> {
+async function attach(name: string | undefined, options: { detachKey: string }): Promise<void> {
+  const keys = new KeyReader(parseDetachKey(options.detachKey));
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new Error('attach needs a terminal as its input and output. With ssh, add -t.');
   }
@@ -36,7 +38,7 @@ async function attach(name: string | undefined): Promise<void> {
   const session = await chooseSession(sessions, name);
   const around = await sessionAround(sessions);
   refuseLoop(session, around, sessions);
-  process.exit(await new Attachment(session, () => newToken(around)).ended);
+  process.exit(await new Attachment(session, () => newToken(around), keys).ended);
 }
 
 const program = new Command('operator-terminal')
@@ -46,7 +48,12 @@ program.command('list').description('list the kept sessions: folder, name, state
 program
   .command('attach')
   .description('show a session in this terminal; Ctrl-\\ detaches')
-  .argument('[name]', "the session's name; without it, choose from a list")
+  .argument('[name]', "the session's name, or the start of it; without it, choose from a list")
+  .addOption(
+    new Option('--detach-key <key>', 'another key that detaches, such as ctrl-]')
+      .env('OPERATOR_TERMINAL_DETACH_KEY')
+      .default(DEFAULT_DETACH_KEY, DEFAULT_DETACH_KEY),
+  )
   .action(attach);
 
 // A reader such as `head` may leave early, and a terminal may hang up.

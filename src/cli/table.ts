@@ -3,12 +3,11 @@
 import { homedir } from 'node:os';
 import { sep, win32 } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import widthOf from 'string-width';
 import type { SessionState } from '../core/session/backend';
 
 /** Controls, line separators, and the marks that reorder the text around them. */
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u200e\u200f\u202a-\u202e\u2066-\u2069]+/gu;
-/** Most of the characters that take two columns. A miss only shifts a row of the table. */
-const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60\p{Emoji_Presentation}]/gu;
 const MAX_LABEL_LENGTH = 80;
 
 /** Text from a program or a user, made safe to print on one line. */
@@ -42,8 +41,4 @@ function cellsOf(state: SessionState): string[] {
   const folder = (path + sep).startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
   const condition = exit ? `exited (${exit.exitCode})` : (run?.state ?? '-');
   return [printable(folder), labelOf(state), condition, run?.ports.join(',') || '-'];
-}
-
-function widthOf(text: string): number {
-  return [...text].length + (text.match(WIDE)?.length ?? 0);
 }

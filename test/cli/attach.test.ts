@@ -51,6 +51,28 @@ describeSessions('operator-terminal attach, in tmux', () => {
     await shell.run('echo $((7 * 7))', '49');
   });
 
+  it('takes the start of a name, a name as list shows it, and another detach key', async () => {
+    const window = await openEditor();
+    await window.prompt({ name: 'worker' });
+    await window.prompt({ name: 'work' });
+    await window.prompt();
+    await window.prompt({ name: 'database' });
+    const pane = await Pane.open();
+    for (const [name, label] of [
+      ['work', 'work'],
+      ['d', 'database'],
+      ["'(bash)'", '(bash)'],
+    ]) {
+      pane.enter('clear');
+      pane.attach(`${name} --detach-key ctrl-]`);
+      await pane.sees('ready>');
+      pane.press('C-]');
+      await pane.sees(`[detached from ${label}]\nstatus 0.`);
+    }
+    pane.attach('wo');
+    await pane.sees('Attach which (1-2)?');
+  });
+
   it("keeps the terminal's own lines when a larger size pulls them back onto the screen", async () => {
     const { window, shell, pane } = await attached();
     await pane.sees('ready>');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Changes } from '../../src/cli/changes';
-import { KeyReader } from '../../src/cli/keys';
+import { KeyReader, parseDetachKey } from '../../src/cli/keys';
 import { stepsOf } from '../../src/cli/paint';
 
 const written = (paint: string) =>
@@ -52,19 +52,28 @@ describe('What the command line writes', () => {
 
 describe('What the command line reads', () => {
   const read = (...chunks: string[]) => {
-    const reader = new KeyReader();
+    const reader = new KeyReader('\\');
     return chunks.flatMap((chunk) => [...reader.read(chunk)]);
   };
 
   it('has the detach key in each form that a program can ask for', () => {
-    for (const key of ['\x1c', '\x1b[92;5u', '\x1b[92;133:1u', '\x1b[92::92;5u', '\x1b[27;5;92~']) {
+    for (const key of ['\x1c', '\x1b[92;5u', '\x1b[92;133:1u', '\x1b[92::92;5u', '\x1b[1105::92;5u', '\x1b[27;5;92~']) {
       assert.deepEqual(read(`a${key}`), [
         { kind: 'text', text: 'a' },
         { kind: 'detach', text: key },
       ]);
     }
-    for (const key of ['\x1b[92;5:3u', '\x1b[92;7u', '\x1b'])
+    for (const key of ['\x1b[92;5:3u', '\x1b[92;7u', '\x1b[35::92;5u', '\x1b[1105:92;5u', '\x1b'])
       assert.deepEqual(read(key), [{ kind: 'text', text: key }]);
+  });
+
+  it('has the detach key that the user chose, and Ctrl-C on a Cyrillic layout', () => {
+    const reader = new KeyReader(parseDetachKey('Ctrl-]'));
+    const kinds = [...reader.read('\x1c\x1d\x1b[1098::93;5u\x1b[1089::99;5u')].map(({ kind }) => kind);
+    assert.deepEqual(kinds, ['text', 'detach', 'detach', 'interrupt']);
+    for (const name of ['', 'x', 'ctrl-c', 'ctrl-m', 'ctrl-[', 'ctrl-ab']) {
+      assert.throws(() => parseDetachKey(name), /cannot be the detach key/);
+    }
   });
 
   it('has no special key inside a paste, wherever that is split', () => {
