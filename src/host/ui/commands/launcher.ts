@@ -2,7 +2,7 @@
 
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { TerminalError } from '../../../core/base/errors';
 import { userDirectory } from '../../../keeper/protocol/address';
 
@@ -89,6 +89,7 @@ exit 1
 `;
 }
 
+/** The desktop editor's Code.exe is a GUI program that cannot read a console, so only a real node.exe will do. */
 function batchFile(mark: string, node: string, script: string): string {
   // cmd.exe reads the file in the console's code page, which may lack the letters of the user's name.
   const quote = (path: string): string => {
@@ -96,15 +97,21 @@ function batchFile(mark: string, node: string, script: string): string {
     const rest = (isInHome ? path.slice(homedir().length) : path).replaceAll('%', '%%');
     return `"${isInHome ? '%USERPROFILE%' : ''}${rest}"`;
   };
+  const isRealNode = basename(node).toLowerCase() === 'node.exe';
   const lines = [
     '@echo off',
     `rem ${mark}`,
     'setlocal',
     'set NODE_OPTIONS=',
-    'set ELECTRON_RUN_AS_NODE=1',
-    `set OPERATOR_TERMINAL_NODE=${quote(node)}`,
-    'if not exist %OPERATOR_TERMINAL_NODE% set OPERATOR_TERMINAL_NODE=node.exe',
-    `%OPERATOR_TERMINAL_NODE% ${quote(script)} %*`,
+    'set OPERATOR_TERMINAL_NODE=',
+    // This searches PATH alone. A bare `node.exe` would run one in the current directory first.
+    'for %%n in (node.exe) do set "OPERATOR_TERMINAL_NODE=%%~$PATH:n"',
+    ...(isRealNode ? [`if exist ${quote(node)} set "OPERATOR_TERMINAL_NODE=${quote(node).slice(1)}`] : []),
+    'if defined OPERATOR_TERMINAL_NODE goto run',
+    'echo operator-terminal: This command needs node.exe on PATH. Install Node.js 20 or later from https://nodejs.org. 1>&2',
+    'exit /b 1',
+    ':run',
+    `"%OPERATOR_TERMINAL_NODE%" ${quote(script)} %*`,
   ];
   return `${lines.join('\r\n')}\r\n`;
 }
