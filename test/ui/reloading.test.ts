@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { signalProcess } from '../support/process-table';
 import { waitFor } from '../support/until';
 import {
   AS_DEFAULT,
@@ -115,7 +116,7 @@ describe('after a reload', function () {
   });
 
   describe('a built-in terminal that the editor loses to the default profile', () => {
-    const LOST = /lost their tabs in this reload: \d\./;
+    const LOST = /lost their tabs in a reload: \d\./;
     const userFile = () => join(editor.sandbox.userDataDir, 'User/settings.json');
     const profileIn = (path) => JSON.parse(readFileSync(path, 'utf8'))['terminal.integrated.defaultProfile.linux'];
     const bringBack = async () => {
@@ -151,6 +152,46 @@ describe('after a reload', function () {
       await editor.waitForText(`shell ${pid}`);
       await until(() => readFileSync(userFile(), 'utf8'), settings);
       assert.deepEqual([await builtInPids(), await editor.notifications()], [[pid], []]);
+    });
+
+    const offer = () => editor.page.locator('.statusbar-item', { hasText: /lost terminal/ });
+
+    it('stays on offer in the status bar, also after another reload, until it is back or has ended', async () => {
+      await editor.updateSettings(AS_DEFAULT);
+      const [first, second] = [await newBuiltIn(), await newBuiltIn()];
+      await editor.reload();
+      await editor.waitForNotification(LOST);
+      await execute(editor, 'notifications.clearAll');
+      await until(() => offer().allInnerTexts(), /2 lost terminals/);
+      // The editor saves its list of terminals, which now lacks the two, when it gets a new one.
+      await newSession(editor);
+      await editor.reload();
+      await until(() => offer().allInnerTexts(), /2 lost terminals/);
+      signalProcess(second, 'SIGKILL');
+      await until(() => offer().allInnerTexts(), /1 lost terminal/);
+      await execute(editor, 'notifications.clearAll');
+      await offer().click();
+      await editor.waitForNotification(/: 1\./);
+      await editor.screenshot('lost-terminal-offer');
+      await bringBack();
+      await editor.pick(String(first));
+      await editor.waitForText(`shell ${first}`);
+      await until(() => offer().count(), 0);
+    });
+
+    it('is not offered if it is a task’s', async () => {
+      await editor.updateSettings(AS_DEFAULT);
+      const task = await editor.inHost(async (vscode) => {
+        const started = new Promise((resolve) => vscode.tasks.onDidStartTaskProcess(resolve));
+        const execution = new vscode.ShellExecution('sleep 600');
+        await vscode.tasks.executeTask(new vscode.Task({ type: 'shell' }, 2, 'watch', 'test', execution));
+        return (await started).processId;
+      });
+      await newBuiltIn();
+      await editor.reload();
+      assert.match(await editor.waitForNotification(LOST), /: 1\./);
+      await until(() => offer().allInnerTexts(), /1 lost terminal/);
+      signalProcess(task, 'SIGKILL');
     });
 
     it('has the user’s setting set again after a crash while it is unset', async () => {

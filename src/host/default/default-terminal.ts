@@ -21,6 +21,7 @@ export function registerDefaultTerminal(services: Services): vscode.Disposable {
   restoreDefaultProfile(context);
   return vscode.Disposable.from(
     builtIns,
+    lost,
     registerProfile(services, isNeedless),
     overrideTerminalCommands(services),
     overrideRunCommands(services),

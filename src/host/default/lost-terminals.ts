@@ -4,10 +4,12 @@
 // a change of the setting. That is the user's to decide.
 
 import * as vscode from 'vscode';
-import { type BuiltInTerminals, builtInTerminals, isRunning, pidOf } from '../editor/built-in-terminals';
+import { type BuiltInTerminals, builtInTerminals, pidOf } from '../editor/built-in-terminals';
 import { roundTrip } from '../editor/round-trip';
 import { messageOf } from '../errors';
+import { SECTION } from '../ids';
 import { inBackground } from '../log';
+import { isDefaultProfile } from './profile';
 import { isSetInWorkspace, PROFILE_SETTING, withoutDefaultProfile } from './profile-setting';
 
 /** A first request that comes later than this after activation is the user's. */
@@ -16,9 +18,12 @@ const STARTING_MS = 30_000;
 const FIRST_REQUEST_MS = 8000;
 /** Its requests for the others each follow within this long. */
 const FOLLOWING_MS = 3000;
+/** The editor ends a lost terminal without telling anyone, so the offer is checked this often while it is shown. */
+const CHECK_MS = 1000;
+const OFFER_COMMAND = `${SECTION}.offerLostTerminals`;
 
 /** Declines the editor's requests for the built-in terminals that it has lost, and offers to bring those back. */
-export class LostTerminals {
+export class LostTerminals implements vscode.Disposable {
   /**
    * Resolves once those requests have been declined. After each, the editor moves the focus to the panel's last tab,
    * out of whatever the user is typing in, so the panel should have none until then.
@@ -29,6 +34,10 @@ export class LostTerminals {
   private requests = 0;
   private deadline = performance.now() + STARTING_MS;
   private timer: NodeJS.Timeout | undefined;
+  /** A notification hides itself, so the offer also stays in the status bar for as long as it holds. */
+  private readonly item = vscode.window.createStatusBarItem('lostTerminals', vscode.StatusBarAlignment.Left);
+  private readonly command = vscode.commands.registerCommand(OFFER_COMMAND, () => this.offerToBringBack());
+  private checkTimer: NodeJS.Timeout | undefined;
 
   /** `wasDefault`: our profile was the default as the window loaded. If not, nothing is lost. */
   constructor(
@@ -41,6 +50,16 @@ export class LostTerminals {
     inBackground(
       this.pids.then((pids) => (pids.length > 0 ? this.waitAtMost(FIRST_REQUEST_MS) : this.resolveDeclined())),
     );
+    this.item.name = vscode.l10n.t('Lost Built-in Terminals');
+    this.item.command = OFFER_COMMAND;
+    this.item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+    this.updateItem();
+  }
+
+  dispose(): void {
+    clearTimeout(this.checkTimer);
+    this.item.dispose();
+    this.command.dispose();
   }
 
   /** Whether a request to the profile was meant for a built-in terminal. The editor makes one for each. */
@@ -51,7 +70,8 @@ export class LostTerminals {
     if (!isInTime || this.requests >= pids.length) return false;
     if (this.requests++ === 0) {
       this.builtIns.keepOnRecord(pids);
-      inBackground(this.offerToBringBack(pids));
+      this.updateItem();
+      inBackground(this.offerToBringBack());
     }
     this.deadline = performance.now() + FOLLOWING_MS;
     this.waitAtMost(this.requests < pids.length ? FOLLOWING_MS : 0);
@@ -64,11 +84,23 @@ export class LostTerminals {
     this.timer = setTimeout(() => inBackground(roundTrip().finally(this.resolveDeclined)), ms);
   }
 
-  private async offerToBringBack(pids: number[]): Promise<void> {
-    const loss = vscode.l10n.t(
-      'Built-in terminals that lost their tabs in this reload: {0}. The editor does not restore them while Operator Terminal is the default, and will soon end them.',
-      pids.length,
-    );
+  private updateItem(): void {
+    clearTimeout(this.checkTimer);
+    const count = this.builtIns.recoverable().length;
+    if (count === 0) return this.item.hide();
+    const text =
+      count === 1 ? vscode.l10n.t('Bring back 1 lost terminal') : vscode.l10n.t('Bring back {0} lost terminals', count);
+    this.item.text = `$(warning) ${text}`;
+    this.item.tooltip = describeLoss(count);
+    this.item.show();
+    this.checkTimer = setTimeout(() => this.updateItem(), CHECK_MS);
+  }
+
+  private async offerToBringBack(): Promise<void> {
+    const count = this.builtIns.recoverable().length;
+    if (count === 0) return;
+    if (!isDefaultProfile()) return this.chooseEach();
+    const loss = describeLoss(count);
     const remedy = isSetInWorkspace()
       ? vscode.l10n.t(
           'Bring Back unsets {0} in the workspace settings while you choose them from a list, then sets it again.',
@@ -79,29 +111,41 @@ export class LostTerminals {
           PROFILE_SETTING,
         );
     if (await vscode.window.showWarningMessage(`${loss} ${remedy}`, vscode.l10n.t('Bring Back')))
-      await this.bringBack(pids);
+      await this.bringBack();
   }
 
-  private async bringBack(pids: number[]): Promise<void> {
-    const countLost = async (): Promise<number> => (await withoutTabs(pids.filter(isRunning))).length;
-    if ((await countLost()) === 0) {
+  private async countLost(): Promise<number> {
+    return (await withoutTabs(this.builtIns.recoverable())).length;
+  }
+
+  private async chooseEach(): Promise<void> {
+    while ((await attachToSession()) && (await this.countLost()) > 0);
+  }
+
+  private async bringBack(): Promise<void> {
+    if ((await this.countLost()) === 0) {
       return void vscode.window.showInformationMessage(
         vscode.l10n.t('Those terminals have ended, or have tabs again.'),
       );
     }
     try {
-      await withoutDefaultProfile(this.context, async () => {
-        while ((await attachToSession()) && (await countLost()) > 0);
-      });
+      await withoutDefaultProfile(this.context, () => this.chooseEach());
     } catch (error) {
       const message = vscode.l10n.t(
         'The built-in terminals cannot be brought back, because {0} could not be unset. {1}',
         PROFILE_SETTING,
         messageOf(error),
       );
-      if (await vscode.window.showErrorMessage(message, vscode.l10n.t('Try Again'))) await this.bringBack(pids);
+      if (await vscode.window.showErrorMessage(message, vscode.l10n.t('Try Again'))) await this.bringBack();
     }
   }
+}
+
+function describeLoss(count: number): string {
+  return vscode.l10n.t(
+    'Built-in terminals that lost their tabs in a reload: {0}. The editor does not restore them while Operator Terminal is the default, and will soon end them.',
+    count,
+  );
 }
 
 /** Those of the processes that no terminal of this window shows. */

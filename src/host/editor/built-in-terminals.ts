@@ -13,6 +13,10 @@ const LOADING_MS = 120_000;
 interface StoredRecord {
   /** The process ids of the window's built-in terminals. */
   pids: number[];
+  /** Those of them that are tasks. */
+  tasks?: number[];
+  /** Those of them that lost their tabs in a reload. */
+  lost?: number[];
   /** When it was stored, in epoch milliseconds. */
   time: number;
   /** When the window began to load, if it has yet to finish. In epoch milliseconds. */
@@ -44,7 +48,8 @@ export class BuiltInTerminals implements vscode.Disposable {
   /** When this load of the window began, or the first of several that each cut the last one short. */
   readonly loadingSince: number;
   private isLoading = true;
-  private withoutTabs: number[] = [];
+  private withoutTabs: number[];
+  private readonly tasks: Set<number>;
   private readonly pids = new Map<vscode.Terminal, number>();
   private readonly subscription: vscode.Disposable;
 
@@ -52,11 +57,20 @@ export class BuiltInTerminals implements vscode.Disposable {
     const stored = storage.get<Partial<StoredRecord>>(KEY);
     const isValid = Array.isArray(stored?.pids) && stored.pids.every((pid) => Number.isInteger(pid) && pid > 1);
     this.previous = isValid ? (stored as StoredRecord) : undefined;
+    const surviving = (pids: unknown): number[] =>
+      this.survivors().filter((pid) => Array.isArray(pids) && pids.includes(pid));
+    this.withoutTabs = surviving(this.previous?.lost);
+    this.tasks = new Set(surviving(this.previous?.tasks));
     const since = this.previous?.loadingSince ?? 0;
     this.loadingSince = Date.now() - since < LOADING_MS ? since : Date.now() - 1000 * process.uptime();
     this.subscription = vscode.Disposable.from(
       vscode.window.onDidChangeTerminalState((terminal) => this.isLoading && this.pids.has(terminal) && this.save()),
       vscode.window.onDidOpenTerminal((terminal) => inBackground(this.add(terminal))),
+      vscode.tasks.onDidStartTaskProcess(({ processId }) => {
+        this.tasks.add(processId);
+        // A task may reuse the terminal of an earlier one, which then has a new process.
+        for (const terminal of vscode.window.terminals) inBackground(this.add(terminal));
+      }),
       vscode.window.onDidCloseTerminal((terminal) => {
         const isWindowClosing = terminal.exitStatus?.reason === vscode.TerminalExitReason.Shutdown;
         if (!isWindowClosing && this.pids.delete(terminal)) this.save();
@@ -71,6 +85,11 @@ export class BuiltInTerminals implements vscode.Disposable {
     const { pids = [], time = 0 } = this.previous ?? {};
     const hasRebooted = Date.now() - time > 1000 * uptime();
     return hasRebooted ? [] : pids.filter(isRunning);
+  }
+
+  /** The processes that lost their tabs in this load or an earlier one, and still run. A task cannot be given a tab. */
+  recoverable(): number[] {
+    return this.withoutTabs.filter((pid) => !this.tasks.has(pid) && isRunning(pid));
   }
 
   /** Keeps these processes on record although they have no tab, since the next load may ask for them again. */
@@ -94,6 +113,8 @@ export class BuiltInTerminals implements vscode.Disposable {
     const pid = (await terminal.processId) ?? -1;
     if (pid <= 1 || !builtInTerminals().includes(terminal)) return;
     this.pids.set(terminal, pid);
+    this.withoutTabs = this.withoutTabs.filter((other) => other !== pid);
+    if (isOfRunningTask(terminal)) this.tasks.add(pid);
     this.save();
   }
 
@@ -101,6 +122,18 @@ export class BuiltInTerminals implements vscode.Disposable {
     const own = [...this.pids].filter(([{ state }]) => !this.isLoading || state.isInteractedWith).map(([, pid]) => pid);
     const pids = [...new Set([...own, ...(this.isLoading ? this.survivors() : this.withoutTabs)])];
     const loadingSince = this.isLoading ? this.loadingSince : undefined;
-    inBackground(this.storage.update(KEY, { pids, time: Date.now(), loadingSince } satisfies StoredRecord));
+    const tasks = pids.filter((pid) => this.tasks.has(pid));
+    const record: StoredRecord = { pids, tasks, lost: this.withoutTabs, time: Date.now(), loadingSince };
+    inBackground(this.storage.update(KEY, record));
   }
+}
+
+/** A task that started before the extension, as one does that runs when its folder opens, is known only by its name. */
+function isOfRunningTask({ creationOptions }: vscode.Terminal): boolean {
+  const { name, shellPath } = creationOptions as vscode.TerminalOptions;
+  // In a multi-root workspace, the folder follows in brackets.
+  const names = [name, name?.replace(/ \([^()]*\)$/, '')];
+  const isNamed = ({ task }: vscode.TaskExecution): boolean =>
+    names.includes(task.name) || names.includes(`${task.source}: ${task.name}`);
+  return shellPath !== undefined && vscode.tasks.taskExecutions.some(isNamed);
 }
