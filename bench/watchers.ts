@@ -19,8 +19,11 @@ const FLOODS = {
   seq: (n) => `${n}`,
   Chinese: (n) => `${n} 正在编译第 ${n % 997} 个模块 🚀 构建成功，没有发现错误 ✅ 测试通过 🎉`,
   'a local address on each line': (n) => `12:00:00 GET http://localhost:3000/items/${n} 200 in 3 ms`,
+  'a stack trace on each line': (n) => `  File "/shop/job${n}.py", line 1, in <module>`,
   'a verdict on each line': (n) => `[12:00:00] Found ${n % 3} errors. Watching for file changes.`,
 };
+/** With tsc among them, its verdicts are believed and its builds are read. */
+const PROCESSES = [{ pid: process.pid, parent: process.ppid, commandLine: 'node tsc --watch' }];
 const TEXTS = { brokenWhen: ['Build failed'], fixedWhen: ['Build done'], readyText: 'accepting connections' };
 
 function chunksOf(line) {
@@ -63,7 +66,7 @@ async function timeSession(chunks) {
  * Without `texts` they get nothing, which gives the cost of the measure's own timers.
  */
 async function timeObservers(chunks, texts, durationMs) {
-  const watch = new Watch({ ...texts, processes: async () => [] }, () => {});
+  const watch = new Watch({ ...texts, processes: async () => PROCESSES }, () => {});
   const addresses = new PrintedAddresses();
   const startedAt = performance.now();
   const time = await cpuMs(async () => {

@@ -11,6 +11,8 @@ const NOISE = [
   /^(?:at .*(?::\d+|\))(?: \{)?$|File ".*", line \d+|from .*:\d+:in |Node\.js v\d|Traceback |note: |exit status \d+$)/,
   /^(?:throw|raise) |^>? ?\d+ *[|│]|^\[nodemon\]|^Failed running |^error: (?:could not compile|aborting due)/,
   /^(?:Found )?\d+ errors?\b|\b0 (?:errors|failed)\b/,
+  // esbuild's heading for its errors, and turbo's report of a task that failed.
+  /^Error: \w+ failed with \d+ errors?:$|^ERROR:? +(?:run failed|command finished with error)|^Failed: +\S+#/,
   // Node prints an error's fields after its stack, and Rust numbers its frames.
   /^\w+: (?:'.*'|-?\d+|true|false|undefined),?$|^Emitted 'error' event|^\d+: \S*::/,
   /^[^\p{L}]*$/u,

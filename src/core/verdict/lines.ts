@@ -1,9 +1,11 @@
+import type { Transcript } from './transcript';
+
 /** Output is searched in full up to this many characters a second, and in bursts of up to a quarter as many. */
 const SEARCHED_PER_SECOND = 1024 * 1024;
 const MAX_BURST = SEARCHED_PER_SECOND / 4;
 /** Handling a line that has the hint costs about as much as searching this many characters. */
 const LINE_COST = 4096;
-/** How much of the latest output is kept: as the context of a line, and as the end of a flood. */
+/** How much of the end of a flood is searched. */
 const TAIL_LENGTH = 32 * 1024;
 /** How long output must wait before the end of a flood, or a line with no line feed yet, is searched. */
 const PAUSE_MS = 100;
@@ -28,8 +30,10 @@ export interface LineListener {
   hint: RegExp;
   /** Texts that are searched for even in the middle of a flood. */
   texts?: string[];
-  /** Gets a raw line that has the hint. */
-  handleLine(line: string): void;
+  /** Gets all the whole lines that are searched. */
+  transcript?: Transcript;
+  /** Gets a raw line that has the hint, and its position in the transcript. */
+  handleLine(line: string, at: number): void;
   /** Gets a raw line that has the hint but no line feed yet. `handleLine` gets it too, once it is whole. */
   handleUnfinishedLine?(line: string): void;
 }
@@ -42,8 +46,6 @@ export class LineFinder {
   private readonly hint: RegExp;
   private allowance = MAX_BURST;
   private allowanceAt = performance.now();
-  /** The latest output that was searched, without the unfinished line that follows it. */
-  private searched = '';
   private unfinished = '';
   /** The latest chunks of a flood, not searched yet. */
   private waiting: string[] = [];
@@ -55,9 +57,9 @@ export class LineFinder {
     this.hint = new RegExp(listener.hint.source, 'g');
   }
 
-  /** The latest whole lines that were searched, raw. */
-  get recent(): string {
-    return this.searched.slice(-TAIL_LENGTH);
+  /** The raw output that is not in the transcript yet: the end of a flood, and a line with no line feed. */
+  get unsearched(): string {
+    return this.unfinished + this.waiting.join('');
   }
 
   write(output: string): void {
@@ -65,11 +67,6 @@ export class LineFinder {
     else this.putOff(output);
     this.hasNewOutput = true;
     this.timer ??= setTimeout(() => this.catchUp(), PAUSE_MS).unref();
-  }
-
-  /** The end of the output, raw, with what has not been searched yet and a last line that has no line feed. */
-  get tail(): string {
-    return (this.recent + this.unfinished + this.waiting.join('')).slice(-TAIL_LENGTH);
   }
 
   dispose(): void {
@@ -108,6 +105,7 @@ export class LineFinder {
       const joined = this.unfinished + output.slice(0, output.indexOf('\n') + 1);
       if (texts.some((text) => joined.includes(text) || output.includes(text))) return this.search(output);
     }
+    this.listener.transcript?.addGap();
     this.unfinished = (lastLineAt ? output.slice(lastLineAt) : this.unfinished + output).slice(-MAX_LINE_LENGTH);
   }
 
@@ -116,15 +114,15 @@ export class LineFinder {
     const all = this.unfinished + output;
     const lines = all.slice(0, all.lastIndexOf('\n') + 1);
     this.unfinished = all.slice(lines.length).slice(-MAX_LINE_LENGTH);
-    this.searched += lines;
-    if (this.searched.length > 4 * TAIL_LENGTH) this.searched = this.searched.slice(-TAIL_LENGTH);
+    const at = this.listener.transcript?.end ?? 0;
+    this.listener.transcript?.add(lines);
     this.hint.lastIndex = 0;
     for (let match; (match = this.hint.exec(lines));) {
       const end = lines.indexOf('\n', match.index);
       const start = Math.max(lines.lastIndexOf('\n', match.index) + 1, end - MAX_LINE_LENGTH);
       this.hint.lastIndex = end + 1;
       this.allowance -= LINE_COST;
-      this.listener.handleLine(lines.slice(start, end));
+      this.listener.handleLine(lines.slice(start, end), at + start);
     }
   }
 }

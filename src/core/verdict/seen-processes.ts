@@ -9,11 +9,16 @@ const MAX_COMMAND_LINE_LENGTH = 2000;
 export class SeenProcesses {
   live: RunProcess[] = [];
   /** Oldest first. */
-  private ended: RunProcess[] = [];
+  private ended: { process: RunProcess; at: number }[] = [];
 
   /** Those that have ended, and then the live ones. */
   get all(): RunProcess[] {
-    return [...this.ended, ...this.live];
+    return [...this.endedSince(-Infinity), ...this.live];
+  }
+
+  /** Those that were first missed at or after a time of `performance.now`. */
+  endedSince(time: number): RunProcess[] {
+    return this.ended.filter(({ at }) => at >= time).map(({ process }) => process);
   }
 
   note(processes: RunProcess[]): void {
@@ -25,6 +30,7 @@ export class SeenProcesses {
       before.delete(process.pid);
       return { ...process, commandLine, ...(directory && { directory }) };
     });
-    this.ended = [...this.ended, ...before.values()].slice(-MAX_ENDED);
+    const ended = [...before.values()].map((process) => ({ process, at: performance.now() }));
+    this.ended = [...this.ended, ...ended].slice(-MAX_ENDED);
   }
 }

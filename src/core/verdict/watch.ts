@@ -1,32 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
-import { causeOf, shortened } from './cause';
-import type { FailureReport, Problem, RunProcess } from './problem';
+import { listeningPorts } from '../run/ports';
+import { BuildVerdict } from './build-verdict';
+import { causeOf } from './cause';
+import { type CrashContext, CrashVerdict, DEATH_MS } from './crash-verdict';
+import { bounded, combined, type Failure } from './failure';
+import { byLabel, labelledLines, labelOf } from './labels';
 import { LineFinder, plainLines } from './lines';
+import { ModuleVerdict } from './module-verdict';
+import { Output } from './output';
+import { OwnRules } from './own-rules';
+import type { FailureReport, Problem, RunProcess } from './problem';
+import { CONTAINER_OUTPUT, LAUNCHER, TEST_RUNNER, WATCHER_PROGRAM } from './programs';
 import { SeenProcesses } from './seen-processes';
-import { SETTLE_MS, ToolVerdict, withoutTime } from './tool-verdict';
-import {
-  CONTAINER_OUTPUT,
-  LAUNCHER,
-  type Meaning,
-  TEST_RUNNER,
-  type Watcher,
-  WATCHER_PROGRAM,
-  WATCHERS,
-} from './watchers';
+import { SETTLE_MS, type ToolVerdict } from './tool-verdict';
+import { TRACE_HINT, TRACE_LINE } from './traces';
+import { type Meaning, type Watcher, WATCHERS } from './watchers';
 
 /** When the processes are first read, for a watcher that starts silently. */
 const FIRST_CHECK_MS = 1000;
 /** While there is a problem, this is how often its tool is looked for. A run can go on without it. */
 const RECHECK_MS = 2000;
 const MAX_TOOLS = 64;
-const MAX_LABEL_LENGTH = 200;
+/** The cause of an exit is looked for in this many of a label's last lines. */
+const CAUSE_LINES = 60;
 
-/**
- * What `concurrently` (`[api] `), Compose (`api-1 | `), pnpm (`api dev: `) and the like put before each line.
- * It may end in the name of one of webpack's configurations (`client (`).
- */
-const LABEL =
-  /^(?:\[[^\]]{0,60}\] |[a-z][\w.-]{0,60} +\| |[a-z@][\w@/.:-]{0,60}(?: [\w:-]{1,40})?: ){0,2}(?: *[\w.-]{1,60} \()?$/;
 /** The switch to or from the alternate screen, on which editors and pagers draw. */
 const SCREEN_SWITCH = /\x1b\[\?(?:1049|1047|47)([hl])/g;
 
@@ -38,7 +35,7 @@ export interface Verdict {
   problem?: Problem;
   /** A known watcher has shown itself. */
   isWatcher: boolean;
-  /** A known watcher has reported a good build, or a `fixedWhen` text was printed. */
+  /** Each known watcher that has begun has had a good build, or a `fixedWhen` text was printed. */
   hasBuilt: boolean;
   hasReadyText: boolean;
   /** Grows whenever `reports` would give something else. */
@@ -55,36 +52,49 @@ export interface WatchOptions {
   readyText?: string;
   /** The run's processes now. Undefined where processes cannot be seen. */
   processes: () => Promise<RunProcess[] | undefined>;
+  /** Whether a process listens on a port. By default the system is asked. */
+  isListening?: (pid: number) => Promise<boolean>;
+}
+
+/** A failure, and whose it is. The parts of one tool, such as webpack's configurations, have the same `owner`. */
+interface Finding {
+  owner: string;
+  label: string;
+  failure: Failure;
 }
 
 /** Reads the output of one run, and says whether it is failing. */
 export class Watch {
   private current: Verdict = { isWatcher: false, hasBuilt: false, hasReadyText: false, revision: 0, runsTests: false };
-  private readonly seen = new SeenProcesses();
-  private failures: FailureReport[] = [];
+  private findings: Finding[] = [];
+  private currentReports: FailureReport[] = [];
   private readonly tools = new Map<string, ToolVerdict>();
+  private readonly crashes = new Map<string, CrashVerdict>();
+  private readonly ownRules: OwnRules | undefined;
+  private readonly output = new Output();
+  private readonly seen = new SeenProcesses();
   private readonly finder: LineFinder;
   private readonly startedAt = performance.now();
-  private readonly brokenWhen: string[];
-  private readonly fixedWhen: string[];
   private isOnAlternateScreen = false;
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
+  private judging = Promise.resolve();
   private isDisposed = false;
 
   constructor(
     private readonly options: WatchOptions,
     private readonly onChange: () => void,
   ) {
-    this.brokenWhen = options.brokenWhen?.filter(Boolean) ?? [];
-    this.fixedWhen = options.fixedWhen?.filter(Boolean) ?? [];
-    const texts = [...this.brokenWhen, ...this.fixedWhen, options.readyText ?? ''].filter(Boolean);
-    const hints = [...WATCHERS.map(({ hint }) => hint.source), SCREEN_SWITCH.source, ...texts.map(hintOf)];
+    const [brokenWhen, fixedWhen] = [options.brokenWhen, options.fixedWhen].map((all) => all?.filter(Boolean) ?? []);
+    if (brokenWhen.length + fixedWhen.length > 0) this.ownRules = new OwnRules(brokenWhen, fixedWhen, this.output);
+    const texts = [...brokenWhen, ...fixedWhen, options.readyText ?? ''].filter(Boolean);
+    const hints = [...WATCHERS.map(({ hint }) => hint), TRACE_HINT, SCREEN_SWITCH].map(({ source }) => source);
     this.finder = new LineFinder({
-      hint: new RegExp(hints.join('|')),
+      hint: new RegExp([...hints, ...texts.map(hintOf)].join('|')),
       texts,
-      handleLine: (line) => this.handleLine(line),
-      handleUnfinishedLine: (line) => plainLines(line).forEach((text) => this.matchTexts(text)),
+      transcript: this.output,
+      handleLine: (line, at) => this.handleLine(line, at),
+      handleUnfinishedLine: (line) => this.matchTexts(line, this.output.end),
     });
     this.judgeWithin(FIRST_CHECK_MS);
   }
@@ -99,24 +109,33 @@ export class Watch {
 
   /** To be called whenever the run's processes change. */
   noteProcesses(processes: RunProcess[]): void {
+    const hasNew = processes.some(({ pid }) => !this.seen.live.some((known) => known.pid === pid));
     this.seen.note(processes);
+    if (hasNew && [...this.crashes.values()].some(({ failure }) => failure)) this.judgeWithin(0);
     if (processes.some(({ commandLine }) => TEST_RUNNER.test(commandLine))) this.update({ runsTests: true });
   }
 
   /** The last bad build of each tool that is failing now. */
   reports(): FailureReport[] {
-    return this.failures;
+    return this.currentReports;
   }
 
-  /** The end of the output, for a command that has just failed. */
+  /** The end of the output, for a command that has just failed. Lines that have no label come last. */
   exitReports(): FailureReport[] {
-    const lines = plainLines(this.finder.tail);
-    return [{ kind: 'exited', label: '', lines, isCut: false, processes: this.seen.all }];
+    const { text, isCut } = this.output.read({ at: 0 });
+    const pieces = (text + this.finder.unsearched).split(SCREEN_SWITCH);
+    const onNormalScreen = pieces.filter((_, index) => index % 2 === 0 && pieces[index - 1] !== 'h');
+    return [...byLabel(labelledLines(onNormalScreen.join('\n')))].map(([label, lines]) => ({
+      kind: 'exited',
+      label,
+      ...bounded({ lines, isCut }, 'last'),
+      processes: this.seen.all,
+    }));
   }
 
   /** Why the command has just failed, if its output says so. */
   causeOfExit(): string | undefined {
-    return causeOf(plainLines(this.finder.tail).slice(-60));
+    return causeOf(this.exitReports().flatMap(({ lines }) => causeOf(lines.slice(-CAUSE_LINES)) ?? []));
   }
 
   dispose(): void {
@@ -125,57 +144,72 @@ export class Watch {
     clearTimeout(this.timer);
   }
 
-  private get hasOwnRules(): boolean {
-    return this.brokenWhen.length + this.fixedWhen.length > 0;
-  }
-
-  private handleLine(raw: string): void {
-    for (const line of plainLines(raw)) this.matchTexts(line);
+  private handleLine(raw: string, at: number): void {
+    this.matchTexts(raw, at);
     for (const [index, part] of raw.split(SCREEN_SWITCH).entries()) {
       if (index % 2 === 1) this.isOnAlternateScreen = part === 'h';
-      else if (!this.isOnAlternateScreen) for (const line of labelledLines(part)) this.matchRules(line);
+      else if (!this.isOnAlternateScreen) {
+        for (const line of labelledLines(part)) {
+          this.matchRules(line, at, at + raw.length + 1);
+          this.matchTrace(line, at);
+        }
+      }
     }
   }
 
-  private matchTexts(line: string): void {
+  private matchTexts(raw: string, at: number): void {
     const { readyText } = this.options;
-    if (readyText && line.includes(readyText)) this.update({ hasReadyText: true });
-    const fixed = this.fixedWhen.filter((text) => line.includes(text));
-    // "error" does not count where it is part of "0 errors".
-    const isBroken = this.brokenWhen.some((text) => line.includes(text) && !fixed.some((all) => all.includes(text)));
-    if (isBroken && !this.current.problem) {
-      const problem: Problem = { kind: 'failing', cause: shortened(line) };
-      this.announce(problem);
-      this.report([{ kind: 'failing', label: '', lines: [line], isCut: false, processes: this.seen.all }], { problem });
-    } else if (!isBroken && fixed.length > 0) this.report([], { problem: undefined, hasBuilt: true });
+    if (!readyText && !this.ownRules) return;
+    for (const line of plainLines(raw)) {
+      if (readyText && line.includes(readyText)) this.update({ hasReadyText: true });
+      if (!this.ownRules?.handleLine(line, at, Math.min(at + raw.length + 1, this.output.end))) continue;
+      this.publish({ hasBuilt: this.current.hasBuilt || this.ownRules.hasBuilt });
+      this.judgeWithin(SETTLE_MS);
+    }
   }
 
-  private announce(problem: Problem): void {
-    this.current = { ...this.current, newProblem: { serial: (this.current.newProblem?.serial ?? 0) + 1, problem } };
-  }
-
-  private report(failures: FailureReport[], changes: Partial<Verdict>): void {
-    const isSame = isDeepStrictEqual(failures, this.failures);
-    this.failures = failures;
-    this.update({ ...changes, revision: this.current.revision + (isSame ? 0 : 1) });
-  }
-
-  private matchRules(line: string): void {
-    // A tool's words that are indented are being quoted, as by a test report or a chat.
-    const isQuoted = line.startsWith('   ');
+  private matchRules(line: string, at: number, end: number): void {
+    const isIndented = line.startsWith('   ');
     for (const { watcher, meaning, pattern } of RULES) {
-      if (isQuoted && meaning !== 'count') continue;
+      if (isIndented && meaning !== 'count' && !watcher.isIndented) continue;
       const match = pattern.exec(line);
       const label = match && labelOf(line.slice(0, match.index));
       if (!match || typeof label !== 'string') continue;
-      const key = `${label}${watcher.name}`;
+      const part = match.groups?.part;
+      const key = [label, watcher.name, part].join('\n');
       if (!this.tools.has(key)) {
         if (this.tools.size >= MAX_TOOLS || (watcher.needsStart && meaning !== 'start')) continue;
-        this.tools.set(key, new ToolVerdict(watcher, label, this.startedAt));
+        const Kind = watcher.isByModule ? ModuleVerdict : BuildVerdict;
+        this.tools.set(key, new Kind(watcher, label, this.output, this.startedAt));
+        if (this.output.labels.size < MAX_TOOLS) this.output.labels.add(label);
       }
-      this.tools.get(key)?.handle(meaning, Number(match.slice(1).find(Boolean) ?? 0));
+      const count = Number(match.slice(1).find((group) => group && group !== part) ?? 0);
+      this.tools.get(key)?.handle({ meaning, count, words: line.slice(match.index), at, end });
       if (meaning !== 'count') this.judgeWithin(SETTLE_MS);
     }
+  }
+
+  private matchTrace(line: string, at: number): void {
+    const match = this.ownRules ? null : TRACE_LINE.exec(line);
+    const label = match && labelOf(line.slice(0, match.index));
+    if (typeof label !== 'string') return;
+    if (!this.crashes.has(label) && this.crashes.size < MAX_TOOLS) {
+      this.crashes.set(label, new CrashVerdict(label, this.crashContext));
+    }
+    this.crashes.get(label)?.handleTrace(at);
+    this.judgeWithin(DEATH_MS);
+  }
+
+  private get crashContext(): CrashContext {
+    const { output, seen } = this;
+    const { isListening = async (pid) => (await listeningPorts([pid])).length > 0 } = this.options;
+    return {
+      output,
+      seen,
+      runsTests: () => this.current.runsTests,
+      // In doubt it is a server, which raises no alarm.
+      isListening: (pid) => isListening(pid).catch(() => true),
+    };
   }
 
   private judgeWithin(delayMs: number): void {
@@ -183,7 +217,7 @@ export class Watch {
     if (dueAt >= this.dueAt || this.isDisposed) return;
     clearTimeout(this.timer);
     this.dueAt = dueAt;
-    this.timer = setTimeout(() => void this.judge(), delayMs).unref();
+    this.timer = setTimeout(() => void (this.judging = this.judging.then(() => this.judge())), delayMs).unref();
   }
 
   private async judge(): Promise<void> {
@@ -194,29 +228,56 @@ export class Watch {
     if (processes === null) return this.judgeWithin(RECHECK_MS);
     if (processes) this.noteProcesses(processes);
     const commandLines = processes?.map(({ commandLine }) => commandLine);
-    const good = [...this.tools.values()].filter((tool) => !tool.problem);
     const canCheck = commandLines && !commandLines.some((line) => CONTAINER_OUTPUT.test(line));
     for (const [key, tool] of this.tools) {
       if (!tool.hasSpoken) continue;
       if (tool.settlesAt > askedAt) this.judgeWithin(tool.settlesAt - performance.now());
       else if (canCheck && !isRunning(tool.watcher, commandLines)) this.tools.delete(key);
-      else this.judgeWithin(tool.settle(() => this.finder.recent));
+      else this.judgeWithin(tool.settle());
     }
     const tools = [...this.tools.values()];
-    const problem = combined(tools.flatMap((tool) => tool.problem ?? []));
-    if (problem && canCheck) this.judgeWithin(RECHECK_MS);
-    const isSilentWatcher = WATCHERS.some(
-      (watcher) => watcher.startsSilently && isRunning(watcher, commandLines ?? []),
-    );
-    for (const tool of good) if (tool.problem && !this.hasOwnRules) this.announce(tool.problem);
-    const failures = tools.flatMap(({ problem, label, lines }) =>
-      problem ? { kind: problem.kind, label, lines, isCut: false, processes: this.seen.all } : [],
-    );
-    this.report(this.hasOwnRules ? this.failures : failures, {
-      ...(!this.hasOwnRules && { problem }),
-      isWatcher: this.current.isWatcher || isSilentWatcher || tools.some((tool) => tool.isConfirmed),
-      hasBuilt: this.current.hasBuilt || tools.some((tool) => tool.hasBuilt),
+    // A tool that tells of crashes itself knows better than a stack trace does.
+    const told = tools.filter(({ watcher }) => watcher.kind === 'crashed' && watcher.lines.bad);
+    for (const [label, crash] of this.crashes) {
+      if (!processes || told.some((tool) => tool.label === label)) this.crashes.delete(label);
+      else this.judgeWithin(await crash.settle());
+    }
+    this.ownRules?.settle();
+    const { isWatcher, hasBuilt, runsTests } = this.current;
+    const confirmed = tools.filter((tool) => tool.isConfirmed);
+    const isSilent = WATCHERS.some((watcher) => watcher.startsSilently && isRunning(watcher, commandLines ?? []));
+    this.publish({
+      isWatcher: isWatcher || isSilent || confirmed.length > 0,
+      hasBuilt: hasBuilt || (tools.some((tool) => tool.hasBuilt) && !tools.some((tool) => tool.isAwaited)),
+      runsTests: runsTests || confirmed.some(({ watcher }) => watcher.kind === 'failing'),
     });
+    if (this.findings.length > 0 && processes && !this.ownRules) this.judgeWithin(RECHECK_MS);
+  }
+
+  /** Makes the failures that are known now the verdict, together with other changes. */
+  private publish(changes: Partial<Verdict>): void {
+    const sources = this.ownRules ? [this.ownRules] : [...this.tools.values(), ...this.crashes.values()];
+    const findings = sources.flatMap((source): Finding | [] => {
+      const { label, failure } = source;
+      const owner = source === this.ownRules ? '' : `${label}\n${'watcher' in source ? source.watcher.name : ''}`;
+      return failure ? { owner, label, failure } : [];
+    });
+    const before = this.findings;
+    this.findings = findings;
+    let { revision, newProblem } = this.current;
+    const fresh = findings.filter(({ owner }) => !before.some((other) => other.owner === owner));
+    const problem = combined(fresh.map(({ failure }) => failure.problem));
+    if (problem) newProblem = { serial: (newProblem?.serial ?? 0) + 1, problem };
+    if (!isDeepStrictEqual(findings, before)) {
+      revision++;
+      this.currentReports = findings.map(({ label, failure: { problem, lines, isCut } }) => {
+        // A compiler or a test runner is still there, and what crashed is not.
+        const processes = problem.kind === 'crashed' || this.ownRules ? this.seen.all : this.seen.live;
+        return { kind: problem.kind, label, lines, isCut, processes };
+      });
+    }
+    const all = combined(findings.map(({ failure }) => failure.problem));
+    this.update({ ...changes, revision, problem: all, ...(newProblem && { newProblem }) });
   }
 
   private update(changes: Partial<Verdict>): void {
@@ -226,20 +287,6 @@ export class Watch {
     this.current = verdict;
     this.onChange();
   }
-}
-
-/** The label in the text before a tool's own words, which may be empty. Undefined if that text is anything else. */
-function labelOf(before: string): string | undefined {
-  if (before.length > MAX_LABEL_LENGTH) return undefined;
-  const label = withoutTime(before).trimStart().replace(/ +$/, ' ');
-  return LABEL.test(label) ? label.trimEnd() : undefined;
-}
-
-/** The plain lines of a raw one. A tool that clears the screen does so after its label, which stays with its words. */
-function labelledLines(raw: string): string[] {
-  const [first, ...others] = plainLines(raw).map((line) => line.trimEnd());
-  if (first === undefined) return [];
-  return others.length > 0 && labelOf(`${first} `) ? others.map((line) => `${first} ${line}`) : [first, ...others];
 }
 
 /** A pattern that finds a user's text in raw output, also where its colour changes. */
@@ -253,11 +300,4 @@ function isRunning(watcher: Watcher, commandLines: string[]): boolean {
   return commandLines.some(
     (line) => WATCHER_PROGRAM.test(line) && !LAUNCHER.test(line) && (watcher.process?.test(line) ?? true),
   );
-}
-
-/** One problem for a run in which several tools have one: a crash if there is any, and else the first tool's kind. */
-function combined(problems: Problem[]): Problem | undefined {
-  const first = problems.find(({ kind }) => kind === 'crashed') ?? problems.at(0);
-  if (!first?.count) return first;
-  return { ...first, count: problems.reduce((sum, { kind, count = 1 }) => sum + (kind === first.kind ? count : 0), 0) };
 }

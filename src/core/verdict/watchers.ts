@@ -1,4 +1,5 @@
 import type { Problem } from './problem';
+import { withStandingFailures } from './vitest';
 
 /** What a line of a watcher's output means. */
 export type Meaning =
@@ -19,19 +20,32 @@ export interface Watcher {
   kind: Problem['kind'];
   /** Each line of `lines` has a match of this in its raw form. A change of colour must not divide the match. */
   hint: RegExp;
-  /** Matched against a line without its escape sequences and indentation. Only a label may precede the match. */
+  /** Matched against a line without its escape sequences and indentation. Only a label and a time may precede the
+   * match. A group named `part` is one of several builds in the tool, which each have their own verdict. */
   lines: Partial<Record<Meaning, RegExp>>;
   /** The line that names what is wrong, where `causeOf` would not find it. A group, if there is one, is the text. */
   cause?: RegExp;
+  /** The line that names the file of the cause, in its first group that matched, for a cause that may not. */
+  file?: RegExp;
+  /** For a tool that prints its errors after the `bad` line, so that what comes before is only its log. */
+  errorsFollow?: boolean;
+  /** For a tool that does not print again the failures that still stand: adds those of `before` to `now`. */
+  merge?: (before: string[], now: string[]) => string[];
+  /** For a tool that builds each module when it is asked for, so that each has its own verdict. */
+  isByModule?: boolean;
   /** A command line that the run must have just after the tool spoke. Left out for a tool that others embed. */
   process?: RegExp;
   /** For a tool whose other lines could be another program's: they count only after a `start` line. */
   needsStart?: boolean;
+  /** For a tool that may indent its own lines. Any other's are being quoted then, as by a test report or a chat. */
+  isIndented?: boolean;
   /** For a tool that prints nothing of its own at first: `process` alone shows that the run is a watcher. */
   startsSilently?: boolean;
 }
 
-/** Each row comes from a recording in test/core/verdict/recordings. docs/watchers.md says how to add one. */
+const ESBUILD_FILE = /^(\S.*:\d+:\d+):$/;
+
+/** Each row comes from a recording in test/core/verdict/recordings. docs/internals/watchers.md says how to add one. */
 export const WATCHERS: Watcher[] = [
   {
     name: 'tsc',
@@ -48,14 +62,17 @@ export const WATCHERS: Watcher[] = [
   {
     name: 'Vite',
     kind: 'errors',
-    hint: /\[vite\]|ready in /,
+    hint: /\[vite\]|ready in|\[watch\]/,
     lines: {
-      good: /VITE v\S+ +ready in |\[vite\] server restarted\./,
-      bad: /\[vite\] (?:\(\w+\) )?(?:Internal server error|Pre-transform error|server restart failed)/,
-      retry: /\[vite\] (?:\(\w+\) )?(?:page reload|hmr update)/,
+      good: /(?:VITE|astro) +v\S+ +ready in |\[vite\] server restarted\./,
+      bad: /(?:\[ERROR\] )?\[vite\] (?:\(\w+\) )?(?:Internal server error|Pre-transform error|server restart failed)/,
+      // Astro prints `[watch]` in place of Vite's own words.
+      retry: /\[vite\] (?:\(\w+\) )?(?:page reload|hmr update)|(?<=\d )\[watch\] (?!build )/,
     },
     cause:
       /(?:server|Pre-transform) error: (?!Transform failed with)(.+)|([^/\\]+:\d+:\d+: ERROR: .+)|^(\[[A-Z_]+\] .+)/,
+    file: /^File: (.+)|^(\S.*:\d+:\d+): ERROR: |resolve import ".+" from "(.+)"\./,
+    isByModule: true,
   },
   {
     name: 'Vitest',
@@ -64,17 +81,21 @@ export const WATCHERS: Watcher[] = [
     lines: {
       start: /DEV +v\d+\.\d|RERUN {2}/,
       count: /Test Files +(?:(\d+) failed)?|Tests +(\d+) failed/,
-      good: /PASS +Waiting for file changes\.\.\.$/,
+      // After a rerun of one file, it says PASS even if its count has failures in others.
+      end: /PASS +Waiting for file changes\.\.\.$/,
       bad: /FAIL +Tests failed\. Watching for file changes\.\.\.$/,
     },
-    cause: /^FAIL +(\S+ > .+)/,
+    cause: /^FAIL +(.+ > .+)/,
+    file: /^FAIL +.+ \[ (.+) \]$/,
+    merge: withStandingFailures,
     process: /vitest/,
   },
   {
     name: 'Jest',
     kind: 'failing',
-    hint: /Test Suites: |Tests: {4}|Ran all test suites|No tests found related/,
+    hint: /Determining test|Test Suites: |Tests: {4}|Ran all test suites|No tests found related/,
     lines: {
+      start: /Determining test suites to run/,
       count: /Test Suites: (?:(\d+) failed)?|Tests: +(\d+) failed/,
       end: /Ran all test suites/,
       good: /No tests found related to files changed/,
@@ -102,6 +123,15 @@ export const WATCHERS: Watcher[] = [
     startsSilently: true,
   },
   {
+    // It says nothing of a crash, which its stack trace shows.
+    name: 'tsx',
+    kind: 'crashed',
+    hint: /\[tsx\]/,
+    lines: { retry: /\[tsx\] .*Re(?:running|starting)\.\.\.$/ },
+    process: /\btsx\S* watch /,
+    startsSilently: true,
+  },
+  {
     name: 'esbuild',
     kind: 'errors',
     hint: /\[watch\]|\d error/,
@@ -111,17 +141,54 @@ export const WATCHERS: Watcher[] = [
       end: /\[watch\] build finished/,
     },
     cause: /^\S \[ERROR\] (.+)/,
+    file: ESBUILD_FILE,
   },
   {
-    name: 'webpack',
+    name: 'tsup',
     kind: 'errors',
-    hint: /webpack \d/,
+    hint: /Build (?:start|success|failed|error)/,
     lines: {
-      good: /webpack [\d.]+\)? compiled (?:successfully|with \d+ warning)/,
-      bad: /webpack [\d.]+\)? compiled with (\d+) error/,
+      start: /(?<part>CJS|ESM|IIFE|DTS) Build start$/,
+      good: /(?<part>CJS|ESM|IIFE|DTS) \S+ Build success in /,
+      bad: /(?<part>CJS|ESM|IIFE|DTS) Build (?:failed|error)$/,
+    },
+    cause: /^\S \[ERROR\] (.+)|^.*\berror TS\d+: .*/,
+    file: ESBUILD_FILE,
+    process: /tsup.* --watch/,
+  },
+  {
+    name: 'Angular',
+    kind: 'errors',
+    hint: /bundle generation/,
+    lines: { good: /Application bundle generation complete\./, bad: /Application bundle generation failed\./ },
+    cause: /^\S \[ERROR\] (.+?)(?: \[plugin \S+\])?$/,
+    file: ESBUILD_FILE,
+    errorsFollow: true,
+    process: /\bng(?:\.js)? (?:(?:serve|s|dev)\b|.*--watch)/,
+  },
+  {
+    name: 'svelte-check',
+    kind: 'errors',
+    hint: /svelte-check (?:in|found)/,
+    lines: {
+      start: /Loading svelte-check in workspace: /,
+      good: /svelte-check found 0 errors/,
+      bad: /svelte-check found ([1-9]\d*) error/,
+    },
+    cause: /^Error: (.+)/,
+    file: /^(\S.*:\d+:\d+)$/,
+    process: /svelte-check.* --watch/,
+  },
+  {
+    name: 'webpack and Rspack',
+    kind: 'errors',
+    hint: /webpack \d|Rspack/,
+    lines: {
+      good: /(?:(?<part>[\w.-]{1,60}) \()?(?:webpack|Rspack)(?: [\d.]+)?\)? compiled (?:successfully|with \d+ warning)/,
+      bad: /(?:(?<part>[\w.-]{1,60}) \()?(?:webpack|Rspack)(?: [\d.]+)?\)? compiled with (\d+) error/,
     },
     cause: /^ERROR(?:\[\w+\])? in .+/,
-    process: /webpack/,
+    process: /webpack|rspack/,
   },
   {
     name: 'Next.js',
@@ -129,6 +196,7 @@ export const WATCHERS: Watcher[] = [
     hint: /⨯| Compiled /,
     // An exception in one request also has a `⨯`, but no file after it. The server is not broken by that.
     lines: { bad: /⨯ \.\.?\/\S/, retry: /✓ Compiled (?:\/\S* )?in \d/ },
+    errorsFollow: true,
     process: /next/,
   },
   {
@@ -145,16 +213,26 @@ export const WATCHERS: Watcher[] = [
     needsStart: true,
   },
   {
+    // `fastapi dev` prints uvicorn's lines indented, and with no colon after the level.
     name: 'uvicorn',
     kind: 'crashed',
     hint: /Started reloader|Reloading\.\.\.|Application startup|SpawnProcess-|loading ASGI/,
     lines: {
-      start: /INFO: +Started reloader process|WARNING: +\w+ detected changes in .* Reloading\.\.\.$/,
-      good: /INFO: +Application startup complete\.$/,
-      bad: /Process SpawnProcess-\d+:$|ERROR: +(?:Application startup failed|Error loading ASGI app)/,
+      start: /INFO:? +Started reloader process|WARNING:? +\w+ detected changes in .* Reloading\.\.\.$/,
+      good: /INFO:? +Application startup complete\.$/,
+      bad: /Process SpawnProcess-\d+:$|ERROR:? +(?:Application startup failed|Error loading ASGI app)/,
     },
-    cause: /^ERROR: +(?!Application startup failed|Traceback)(.+)/,
+    cause: /^ERROR:? +(?! |Application startup failed|Traceback)(.+)/,
     needsStart: true,
+    isIndented: true,
+  },
+  {
+    name: 'Flask',
+    kind: 'crashed',
+    hint: /Restarting with|run_command/,
+    // When the app cannot be imported, the server goes on and answers every request with the error.
+    lines: { bad: /File ".*flask.cli\.py", line \d+, in run_command$/, retry: /\* Restarting with / },
+    process: /flask/,
   },
   {
     name: 'watchexec',
@@ -164,22 +242,3 @@ export const WATCHERS: Watcher[] = [
     process: /watchexec/,
   },
 ];
-
-/** The start of a command line, up to the program's name. A directory's name may have a space in it. */
-const DIRECTORY = String.raw`^(?:\S*/|/(?:(?! [-./]).)*/)?`;
-
-/** The programs that watchers run as. What any other program prints, such as a pager or `tail`, is no verdict. */
-export const WATCHER_PROGRAM = new RegExp(
-  String.raw`${DIRECTORY}(?:node|nodejs|bun|deno|tsc|tsgo|esbuild|webpack|next-server|python[\d.]*|watchexec)(?: |$)`,
-  'i',
-);
-
-/** Node scripts that only start other programs, and pass their output on. */
-export const LAUNCHER = /^\S+ \S*\b(?:np[mx](?:-cli)?|pnpm|yarn(?:-[\d.]+)?|concurrently)(?:\.[cm]?js)?(?: |$)/;
-
-/** A command line that runs tests. */
-export const TEST_RUNNER =
-  /(?:^|[ /])(?:vitest|jest|_?mocha|ava|pytest|ptw|rspec|phpunit|cypress|karma)(?:\.[cm]?js)?(?: |$)|(?:^|[ /])(?:playwright|go|cargo|bun|deno|ng|dotnet|mix|manage\.py) (?:test|nextest)(?: |$)| --test(?: |$)| -m unittest\b/;
-
-/** A command line that shows the output of containers as it is printed. Their processes are not the run's. */
-export const CONTAINER_OUTPUT = /^\S*(?:docker|podman)[ -]compose (?:.* )?up(?: |$)/;

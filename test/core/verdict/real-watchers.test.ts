@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
-import { openDeclared, PATIENT, untilLines, untilState } from '../../support/runs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, resolve } from 'node:path';
+import { freePort, openDeclared, PATIENT, untilLines, untilState } from '../../support/runs';
 import { describeSessions, inHome, inMemory, type Shell, until } from '../../support/sessions';
 import { findTool } from '../../support/shells';
 
@@ -12,7 +12,10 @@ const env = {
 };
 const SERVES = 'console.log("up"); setInterval(() => {}, 1000);';
 
-const save = (name: string, text: string): void => writeFileSync(inHome(name), `${text}\n`);
+function save(name: string, text: string): void {
+  mkdirSync(dirname(inHome(name)), { recursive: true });
+  writeFileSync(inHome(name), `${text}\n`);
+}
 
 /** The states that a session's run has had, each once for as long as it lasted. */
 function statesOf(shell: Shell): string[] {
@@ -60,6 +63,63 @@ describeSessions('Real watchers', () => {
     await user.backend.stop(shell.id, PATIENT);
     await untilState(shell, 'stopped');
     assert.deepEqual(statesOf(shell), ['running', 'broken', 'running', 'stopping', 'stopped']);
+  });
+
+  it('tsx is crashed from its first start until it runs again, and then again [slow]', async () => {
+    save('api.ts', 'missing();');
+    const api = await openDeclared(inMemory(), { name: 'api', command: 'tsx watch api.ts', env });
+    await untilCause(api, /^ReferenceError: missing is not defined$/);
+    assert.equal(api.state.run?.problem?.kind, 'crashed');
+    save('api.ts', `console.error(new Error("one request")); ${SERVES}`);
+    await untilState(api, 'running');
+    save('api.ts', 'import "./gone";');
+    await untilCause(api, /^Error: Cannot find module '\.\/gone'$/);
+    assert.deepEqual(statesOf(api).slice(-4), ['running', 'broken', 'running', 'broken']);
+  });
+
+  it('a script that waits for changes is crashed with its program, and a server is not with its job [slow]', async () => {
+    const RUNS = `const run = () => require('child_process').spawn(process.execPath, ['job.js'], { stdio: 'inherit' });`;
+    save('job.js', 'missing();');
+    save('server.js', `${RUNS} require('net').createServer().listen(0, '127.0.0.1', run);`);
+    save('dev.js', `${RUNS} require('fs').watchFile('job.js', { interval: 100 }, run); run();`);
+    const user = inMemory();
+    const server = await openDeclared(user, { name: 'server', command: 'node server.js', env });
+    await server.sees('Node.js v');
+    // The later trace has its verdict later, so by then the server has had its own.
+    const dev = await openDeclared(user, { name: 'dev', command: 'node dev.js', env });
+    await untilCause(dev, /^ReferenceError/);
+    save('job.js', SERVES);
+    await untilState(dev, 'running');
+    assert.ok(!statesOf(server).includes('broken'));
+  });
+
+  it('Vite is broken through the save of a style sheet, until the module is mended [slow]', async () => {
+    save('main.ts', 'import "./style.css"; import "./a"; import.meta.hot.accept();');
+    save('style.css', 'a {}');
+    save('a.ts', 'export const a = 1;');
+    save('b.ts', 'const = 2;');
+    const port = await freePort();
+    const web = await openDeclared(inMemory(), { name: 'web', command: `vite --host 127.0.0.1 --port ${port}`, env });
+    const request = (file: string) => fetch(`http://127.0.0.1:${port}/${file}`).then((response) => response.text());
+    const update = async (file: string, text: string, says: RegExp) => {
+      const from = web.output.length;
+      save(file, text);
+      await until(() => says.test(web.output.slice(from)), `${says}`);
+    };
+    await web.sees('ready in');
+    for (const file of ['main.ts', 'style.css', 'a.ts']) await request(file);
+    await update('a.ts', 'const = 1;', /hmr update.*main\.ts/);
+    await request('a.ts');
+    await untilCause(web, /^a\.ts:1:6: ERROR/);
+    await update('style.css', 'b {}', /hmr update.*style\.css/);
+    await request('b.ts');
+    // Vite names only main.ts, which accepts the update.
+    await update('a.ts', 'export const a = 3;', /hmr update.*main\.ts/);
+    await untilCause(web, /^b\.ts:1:6: ERROR/);
+    save('b.ts', 'export const b = 2;');
+    await untilState(web, 'running');
+    assert.deepEqual(statesOf(web).slice(-3), ['running', 'broken', 'running']);
+    assert.equal(statesOf(web).filter((state) => state === 'broken').length, 1);
   });
 
   it("a log of a watcher's errors breaks neither a pager nor tail", async () => {

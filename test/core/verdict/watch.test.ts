@@ -1,150 +1,19 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
-import { Watch, type WatchOptions } from '../../../src/core/verdict/watch';
 import { useClock } from './clock';
-
-const RECORDINGS = 'test/core/verdict/recordings';
-
-interface Recording {
-  processes: string[];
-  /** What was done to the project, and then each read from the PTY with the milliseconds before it. */
-  steps: { did: string; output: [number, string][] }[];
-}
-
-const CRASHES = ['good', 'crashed: Error: bad job', "crashed: SyntaxError: Unexpected token '='", 'good'];
-const RESTARTER = [...CRASHES, 'crashed: Error: bad job', 'good'];
-const TYPE_ERROR = "error TS2322: Type 'string' is not assignable to type 'number'.";
-const TSC = ['good', `1 errors: a.ts:1:14 - ${TYPE_ERROR}`, `2 errors: a.ts:1:14 - ${TYPE_ERROR}`, 'good'];
-const MISSING_IMPORT = 'errors: Failed to resolve import "./missing"';
-const WEBPACK_ERROR = '1 errors: ERROR[ERR_WEBPACK_MODULE_PARSE] in ./src/index.js 1:6';
-
-/** For each recording, how the verdict begins after each of its steps. */
-const EXPECTED: Record<string, string[]> = {
-  'tsc-5.9': TSC,
-  'tsc-7': TSC,
-  'vite-6': ['good', 'errors: main.ts:1:6: ERROR: Expected identifier', MISSING_IMPORT, 'good'],
-  'vite-8': [
-    ...['good', 'errors: [PARSE_ERROR] Unexpected token', MISSING_IMPORT, 'good'],
-    ...['errors: [PARSE_ERROR] Unexpected token', 'good', 'errors: failed to load config', 'good'],
-  ],
-  'vitest-4': ['good', '1 failing: a.test.js > adds', '1 failing: Error: Failed to parse source', 'good'],
-  'jest-30': ['good', '1 failing: adds', '1 failing: SyntaxError: /shop/a.test.js', 'good'],
-  'jest-30-changed': ['good', '1 failing: adds', 'good'],
-  'nodemon-3': RESTARTER,
-  'node-20': RESTARTER,
-  'node-24': RESTARTER,
-  'watchexec-2': RESTARTER,
-  'esbuild-0.28': ['good', '1 errors: Expected identifier', '1 errors: Unexpected', '9 errors: Could not', 'good'],
-  'webpack-5': ['good', WEBPACK_ERROR, 'good', 'good'],
-  'webpack-5-named': ['good', WEBPACK_ERROR, WEBPACK_ERROR, 'good'],
-  'webpack-5-serve': ['good', WEBPACK_ERROR, 'good'],
-  // An exception in one request is no breakage, and Next.js compiles a page only when it is requested.
-  'next-16': ['good', 'errors: Error: Unexpected token', 'good', 'good', 'good', 'good', 'good'],
-  'django-6': ['good', 'crashed: ValueError: bad job', 'crashed: ?: (urls.E004)', 'good'],
-  uvicorn: ['good', 'crashed: ValueError: bad job', 'crashed: ConnectionError', 'crashed: Error loading ASGI', 'good'],
-  'concurrently-tsc-nodemon': [
-    ...['good', `1 errors: a.ts(1,14): ${TYPE_ERROR}`],
-    ...['crashed: Error: bad job', 'crashed: Error: bad job', 'good'],
-  ],
-  'concurrently-jest-vitest': ['good', '1 failing: adds', 'good', '1 failing: b.test.js > adds'],
-  'concurrently-node': ['good', 'crashed: Error: bad job', 'crashed: Error: bad job', 'good'],
-};
+import { listOf, runsOn } from './watched-run';
 
 const TSC_PROCESS = ['node /shop/node_modules/.bin/tsc --watch'];
 const NODEMON_PROCESS = ['node /shop/node_modules/.bin/nodemon app.js'];
 const found = (count: number) => `[9:36:05 PM] Found ${count} errors. Watching for file changes.\r\n`;
+const BEGINS = '[9:36:04 PM] File change detected. Starting incremental compilation...\r\n';
+const error = (line: number) => `a.ts(${line},1): error TS2304: Cannot find name 'x'.\r\n`;
 const STARTING = '[nodemon] starting `node app.js`\r\n';
 const CRASHED = '[nodemon] app crashed - waiting for file changes before starting...\r\n';
 const FLOOD = 'the quick brown fox\r\n'.repeat(200);
 
-const listOf = (lines: string[]) => lines.map((commandLine, at) => ({ pid: 100 + at, parent: 99, commandLine }));
-const load = (name: string): Recording => JSON.parse(readFileSync(`${RECORDINGS}/${name}.json`, 'utf8'));
-
 describe('Watching a run', () => {
   const clock = useClock();
-
-  /** A watch on a run with the given processes, and a record of the problems that it has reported. */
-  class Run {
-    readonly watch: Watch;
-    readonly changes: string[] = [];
-
-    constructor(
-      public processes: string[] | undefined,
-      options: Partial<WatchOptions> = {},
-    ) {
-      const list = async () => this.processes && listOf(this.processes);
-      this.watch = new Watch({ processes: list, ...options }, () => this.changes.push(this.state));
-    }
-
-    get state(): string {
-      const { kind, count, cause } = this.watch.verdict.problem ?? {};
-      return kind ? `${count ? `${count} ` : ''}${kind}${cause ? `: ${cause}` : ''}` : 'good';
-    }
-
-    async prints(output: string, waitMs = 1000): Promise<string> {
-      this.watch.write(output);
-      await clock.pass(waitMs);
-      return this.state;
-    }
-
-    floods(): void {
-      for (let count = 0; count < 100; count++) this.watch.write(FLOOD);
-    }
-  }
-
-  async function replay(name: string, sizes: number[]): Promise<void> {
-    const { processes, steps } = load(name);
-    const run = new Run(processes);
-    let turn = 0;
-    assert.equal(steps.length, EXPECTED[name].length);
-    for (const [index, { did, output }] of steps.entries()) {
-      const [before, expected] = [run.state, EXPECTED[name][index]];
-      run.changes.length = 0;
-      for (const [waitMs, text] of output) {
-        await clock.pass(waitMs);
-        for (let at = 0; at < text.length;) run.watch.write(text.slice(at, (at += sizes[turn++ % sizes.length])));
-      }
-      await clock.pass(expected === 'good' ? 3000 : 700);
-      assert.equal(run.state.slice(0, expected.length), expected, `after "${did}"`);
-      const flickers = run.changes.filter((state) => (state === 'good') !== (expected === 'good'));
-      if ((before === 'good') === (expected === 'good')) assert.deepEqual(flickers, [], `during "${did}"`);
-    }
-    assert.ok(run.watch.verdict.isWatcher);
-    run.watch.dispose();
-  }
-
-  for (const name of readdirSync(RECORDINGS).map((file) => file.replace(/\.json$/, ''))) {
-    it(`follows ${name} without a flicker, however its output is cut`, async () => {
-      await replay(name, [Infinity]);
-      await replay(name, [1]);
-      const sizes = fc.array(fc.integer({ min: 1, max: 200 }), { minLength: 1 });
-      await fc.assert(
-        fc.asyncProperty(sizes, (sizes) => replay(name, sizes)),
-        { numRuns: 5 },
-      );
-    });
-  }
-
-  it('believes no recording that a pager, an editor or a search shows', async () => {
-    const everything = Object.keys(EXPECTED).flatMap((name) => load(name).steps.slice(0, 2));
-    const output = everything.flatMap((step) => step.output.map(([, text]) => `${text}\r\n`)).join('');
-    for (const processes of [
-      [],
-      ['less -X tsc.log'],
-      ['/usr/bin/tail -f /var/log/node'],
-      ['git log -p', '/usr/bin/pager'],
-      ['grep -r nodemon node'],
-      ['sh -c cat tsc.log; sleep 60; node nodemon', 'sleep 60'],
-      ['npm run logs', 'sh -c tail -f nodemon.log', 'tail -f nodemon.log'],
-      ['node /usr/lib/yarn/bin/yarn.js run tsc-log', 'tail -f log'],
-      ['docker compose logs -f'],
-    ]) {
-      const run = new Run(processes);
-      await run.prints(output, 5000);
-      assert.deepEqual(run.changes, [], processes.join());
-    }
-  });
+  const Run = runsOn(clock);
 
   it('ignores the alternate screen, also where processes cannot be seen', async () => {
     const run = new Run(undefined);
@@ -159,14 +28,6 @@ describe('Watching a run', () => {
     }
   });
 
-  it('takes a build that runs once for no watcher', async () => {
-    for (const name of ['jest-30', 'webpack-5']) {
-      const run = new Run(['sh -c jest --watch=false; webpack; node server.js', 'node server.js']);
-      for (const { output } of load(name).steps.slice(0, 2)) await run.prints(output.map(([, text]) => text).join(''));
-      assert.ok(!run.watch.verdict.isWatcher && run.changes.every((state) => state === 'good'), name);
-    }
-  });
-
   it('finds a tool whose path has a space, and one in a container', async () => {
     for (const program of ['/Users/A B/bin/node /Users/A B/tsc -w', 'docker compose -f dev.yml up']) {
       assert.equal(await new Run([program]).prints(found(1)), '1 errors');
@@ -174,13 +35,121 @@ describe('Watching a run', () => {
   });
 
   it('keeps a verdict for each label, and adds up the counts', async () => {
-    for (const label of ['[#] ', '#-1  | ', '12:00:01 #.1 | ', '@shop/#:dev: ', 'apps/# dev: ']) {
+    for (const label of [
+      '[#] ',
+      '#-1  | ',
+      '12:00:01 #.1 | ',
+      '@shop/#:dev: ',
+      'apps/# dev: ',
+      '[@shop/#]: ',
+      '0|#  | ',
+      '[12:00:01.123 #] ',
+      '2026-01-05 12:00:01 [#] ',
+      'Shop:#: [0] ',
+    ]) {
       const [web, api] = ['web', 'api'].map((name) => label.replace('#', name));
       const run = new Run(TSC_PROCESS);
       assert.equal(await run.prints(web + found(2) + api + found(3)), '5 errors', label);
       assert.equal(await run.prints(`${api}\x1bc${found(0)}`), '2 errors', label);
       assert.equal(await run.prints(web + found(0)), 'good', label);
     }
+  });
+
+  it('tells a label from a time in any language, and at any hour', async () => {
+    const letters = [...'abcdefghijklmnopqrstuvwxyz'];
+    const languages = letters.flatMap((first) => letters.map((second) => first + second));
+    const locales = Intl.DateTimeFormat.supportedLocalesOf([...languages, 'fr-CA', 'ar-EG', 'es-MX', 'zh-TW', 'en-CA']);
+    assert.ok(locales.length > 100);
+    for (const locale of locales) {
+      const [morning, evening] = [9, 21].map((hour) => new Date(2026, 0, 5, hour, 7, 3).toLocaleTimeString(locale));
+      for (const label of ['', '[1] ', 'web-1  | ']) {
+        for (const form of ['[#] Found ', '# - Found ']) {
+          const run = new Run(TSC_PROCESS);
+          const says = (time: string, count: number) =>
+            run.prints(`${label}${form.replace('#', time)}${count} errors. Watching for file changes.\r\n`);
+          const states = [await says(morning, 2), run.watch.reports()[0]?.label, await says(evening, 0)];
+          assert.deepEqual(states, ['2 errors', label.replace(/ +/g, ' ').trim(), 'good'], `${locale}: ${morning}`);
+          run.watch.dispose();
+        }
+      }
+    }
+  });
+
+  it('has news each time a tool goes bad, also while another is broken', async () => {
+    const run = new Run([...TSC_PROCESS, ...NODEMON_PROCESS]);
+    const news = async (output: string) => {
+      await run.prints(output, 5000);
+      const { serial, problem } = run.watch.verdict.newProblem ?? {};
+      return [serial, problem?.kind, problem?.count];
+    };
+    assert.deepEqual(await news(`[api] ${CRASHED}`), [1, 'crashed', undefined]);
+    assert.deepEqual(await news(`[types] ${found(1)}`), [2, 'errors', 1]);
+    assert.deepEqual(await news(`[types] ${found(2)}`), [2, 'errors', 1]);
+    assert.deepEqual(await news(`[types] ${found(0)}`), [2, 'errors', 1]);
+    assert.deepEqual(await news(`[types] ${found(3)}`), [3, 'errors', 3]);
+  });
+
+  it('has a new revision when only a later error moves, and none while nothing does', async () => {
+    const run = new Run(TSC_PROCESS);
+    const build = (line: number) => `${BEGINS}${error(1)}${error(line)}${found(2)}`;
+    const state = await run.prints(build(2));
+    const { revision } = run.watch.verdict;
+    await run.has([...TSC_PROCESS, 'sleep 1']).prints('', 10_000);
+    assert.equal(run.watch.verdict.revision, revision);
+    assert.equal(await run.prints(build(3)), state);
+    assert.equal(run.watch.verdict.revision, revision + 1);
+  });
+
+  it('keeps the first errors of a build that is too long to keep', async () => {
+    for (const waitMs of [0, 10]) {
+      const run = new Run(TSC_PROCESS);
+      run.watch.write(BEGINS);
+      for (let line = 1; line < 30_000; line += 100) {
+        await run.prints(Array.from({ length: 100 }, (_, index) => error(line + index)).join(''), waitMs);
+      }
+      assert.match(await run.prints(found(30_000)), /^30000 errors: a\.ts\(1,1\)/);
+      const [{ lines, isCut }] = run.watch.reports();
+      assert.deepEqual([lines.length, lines.at(-1), isCut], [2000, error(2000).trim(), true]);
+    }
+  });
+
+  it("finds a build's errors after a long log, where no line says that it begins", async () => {
+    const run = new Run(['webpack']);
+    for (let count = 0; count < 100; count++) await run.prints('GET /api/items 200\r\n'.repeat(200));
+    await run.prints('ERROR in ./src/a.js 3:4\r\nwebpack 5.1.0 compiled with 1 error in 5 ms\r\n');
+    assert.deepEqual([run.state, run.watch.reports()[0].isCut], ['1 errors: ERROR in ./src/a.js 3:4', false]);
+  });
+
+  it('has built only once all the watchers that have begun have', async () => {
+    const run = new Run([...TSC_PROCESS, ...NODEMON_PROCESS]);
+    await run.prints(`[a] ${BEGINS}[b] ${BEGINS}[c] ${STARTING}[a] ${found(0)}`, 5000);
+    assert.ok(!run.watch.verdict.hasBuilt);
+    await run.prints(`[b] ${found(1)}`);
+    assert.ok(!run.watch.verdict.hasBuilt);
+    await run.prints(`[b] ${found(0)}`);
+    assert.ok(run.watch.verdict.hasBuilt);
+  });
+
+  it('knows a test runner by its command line', () => {
+    const runsTests = (line: string) => new Run([]).has([line]).watch.verdict.runsTests;
+    const tests = ['node (vitest)', 'node /a/.bin/jest', 'node /a/bin/mocha.js', 'python -m pytest -x', 'node --test'];
+    for (const line of [...tests, 'node /a/.bin/playwright test', 'go test ./...', 'cargo test']) {
+      assert.ok(runsTests(line), line);
+    }
+    for (const line of ['node /a/jest/server.js', 'go run ./test', 'java -jar a.jar'])
+      assert.ok(!runsTests(line), line);
+  });
+
+  it("keeps a Vite error through another module's update, unless it was a missing import", async () => {
+    const vite = (words: string) => `9:40:43 PM [vite] ${words}\r\n`;
+    const fails = (why: string) => vite(`Internal server error: ${why}\r\n  File: /shop/src/a.ts:1:7`);
+    const [syntax, missing] = [new Run(['node vite']), new Run(['node vite'])];
+    assert.equal(await syntax.prints(fails('Unexpected token')), 'errors: a.ts:1:7: Unexpected token');
+    assert.match(await syntax.prints(vite('hmr update /src/B.vue') + vite('page reload src/ba.ts'), 5000), /^errors/);
+    assert.equal(await syntax.prints(vite('hmr update /src/B.vue, /src/a.ts?t=1 (x2)'), 5000), 'good');
+    await missing.prints(fails('Failed to resolve import "./b" from "src/a.ts". Does the file exist?'));
+    assert.match(await missing.prints(vite('hmr update /src/style.css?direct'), 5000), /^errors/);
+    assert.equal(await missing.prints(vite('page reload src/b.ts'), 5000), 'good');
   });
 
   it('reports a good build only when the tool does', async () => {
@@ -273,6 +242,19 @@ describe('Watching a run', () => {
       const run = new Run([], texts);
       assert.equal(await run.prints('Build done, with an error\n'), 'failing: Build done, with an error');
       assert.equal(await run.prints('Found 0 errors\n'), 'good');
+    });
+
+    it('reports the lines around the match, of the latest build', async () => {
+      const run = new Run([], texts);
+      await run.prints(
+        '[a] old\n[a] Build done\n[a] x.c:1: bad\n[b] one\n[b] two\n[a] Build failed (x)\n[a] see x.log\n',
+        2000,
+      );
+      assert.equal(run.reported, '[a]→x.c:1: bad\n[a]→Build failed (x)\n[a]→see x.log');
+      await run.prints('y.c:2: bad\nBuild failed (x)\n');
+      assert.deepEqual([run.reported, run.watch.verdict.newProblem?.serial], ['y.c:2: bad\nBuild failed (x)', 1]);
+      await run.prints('Build done\n');
+      assert.equal(run.reported, '');
     });
 
     it('lets them replace the built-in rules', async () => {
