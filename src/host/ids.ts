@@ -4,6 +4,7 @@ export const SECTION = 'operatorTerminal';
 export const PROFILE_ID = 'operatorTerminal.profile';
 /** The editor matches a default profile by its title, so this is never translated. */
 export const PROFILE_TITLE = 'Operator Terminal';
+export const TASK_TYPE = 'operatorTerminal';
 export const VIEW_ID = 'operatorTerminal.sessions';
 export const TAB_ACTIVE_CONTEXT = 'operatorTerminal.tabActive';
 

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { findTasks } from '../../src/host/declared/import/tasks';
 import { execute, newSession, sessions, until, useEditor, viewRows } from '../support/workbench';
 
 const KEY = 'operatorTerminal.sessions';
@@ -34,6 +36,10 @@ describe('writing the setting', () => {
   };
   const choose = async (labels, window = editor) => {
     const list = window.page.locator('.quick-input-list');
+    await list.getByText(labels[0], { exact: true }).first().waitFor();
+    const all = window.page.locator('.quick-input-header').getByRole('checkbox');
+    await all.setChecked(true);
+    await all.setChecked(false);
     for (const label of labels) await list.locator('.label-name').getByText(label, { exact: true }).click();
     await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   };
@@ -45,18 +51,19 @@ describe('writing the setting', () => {
     await until(offered, [
       'worker: sleep 600',
       'dev: yarn run dev',
-      'web watch: yarn run watch',
+      'web: yarn run watch',
       'lint: yarn run lint',
       'docs: make docs',
     ]);
     await editor.screenshot('import');
-    await choose(['worker', 'web watch']);
-    await editor.waitForNotification(/^Added to operatorTerminal\.sessions: worker, web watch\.$/);
+    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    await editor.waitForNotification(/^Added to operatorTerminal\.sessions: worker, dev, web\.$/);
     assert.deepEqual(JSON.parse(text())[KEY], [
-      { name: 'worker', command: 'sleep 600' },
-      { name: 'web watch', directory: 'web', command: 'yarn run watch' },
+      { name: 'worker', command: 'sleep 600', env: { PORT: '5000' } },
+      { name: 'dev', command: 'yarn run dev' },
+      { name: 'web', directory: 'web', command: 'yarn run watch' },
     ]);
-    await until(() => viewRows(editor), /worker.*web watch/);
+    await until(() => viewRows(editor), /worker.*dev.*web/);
     await editor.screenshot('imported');
     assert.deepEqual([await sessions(editor), existsSync(join(editor.folder(), 'ran'))], [[], false]);
   });
@@ -69,10 +76,13 @@ describe('writing the setting', () => {
       await textEditor.edit((edit) => edit.insert(new vscode.Position(0, 0), '// draft\n'));
     }, fileIn());
     await execute(editor, 'operatorTerminal.import');
-    await until(offered, /^worker[^,]*,web watch/);
+    await until(offered, /^worker[^,]*,web:/);
     await choose(['docs']);
     await editor.waitForNotification(/^The settings file has unsaved changes\./);
-    const after = before.replace(' // mine', ', // mine\n    { "name": "docs", "command": "make docs" }');
+    const after = before.replace(
+      ' // mine',
+      ', // mine\n    { "name": "docs", "command": "make docs", "manual": true }',
+    );
     assert.deepEqual([await shown(), text()], [`// draft\n${after}`, before]);
     await editor.inHost((vscode) => vscode.commands.executeCommand('workbench.action.files.revert'));
   });
@@ -96,6 +106,51 @@ describe('writing the setting', () => {
     assert.deepEqual([await shown(), text()], [readOnly, readOnly]);
   });
 
+  it('runs an imported task with the arguments that the editor gives it [slow]', async () => {
+    const show = { command: './show' };
+    const forms = [
+      { ...show, args: ['a b', '"c d"', '*.json', "--x='e f'", '$HOME', 'g $HOME'] },
+      { ...show, args: ['weak', 'strong', 'escape'].map((quoting) => ({ value: '$HOME b', quoting })) },
+      { command: './my show', args: ['a'] },
+      { command: { value: './my show', quoting: 'strong' } },
+      { command: './show a && ./show "${workspaceFolder}b" ${env:HOME}' },
+      { ...show, args: ['${workspaceFolder}/a', '-v=${workspaceFolder}:/b', '${userHome} c'] },
+      { command: '${workspaceFolder}/show', options: { cwd: '${workspaceFolder}/web' } },
+      { type: 'process', command: '${workspaceFolder}/my show', args: ['*', '$HOME', '${workspaceFolder}'] },
+      { command: 'a', args: ['b c'], options: { shell: { executable: 'env', args: ['./show', '-c'] } } },
+      { args: ['own'] },
+      {},
+    ];
+    const tasks = forms.map((form, index) => ({ label: `form ${index}`, type: 'shell', ...form }));
+    const configuration = { version: '2.0.0', ...show, args: ['shared'], tasks };
+    const [root, log] = [editor.folder(), join(editor.folder(), 'shown')];
+    for (const name of ['show', 'my show']) {
+      writeFileSync(join(root, name), `#!/bin/sh\nprintf '[%s]' "$@" >> '${log}'\n`, { mode: 0o755 });
+    }
+    const tasksFile = join(root, '.vscode/tasks.json');
+    writeFileSync(tasksFile, JSON.stringify(configuration));
+    const shownOnce = () => {
+      const shown = readFileSync(log, 'utf8');
+      rmSync(log);
+      return shown;
+    };
+    const runTask = async (vscode, _, label) => {
+      const task = (await vscode.tasks.fetchTasks()).find(({ name }) => name === label);
+      const ended = new Promise((resolve) => vscode.tasks.onDidEndTask(() => resolve(true)));
+      return task && (await vscode.tasks.executeTask(task)) && ended;
+    };
+    const project = { root, platform: 'linux', report: assert.fail };
+    const home = await editor.inHost(() => process.env.HOME);
+    for (const { entry } of findTasks(project, configuration, '', [])) {
+      await until(() => editor.inHost(runTask, entry.name), true);
+      const expected = shownOnce();
+      const env = { ...process.env, HOME: home, ...(entry.env && { WORKSPACE_FOLDER: root }) };
+      execFileSync('bash', ['-c', entry.command], { cwd: join(root, entry.directory ?? ''), env });
+      assert.equal(shownOnce(), expected, entry.command);
+    }
+    writeFileSync(tasksFile, files['alpha/.vscode/tasks.json']);
+  });
+
   it('has one message for many wrong entries, with a button that opens them', async () => {
     await write(
       JSON.stringify({ [KEY]: Array.from({ length: 20 }, (_, index) => ({ name: `s${index}`, cwd: 'web' })) }),
@@ -116,10 +171,12 @@ describe('writing the setting', () => {
     await editor.run('cd web');
     await editor.run('sleep 600 | cat');
     await until(() => viewRows(editor), /sleep 600 \| cat/);
-    await editor.inHost((_, api) => api.open({ name: 'api', command: 'false' }));
+    await editor.inHost((_, api) => api.open({ name: 'api', command: 'TOKEN=hunter2 false' }));
     await until(() => viewRows(editor), /api[^,]*(failed|exit)/);
     await editor.palette('Save Sessions to Folder Settings');
-    await editor.waitForNotification(/db, api, web\. Without a command, because none was running: db\. Environment/);
+    await editor.waitForNotification(
+      /db, api, web\. Without a command, because none was running: db\. api now lacks these variables, which its command line set: TOKEN\./,
+    );
     const expected = [
       { name: 'old' },
       { name: 'db' },
@@ -164,7 +221,7 @@ describe('writing the setting', () => {
     await until(() => shown(window), /"serve"/);
     assert.deepEqual(parse(text('beta'))[KEY], [
       { name: 'shared', cmd: 'x' },
-      { name: 'web', command: 'serve' },
+      { name: 'web', command: 'serve', env: { PORT: '5000' } },
     ]);
     await window.close();
   });

@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import type { SessionState } from '../../core/session/backend';
 import { claimName, type Entry, namesIn, portableDirectory } from '../../core/project/entries';
+import { withoutAssignments } from './assignments';
 import { recipeOf } from './recipe';
 
 export interface SavedSession {
@@ -10,6 +11,8 @@ export interface SavedSession {
   entry: Entry;
   /** Why the entry has no command: none was running, or its line may not be written down. */
   lacks?: 'idle' | 'line';
+  /** The variables that the command line set, and that the entry's command does not. */
+  variables: string[];
 }
 
 /** An entry for each session that `written` does not declare yet, and the names of those that it does. */
@@ -26,12 +29,13 @@ export function sessionsToSave(
   const saved = [...others.filter(nameOf), ...others.filter((state) => !nameOf(state))].map((state): SavedSession => {
     const { lastCommand } = state;
     const hasFailed = !state.command && Boolean(lastCommand?.status) && !lastCommand?.wasInterrupted;
-    const { directory, command, icon, color } = recipeOf(state, hasFailed);
-    const program = state.program ?? command?.match(/^[\w-]+(?=\s|$)/)?.[0];
+    const { directory, command: line = '', icon, color } = recipeOf(state, hasFailed);
+    const { command, variables } = withoutAssignments(line);
+    const program = state.program?.match(/^[^=]+$/)?.[0] ?? command?.match(/^[\w-]+(?=\s|$)/)?.[0];
     const madeUp = (directory !== root && basename(directory)) || program || basename(state.shell);
     const name = claimName(nameOf(state) || madeUp, taken);
     const entry = { name, directory: portableDirectory(directory, root), command, icon, color };
-    return { state, entry, lacks: command ? undefined : state.command || hasFailed ? 'line' : 'idle' };
+    return { state, entry, variables, lacks: command ? undefined : state.command || hasFailed ? 'line' : 'idle' };
   });
   return { saved, declaredAlready: declared.map((state) => state.name ?? nameOf(state)) };
 }

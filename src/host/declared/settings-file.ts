@@ -6,7 +6,8 @@ import * as vscode from 'vscode';
 import { errnoOf, TerminalError } from '../../core/base/errors';
 import { nextEvent } from '../editor/next-event';
 import type { Folder } from '../sessions/folders';
-import { type Entry, notAList } from '../../core/project/entries';
+import { notAList } from '../../core/project/entries';
+import type { Entry } from './import/source';
 import { entriesIn, insertionsFor, lineOf, offsetOfSetting, SETTING_KEY } from './settings-text';
 
 /** The editor reports an edit, or reads saved settings again, well within this time. */
@@ -28,8 +29,11 @@ export async function writtenEntries(folder: Folder): Promise<unknown[]> {
   return (document && entriesIn(document.getText(), document.fileName)) ?? inheritedEntries(folder);
 }
 
-/** Adds the entries, and shows them. Resolves to false if they wait in a file that has unsaved changes of the user's. */
-export async function addEntries(folder: Folder, entries: Entry[]): Promise<boolean> {
+/**
+ * Adds the entries, and any value for the folder's `envFile`, and shows them. Resolves to false if they wait in a file
+ * that has unsaved changes of the user's.
+ */
+export async function addEntries(folder: Folder, entries: Entry[], envFile?: unknown): Promise<boolean> {
   const uri = fileOf(folder);
   if (!uri) {
     // No API gives the path of the user's settings file, so here the editor writes the list, without its comments.
@@ -42,12 +46,14 @@ export async function addEntries(folder: Folder, entries: Entry[]): Promise<bool
   // A list in the folder's file hides one in the workspace's or the user's settings, so those entries are copied in.
   const copied = entriesIn(document.getText(), document.fileName) ? [] : inheritedEntries(folder);
   const lines = [...copied, ...entries].map((entry, index, all) => lineOf(entry) + (index < all.length - 1 ? ',' : ''));
-  const isSaved = await insert(document, lines);
+  const isSaved = await insert(document, lines, envFile);
   const isInForce = (): boolean => {
     const value = vscode.workspace.getConfiguration(undefined, folder.uri ?? null).get<unknown>(SETTING_KEY);
     return Array.isArray(value) && value.some((entry: Partial<Entry> | null) => entry?.name === entries.at(-1)?.name);
   };
-  if (isSaved && !isInForce()) await nextEvent(vscode.workspace.onDidChangeConfiguration, EDITOR_MS, isInForce);
+  if (isSaved && entries.length > 0 && !isInForce()) {
+    await nextEvent(vscode.workspace.onDidChangeConfiguration, EDITOR_MS, isInForce);
+  }
   await show(document);
   return isSaved;
 }
@@ -98,12 +104,12 @@ async function documentAt(uri: vscode.Uri): Promise<vscode.TextDocument> {
 }
 
 /** Resolves to whether the file was saved. The user's own unsaved changes are theirs to save. */
-async function insert(document: vscode.TextDocument, lines: string[]): Promise<boolean> {
+async function insert(document: vscode.TextDocument, lines: string[], envFile?: unknown): Promise<boolean> {
   const { uri, fileName, isDirty } = document;
   if (isReadOnly(fileName)) throw cannotWrite(fileName);
   const text = document.getText();
   const edit = new vscode.WorkspaceEdit();
-  for (const { offset, content } of insertionsFor(text, fileName, lines)) {
+  for (const { offset, content } of insertionsFor(text, fileName, lines, envFile)) {
     edit.insert(uri, document.positionAt(offset), content);
   }
   if (!(await vscode.workspace.applyEdit(edit))) throw cannotWrite(fileName);

@@ -7,6 +7,7 @@ import { DECLARED_SETTING, SECTION } from '../ids';
 import { notAList } from '../../core/project/entries';
 
 export const SETTING_KEY = `${SECTION}.${DECLARED_SETTING}`;
+export const ENV_FILE_KEY = `${SECTION}.envFile`;
 
 /** The list as the text has it, or nothing if the text lacks the setting. Throws if nothing could be added to it. */
 export function entriesIn(text: string, path: string): unknown[] | undefined {
@@ -26,14 +27,18 @@ export function lineOf(entry: unknown): string {
   );
 }
 
-/** The insertions, in the order of their offsets, that put `lines` at the end of the list. They add what else is missing. */
-export function insertionsFor(text: string, path: string, lines: string[]): Edit[] {
+/**
+ * The insertions, in the order of their offsets, that put `lines` at the end of the list. They add what else is missing.
+ * `envFile` becomes the value of the folder's `envFile` setting, unless the text has one.
+ */
+export function insertionsFor(text: string, path: string, lines: string[], envFile?: unknown): Edit[] {
   const root = parseSettings(text, path);
   const list = listIn(root);
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const indented = (inner: string[]): string[] => inner.map((line) => unit + line);
-  if (list) return append(text, list, lines, unit);
-  const property = [`"${SETTING_KEY}": [`, ...indented(lines), ']'];
+  const others = envFile && !valueOf(root, ENV_FILE_KEY) ? [`"${ENV_FILE_KEY}": ${lineOf(envFile)}`] : [];
+  if (root && list) return [...append(text, list, lines, unit), ...append(text, root, others, unit)];
+  const property = [...others.map((line) => `${line},`), `"${SETTING_KEY}": [`, ...indented(lines), ']'];
   if (root) return append(text, root, property, unit);
   const start = /[^\n]$/.test(text) ? [''] : [];
   return [insertion(text.length, [...start, '{', ...indented(property), '}', ''].join(lineEndOf(text)))];
@@ -71,6 +76,7 @@ function valueOf(object: Node | undefined, key: string): Node | undefined {
 
 /** Adds lines to an object or a list, after its last member and any comments that follow that. */
 function append(text: string, container: Node, lines: string[], unit: string): Edit[] {
+  if (lines.length === 0) return [];
   const lineEnd = lineEndOf(text);
   const outerIndent = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', container.offset) + 1))?.[0] ?? '';
   const closer = container.offset + container.length - 1;

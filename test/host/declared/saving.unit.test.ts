@@ -31,6 +31,27 @@ describe('Saving sessions', () => {
     );
   });
 
+  it('writes no value of a variable that the line sets, and names the variables', () => {
+    const cases = [
+      ['TOKEN=secret npm start', 'npm start', 'TOKEN'],
+      [`A="secret \\" ; it's" B='secret \\' C=$(cat "secret )") D=\\ secret make X=1`, 'make X=1', 'A,B,C,D'],
+      ['cd web && A=secret npm start | B=secret tee log', 'cd web && npm start | tee log', 'A,B'],
+      ['sudo -u me env -i A=secret serve 2>&1 &', 'sudo -u me env -i serve 2>&1 &', 'A'],
+      ['export A=secret B=secret && serve', 'serve', 'A,B'],
+      ['A=secret; (B=secret serve)', '(serve)', 'A,B'],
+      ['A=secret \\\n  B=secret \\\n  serve', 'serve', 'A,B'],
+      ['set -x A secret; B=(cat secret) serve', 'serve', 'A,B'],
+      ['$env:A = "secret"; $env:B="secret"; serve', 'serve', 'A,B'],
+      ['A=$(sleep 9; echo secret)', undefined, 'A'],
+      ['set -euo pipefail; serve --mode=a "b; C=1" ;', 'set -euo pipefail; serve --mode=a "b; C=1" ;', ''],
+    ];
+    for (const [line, command, names] of cases) {
+      const [{ entry, variables }] = sessionsToSave([stateOf({ command: line, restartLine: line })], [], '/shop').saved;
+      assert.deepEqual([entry.command, variables.join()], [command, names]);
+      assert.doesNotMatch(JSON.stringify(entry), /secret/);
+    }
+  });
+
   it('passes over a declared session, whatever it is called now', () => {
     const states = [{ name: 'mine', declared: { name: 'web' } }, { name: 'db' }].map(stateOf);
     assert.deepEqual(sessionsToSave(states, [{ name: 'web' }, { name: 'db' }], '/shop'), {

@@ -23,6 +23,16 @@ describe('Adding to a settings file', () => {
     assert.equal(add('{\n  "a": 1 // why\n}'), `{\n  "a": 1, // why\n${list}`);
   });
 
+  it('adds the folder’s env files in the same edit, and never over the user’s own', () => {
+    const envFileOf = (text) => {
+      const edited = applyEdits(text, insertionsFor(text, '', ['1'], ['.env']));
+      return JSON.stringify([parse(edited)['operatorTerminal.envFile'], entriesIn(edited, '')]);
+    };
+    for (const text of ['', '{}', `{${KEY}:[]}`, `{${KEY}:[], // a\n}`])
+      assert.equal(envFileOf(text), '[[".env"],[1]]');
+    assert.equal(envFileOf('{"operatorTerminal.envFile":"mine"}'), '["mine",[1]]');
+  });
+
   it('adds to the list that the editor reads', () => {
     for (const text of [`{${KEY}:[1],${KEY}:[2]}`, '{"operatorTerminal":{"sessions":[2]}}']) {
       assert.equal(JSON.stringify(entriesIn(add(text), '')), '[2,{"name":"new"}]');

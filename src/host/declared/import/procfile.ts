@@ -1,34 +1,59 @@
-// The processes of a project's Procfile.dev and Procfile.
+// The processes of a project's Procfile.dev and Procfile, as Foreman runs them.
 
-import { join } from 'node:path';
+import * as v from 'valibot';
 import { TerminalError } from '../../../core/base/errors';
-import { readEnvFiles } from '../../../core/project/env-file';
-import { type Project, type ProjectCommand, RANK, readProjectFile } from './source';
+import { type Dotenv, portOf } from './dotenv';
+import { isPortable, runBy, withPlainSpaces } from './shell-lines';
+import { firstOf, lostKeys, type Project, type ProjectCommand, readProjectFile } from './source';
+import { parseYaml } from './yaml';
 
-/** Foreman gives each process a `PORT`, in steps from the first, and a Procfile's commands count on that. */
-const PORTS = { first: 5000, step: 100 };
+/** Foreman gives every process a `PORT`, in these steps from a base. */
+const PORT_STEP = 100;
+/** The options in `.foreman` that change what runs, and that an entry does not take over. */
+const LOST_OPTIONS = ['env', 'formation', 'concurrency', 'root'];
+const optionsSchema = v.looseObject({ port: v.optional(v.string()), procfile: v.optional(v.string()) });
 
-export async function findProcesses(project: Project): Promise<ProjectCommand[]> {
-  // Foreman and its kin read this file for every process.
-  const dotenv = await readEnvFiles([join(project.root, '.env')]).catch(() => undefined);
+export async function findProcesses(project: Project, dotenv: Dotenv | undefined): Promise<ProjectCommand[]> {
+  const options = (await readProjectFile(project, '.foreman', (text) => v.parse(optionsSchema, parseYaml(text)))) ?? {};
+  const files = [...new Set([options.procfile ?? [], 'Procfile.dev', 'Procfile'].flat())];
+  const isPortInDotenv = options.port === undefined && dotenv?.has('PORT');
+  const givenPort = portOf(options.port ?? dotenv?.get('PORT'));
+  // macOS keeps 5000 for AirPlay.
+  const basePort = givenPort ?? (project.platform === 'osx' ? 5001 : 5000);
+  const lostOptions = LOST_OPTIONS.filter((key) => key in options);
+  if (!givenPort && (isPortInDotenv || options.port)) lostOptions.push('PORT');
+
   const commands: ProjectCommand[] = [];
-  for (const file of ['Procfile.dev', 'Procfile']) {
-    const lines = (await readProjectFile(project, file, (text) => text.split(/\r\n?|\n/))) ?? [];
-    let port = PORTS.first;
-    for (const [index, line] of lines.entries()) {
-      const [, name, command] = /^([\w.-]+)\s*:\s*(.+)$/.exec(line.trim()) ?? [];
-      if (!name) {
-        if (/^\s*[^#\s]/.test(line)) project.report(notAProcess(file, index + 1));
-        continue;
-      }
-      const needsPort = /\$PORT\b|\$\{PORT\}/.test(command) && dotenv?.PORT === undefined;
-      const entry = { name, command, env: needsPort ? { PORT: String(port) } : undefined, envFile: dotenv && '.env' };
+  for (const file of files) {
+    for (const [index, { name, body }] of (await readProcfile(project, file)).entries()) {
+      // The first process takes its port from the env files, so that `.env.local` can change it.
+      const env = isPortInDotenv && index === 0 ? undefined : { PORT: String(basePort + index * PORT_STEP) };
       // `release` is run once, on deployment.
-      commands.push({ entry, file, rank: name === 'release' ? RANK.other : RANK.service });
-      port += PORTS.step;
+      const manual = name === 'release' || undefined;
+      const needsSh = project.platform === 'windows' && (!isPortable(body) || /\$|^\w+=/.test(body));
+      commands.push({
+        entry: { name, command: runBy(project, 'sh', body), env, manual },
+        file,
+        tool: 'list',
+        key: name,
+        body,
+        isUnlikely: file !== firstOf(project, files),
+        getsEnvFile: dotenv !== undefined,
+        losses: [...lostKeys(name, file, lostOptions), ...(needsSh ? [writtenForSh(name)] : [])],
+      });
     }
   }
   return commands;
+}
+
+async function readProcfile(project: Project, file: string): Promise<{ name: string; body: string }[]> {
+  const lines = (await readProjectFile(project, file, (text) => text.split('\n'))) ?? [];
+  return lines.flatMap((written, index) => {
+    const line = withPlainSpaces(written);
+    const [, name, body] = /^([\w.-]+)\s*:\s*(.+)$/.exec(line) ?? [];
+    if (!name && /^[^#]/.test(line)) project.report(notAProcess(file, index + 1));
+    return name ? { name, body } : [];
+  });
 }
 
 function notAProcess(file: string, line: number): TerminalError {
@@ -37,5 +62,13 @@ function notAProcess(file: string, line: number): TerminalError {
     'Line {0} of {1} is not offered, because it is not like "name: command".',
     line,
     file,
+  );
+}
+
+function writtenForSh(name: string): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'The command of "{0}" is written for sh. Check that your shell reads it the same way.',
+    name,
   );
 }

@@ -1,43 +1,45 @@
+// Gives the readers what only the editor knows of a folder: its tasks, its settings and the user's shell.
+
 import * as vscode from 'vscode';
-import { TerminalError } from '../../../core/base/errors';
+import type { TerminalError } from '../../../core/base/errors';
 import { quoteForShell } from '../../../core/launch/quoting';
 import { resolveShell } from '../../../core/launch/shell';
-import { isTypable } from '../../../core/session/spec';
 import { allFolders, type Folder } from '../../sessions/folders';
 import { PLATFORM_KEY, setting } from '../../sessions/settings';
-import { findProcesses } from './procfile';
-import { findScripts } from './scripts';
-import type { ProjectCommand } from './source';
-import { findTasks } from './tasks';
+import { ENV_FILE_KEY } from '../settings-text';
+import { findCommands } from './find';
+import { firstOf, type Project, type ProjectCommand } from './source';
 
-/** Every command that the folder defines, and why any file or command is not among them. */
-export async function findProjectCommands(
-  folder: Folder,
-): Promise<{ found: ProjectCommand[]; problems: TerminalError[] }> {
-  const problems: TerminalError[] = [];
-  const project = {
-    root: folder.directory,
-    quote: (text: string) => quoteForShell(resolveShell(setting('shellPath'), process.env), text),
-    report: (problem: TerminalError) => void problems.push(problem),
-  };
-  const tasks = vscode.workspace.getConfiguration(undefined, folder.uri).inspect('tasks');
-  // The editor runs the tasks of a workspace file in the first folder.
-  const hasShared = vscode.workspace.workspaceFile && allFolders()[0].key === folder.key;
-  const found = [
-    ...(await findProcesses(project)),
-    ...(await findScripts(project)),
-    ...findTasks(project, tasks?.workspaceFolderValue, '.vscode/tasks.json', PLATFORM_KEY),
-    ...findTasks(project, hasShared && tasks?.workspaceValue, '.code-workspace', PLATFORM_KEY),
-  ];
-  for (const { entry, file } of found) if (!isTypable(entry.command)) problems.push(untypable(entry.name, file));
-  return { found: found.filter(({ entry }) => isTypable(entry.command)), problems };
+export interface Findings {
+  found: ProjectCommand[];
+  /** Why any file or command is not among them. */
+  problems: TerminalError[];
+  /** Whether `operatorTerminal.envFile` reads the folder's `.env`, or is not set and could. */
+  envFile?: 'read' | 'possible';
 }
 
-function untypable(name: string, file: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    '"{0}" of {1} is not offered, because its command has a control character.',
-    name,
-    file,
-  );
+export async function findProjectCommands(folder: Folder): Promise<Findings> {
+  const problems: TerminalError[] = [];
+  const project: Project = {
+    root: folder.directory,
+    platform: PLATFORM_KEY,
+    quote: (text) => quoteForShell(resolveShell(setting('shellPath'), process.env), text),
+    report: (problem) => void problems.push(problem),
+  };
+  const configuration = vscode.workspace.getConfiguration(undefined, folder.uri);
+  const tasks = configuration.inspect('tasks');
+  // The editor runs the tasks of a workspace file in the first folder.
+  const hasShared = vscode.workspace.workspaceFile && allFolders()[0].key === folder.key;
+  const found = await findCommands(project, {
+    '.vscode/tasks.json': tasks?.workspaceFolderValue,
+    '.code-workspace': hasShared && tasks?.workspaceValue,
+  });
+
+  const { workspaceFolderValue, workspaceValue, globalValue } = configuration.inspect(ENV_FILE_KEY) ?? {};
+  const given = workspaceFolderValue ?? workspaceValue ?? globalValue;
+  if (given !== undefined) {
+    return { found, problems, envFile: /["/]\.env"/.test(JSON.stringify(given)) ? 'read' : undefined };
+  }
+  // A fresh clone has only the example, and the first start offers to copy that.
+  return { found, problems, envFile: firstOf(project, ['.env', '.env.example']) ? 'possible' : undefined };
 }

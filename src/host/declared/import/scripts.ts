@@ -3,22 +3,27 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
-import { load } from 'js-yaml';
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- Its ES module fails to load in a CommonJS bundle.
-import tinyglobby = require('tinyglobby');
 import * as v from 'valibot';
-import { portableDirectory } from '../../../core/project/entries';
-import { type Project, type ProjectCommand, RANK, rankOf, readProjectFile } from './source';
+import { entryForScript } from './kinds';
+import { findFiles, type Project, type ProjectCommand, readProjectFile } from './source';
+import { parseYaml } from './yaml';
 
 const patternsSchema = v.array(v.string());
 const packagesSchema = v.object({ packages: v.optional(patternsSchema) });
 const manifestSchema = v.object({
+  name: v.fallback(v.optional(v.string()), undefined),
   scripts: v.nullish(v.record(v.string(), v.unknown())),
   workspaces: v.nullish(v.union([patternsSchema, packagesSchema])),
   packageManager: v.fallback(v.string(), ''),
   devEngines: v.fallback(v.optional(v.object({ packageManager: v.object({ name: v.string() }) })), undefined),
 });
 type Manifest = v.InferOutput<typeof manifestSchema>;
+
+/** The package manager that a directory's package.json names, and the one whose lock file is there. */
+interface Managers {
+  named?: string;
+  locked?: string;
+}
 
 /** The files that show which package manager is used. npm is last, since its lock file is often left by mistake. */
 const MANAGER_FILES = {
@@ -32,13 +37,23 @@ const LIFECYCLE = /^(pre|post)?(install|uninstall|prepare|pack|publish|publishOn
 
 export async function findScripts(project: Project): Promise<ProjectCommand[]> {
   const manifest = await readManifest(project, '.');
-  const manager = managerAt(project.root, manifest) ?? (await managerAbove(project));
+  const around = await managersAround(project, manifest);
+  const named = around.find((found) => found.named)?.named;
+  const manager = named ?? around.find((found) => found.locked)?.locked ?? 'npm';
   const commands = scriptsOf(project, '.', manifest, manager);
-  for (const directory of await packageDirectories(project, manifest)) {
+
+  const pnpm = await readProjectFile(project, 'pnpm-workspace.yaml', (text) =>
+    v.parse(packagesSchema, parseYaml(text)),
+  );
+  const workspaces = manifest?.workspaces;
+  const patterns = pnpm?.packages ?? (Array.isArray(workspaces) ? workspaces : workspaces?.packages);
+  // A project that declares no workspace often has its packages one level down, as `client` and `server`.
+  for (const directory of await packageDirectories(project, patterns ?? ['*'])) {
     const member = await readManifest(project, directory);
-    commands.push(
-      ...scriptsOf(project, directory, member, managerAt(join(project.root, directory), member) ?? manager),
-    );
+    const own = managersAt(join(project.root, directory), member);
+    // A workspace has one lock file, so one in a member is a stray.
+    const locked = named || patterns ? undefined : own.locked;
+    commands.push(...scriptsOf(project, directory, member, own.named ?? locked ?? manager));
   }
   return commands;
 }
@@ -48,36 +63,32 @@ function readManifest(project: Project, directory: string): Promise<Manifest | u
   return readProjectFile(project, file, (text) => v.parse(manifestSchema, JSON.parse(text)));
 }
 
-/** The packages of the workspace. A project that declares none often has them one level down, as `client` and `server`. */
-async function packageDirectories(project: Project, manifest: Manifest | undefined): Promise<string[]> {
-  const pnpm = await readProjectFile(project, 'pnpm-workspace.yaml', (text) =>
-    v.parse(packagesSchema, load(text) ?? {}),
-  );
-  const workspaces = manifest?.workspaces;
-  const patterns = pnpm?.packages ?? (Array.isArray(workspaces) ? workspaces : workspaces?.packages) ?? ['*'];
-  const files = await tinyglobby.glob(
+async function packageDirectories(project: Project, patterns: string[]): Promise<string[]> {
+  const files = await findFiles(
+    project,
     patterns.map((pattern) => `${pattern.replaceAll('\\', '/').replace(/\/+$/, '') || '.'}/package.json`),
-    { cwd: project.root, ignore: ['**/node_modules/**'], expandDirectories: false },
   );
-  return files
-    .map((file) => posix.dirname(file))
-    .filter((directory) => directory !== '.')
-    .sort();
+  return files.map((file) => posix.dirname(file)).filter((directory) => directory !== '.');
 }
 
-function managerAt(directory: string, manifest: Manifest | undefined): string | undefined {
+function managersAt(directory: string, manifest: Manifest | undefined): Managers {
   const managers = Object.entries(MANAGER_FILES);
-  const named = manifest?.packageManager.split('@')[0] || manifest?.devEngines?.packageManager.name;
-  const hasFile = (files: string[]): boolean => files.some((file) => existsSync(join(directory, file)));
-  return (managers.find(([name]) => name === named) ?? managers.find(([, files]) => hasFile(files)))?.[0];
+  const written = manifest?.packageManager.split('@')[0] || manifest?.devEngines?.packageManager.name;
+  return {
+    named: managers.find(([name]) => name === written)?.[0],
+    locked: managers.find(([, files]) => files.some((file) => existsSync(join(directory, file))))?.[0],
+  };
 }
 
-/** The folder may be one package of a larger repository. A lock file in the home directory is a stray one. */
-async function managerAbove(project: Project): Promise<string> {
+/**
+ * Those of the folder and of each directory above it, since it may be one package of a larger repository. A lock file
+ * in the home directory is a stray one.
+ */
+async function managersAround(project: Project, manifest: Manifest | undefined): Promise<Managers[]> {
   const { root } = project;
   const parent = { ...project, root: dirname(root), report: () => undefined };
-  if (existsSync(join(root, '.git')) || [root, homedir()].includes(parent.root)) return 'npm';
-  return managerAt(parent.root, await readManifest(parent, '.')) ?? managerAbove(parent);
+  const isTop = existsSync(join(root, '.git')) || [root, homedir()].includes(parent.root);
+  return [managersAt(root, manifest), ...(isTop ? [] : await managersAround(parent, await readManifest(parent, '.')))];
 }
 
 function scriptsOf(
@@ -92,11 +103,17 @@ function scriptsOf(
     if (typeof script !== 'string' || !script.trim() || !/^[\p{L}\p{N}_.@]\P{Cc}*$/u.test(name)) return [];
     const hooked = /^(?:pre|post)(.+)/.exec(name)?.[1];
     const isHook = LIFECYCLE.test(name) || (hooked !== undefined && Object.hasOwn(scripts, hooked));
-    const entry = {
-      name: directory === '.' ? name : `${posix.basename(directory)} ${name}`,
-      directory: portableDirectory(join(project.root, directory), project.root),
-      command: `${manager} run ${/^\w[\w:.-]*$/.test(name) ? name : project.quote(name)}`,
+    const command = `${manager} run ${/^\w[\w:.-]*$/.test(name) ? name : project.quote(name)}`;
+    const entry = { ...entryForScript(directory, name, command, script), ...(isHook && { manual: true }) };
+    const file = posix.join(directory, 'package.json');
+    return {
+      entry,
+      file,
+      tool: 'script' as const,
+      key: name,
+      body: script,
+      packageName: manifest?.name,
+      isUnlikely: isHook,
     };
-    return { entry, file: posix.join(directory, 'package.json'), script, rank: isHook ? RANK.hook : rankOf(name) };
   });
 }

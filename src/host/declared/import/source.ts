@@ -1,40 +1,58 @@
 // What the readers of a project's own commands have in common. None of them runs anything, or needs the editor.
 
+import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- Its ES module fails to load in a CommonJS bundle.
+import tinyglobby = require('tinyglobby');
+import * as v from 'valibot';
 import { errnoOf, TerminalError } from '../../../core/base/errors';
-import type { Entry } from '../../../core/project/entries';
+import type { Entry as ReleasedEntry } from '../../../core/project/entries';
+
+export type Entry = Omit<ReleasedEntry, 'ready' | 'envFile'> & {
+  manual?: boolean;
+  stop?: string;
+  restartOn?: string[];
+  ready?: { port?: number | string; text?: string; command?: string };
+  envFile?: string | (string | { path: string; required?: boolean })[];
+};
 
 /** A command that a project defines for another tool, as the entry that would run it. */
 export interface ProjectCommand {
-  entry: Entry & { command: string };
-  /** The file that defines it, relative to the folder. Names in the entry's `dependsOn` are those of this file. */
+  /** It lacks a command only for a compound task, which stands for its `needs` and gets no entry itself. */
+  entry: Entry;
+  /** The file that defines it, relative to the folder. */
   file: string;
-  /** What a package's script stands for. */
-  script?: string;
-  /** How likely someone wants it as a session. */
-  rank: Rank;
+  /** A `list` names a project's processes, as a Procfile does. A `script` is a package's. */
+  tool: 'list' | 'compose' | 'task' | 'script' | 'make' | 'just';
+  /** What that file calls it. */
+  key: string;
+  /** What a script or a target runs. For a Compose service, the directory that its image is built from. */
+  body?: string;
+  /** For a script, the `name` in its package.json. */
+  packageName?: string;
+  /** Whether its file shows that it is not for everyday work, as with a production Procfile or a lifecycle hook. */
+  isUnlikely?: boolean;
+  /** What must be ready before it. */
+  needs?: ProjectCommand[];
+  /** Whether each of `needs` waits for the one before. */
+  isSequence?: boolean;
+  /** Whether its own tool gives it the folder's `.env`, so that its entry must have that too. */
+  getsEnvFile?: boolean;
+  /** What its entry cannot carry over. The user is told if they choose it. */
+  losses?: TerminalError[];
 }
 
-export const RANK = { service: 0, relative: 1, other: 2, hook: 3 } as const;
-export type Rank = (typeof RANK)[keyof typeof RANK];
+/** A command whose `needs` are still the names that its file has for them. */
+export type Unlinked = ProjectCommand & { neededKeys: string[] };
 
 export interface Project {
   root: string;
+  platform: 'linux' | 'osx' | 'windows';
   /** Makes one word of a text, for the user's shell. It throws if that cannot be done. */
   quote: (text: string) => string;
   /** Takes the reason why a file or a command is not offered. */
   report: (problem: TerminalError) => void;
-}
-
-const SERVICE_WORDS = 'dev|develop|watch|start|serve|server|storybook|worker';
-
-/** `dev` and `watch:css` are likely to keep running. `build:dev`, `db` and `migrate` often go with those. */
-export function rankOf(name: string): Rank {
-  if (new RegExp(`^(${SERVICE_WORDS})\\b|\\bwatch$`, 'i').test(name)) return RANK.service;
-  return new RegExp(`\\b(${SERVICE_WORDS}|db|database|migrate|api|web)\\b`, 'i').test(name)
-    ? RANK.relative
-    : RANK.other;
 }
 
 /** Nothing if the file is missing. Nothing too if it cannot be read or `parse` throws, and then that is reported. */
@@ -45,11 +63,92 @@ export async function readProjectFile<Value>(
 ): Promise<Value | undefined> {
   try {
     if (!(await stat(join(root, file))).isFile()) return undefined;
-    return parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(join(root, file))));
+    const text = await readFile(join(root, file), 'utf8');
+    // UTF-16 has NUL bytes, and bytes that are not UTF-8 are read as U+FFFD.
+    if (/[\0\ufffd]/.test(text)) throw notUtf8(file);
+    return parse(text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'));
   } catch (error) {
-    if (errnoOf(error) === 'ENOENT') return undefined;
-    const cause = (error as Error).message.split('\n')[0];
-    report(new TerminalError('BAD_ARGUMENT', '{0} cannot be read, so its commands are not offered: {1}', file, cause));
+    if (errnoOf(error) !== 'ENOENT') report(error instanceof TerminalError ? error : unreadable(file, error));
     return undefined;
   }
+}
+
+/** The first of the files that exists. */
+export function firstOf({ root }: Project, files: string[]): string | undefined {
+  return files.find((file) => existsSync(join(root, file)));
+}
+
+/** The files that match, relative to the folder and sorted. */
+export async function findFiles({ root }: Project, patterns: string[]): Promise<string[]> {
+  const options = { cwd: root, ignore: ['**/node_modules/**'], expandDirectories: false };
+  return (await tinyglobby.glob(patterns, options)).sort();
+}
+
+/** One item of a file, if it has the right shape. If not, that is reported, and the file's other items still count. */
+export function parseItem<Schema extends v.GenericSchema>(
+  { report }: Project,
+  schema: Schema,
+  given: unknown,
+  name: string,
+  file: string,
+): v.InferOutput<Schema> | undefined {
+  const parsed = v.safeParse(schema, given);
+  if (parsed.success) return parsed.output;
+  report(notUnderstood(name, file, v.getDotPath(parsed.issues[0]) ?? name));
+  return undefined;
+}
+
+/** Gives each of a file's commands its `needs`. One that is neither among them nor found `elsewhere` is a loss. */
+export function linked(
+  commands: Unlinked[],
+  elsewhere?: (key: string) => ProjectCommand | undefined,
+): ProjectCommand[] {
+  for (const command of commands) {
+    for (const key of command.neededKeys) {
+      const needed = commands.find((other) => other.key === key) ?? elsewhere?.(key);
+      if (needed) (command.needs ??= []).push(needed);
+      else (command.losses ??= []).push(lostDependency(command.entry.name, key));
+    }
+  }
+  return commands;
+}
+
+/** Says which of the keys an entry has no counterpart for. Nothing if there are none. */
+export function lostKeys(name: string, file: string, keys: string[]): TerminalError[] {
+  if (keys.length === 0) return [];
+  const list = keys.join(', ');
+  return [new TerminalError('BAD_ARGUMENT', 'The entry for "{0}" of {1} does not carry over: {2}.', name, file, list)];
+}
+
+export function lostDependency(name: string, dependency: string): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    '"{0}" does not wait for "{1}", which cannot be imported. Declare that yourself, and add it to "dependsOn".',
+    name,
+    dependency,
+  );
+}
+
+export function notUnderstood(name: string, file: string, key: string): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    '"{0}" of {1} is not offered, because Import does not understand its "{2}".',
+    name,
+    file,
+    key,
+  );
+}
+
+export function notFollowed(file: string, line: string): TerminalError {
+  return new TerminalError('BAD_ARGUMENT', 'What {0} takes from "{1}" is not offered.', file, line);
+}
+
+function notUtf8(file: string): TerminalError {
+  return new TerminalError('BAD_ARGUMENT', '{0} is not UTF-8 text, so Import cannot read it. Save it as UTF-8.', file);
+}
+
+function unreadable(file: string, error: unknown): TerminalError {
+  const place = v.isValiError(error) ? v.getDotPath(error.issues[0]) : undefined;
+  const cause = [place, (error as Error).message.split('\n')[0]].filter(Boolean).join(': ');
+  return new TerminalError('BAD_ARGUMENT', '{0} cannot be read, so its commands are not offered: {1}', file, cause);
 }

@@ -1,20 +1,13 @@
-// The editor's shell and process tasks, from their configuration. Asking the editor for its tasks would wake every
-// extension that provides some, and several of those run the project's build tool to find them.
+// The editor's tasks, from their configuration. Asking the editor for its tasks would wake every extension that
+// provides some, and several of those run the project's build tool to find them.
 
-import { basename, join, relative, sep } from 'node:path';
 import * as v from 'valibot';
 import { TerminalError } from '../../../core/base/errors';
-import { environmentSchema } from '../../../core/session/spec';
-import { type Project, type ProjectCommand, RANK, rankOf } from './source';
+import { TASK_TYPE } from '../../ids';
+import { isService } from './kinds';
+import { linked, lostKeys, notUnderstood, parseItem, type Project, type ProjectCommand, type Unlinked } from './source';
+import { type Launch, launchSchema, taskLineOf } from './task-line';
 
-const textsSchema = v.union([v.string(), v.array(v.string())]);
-const wordSchema = v.union([v.string(), v.object({ value: textsSchema })]);
-const launchSchema = v.object({
-  type: v.optional(v.string()),
-  command: v.optional(v.union([wordSchema, v.array(v.string())])),
-  args: v.optional(v.array(wordSchema)),
-  options: v.optional(v.object({ cwd: v.optional(v.string()), env: v.optional(environmentSchema) })),
-});
 /** The file as a whole has these keys too, as defaults for its tasks. */
 const platformsSchema = v.object({
   ...launchSchema.entries,
@@ -22,14 +15,28 @@ const platformsSchema = v.object({
   osx: v.optional(launchSchema),
   windows: v.optional(launchSchema),
 });
+/** The keys by which a task of npm's or of ours is known when it has no label. */
+const identitySchema = v.object({
+  type: v.optional(v.string()),
+  script: v.optional(v.string()),
+  path: v.optional(v.string()),
+  session: v.optional(v.string()),
+  dependenciesOnly: v.optional(v.boolean()),
+});
+const referenceSchema = v.union([v.string(), identitySchema]);
 const taskSchema = v.object({
   ...platformsSchema.entries,
+  ...identitySchema.entries,
   label: v.optional(v.string()),
   isBackground: v.fallback(v.boolean(), false),
-  dependsOn: v.fallback(textsSchema, []),
+  problemMatcher: v.optional(v.unknown()),
+  dependsOn: v.optional(v.union([v.array(referenceSchema), referenceSchema]), []),
+  dependsOrder: v.optional(v.string()),
 });
-type Launch = v.InferOutput<typeof launchSchema>;
-type Platform = 'linux' | 'osx' | 'windows';
+const matcherSchema = v.object({
+  background: v.object({ endsPattern: v.union([v.string(), v.object({ regexp: v.string() })]) }),
+});
+type Task = v.InferOutput<typeof taskSchema>;
 
 /** The variables that have a value only while the editor runs a task, or that an entry's `command` does not resolve. */
 const EDITOR_VARIABLE =
@@ -37,80 +44,110 @@ const EDITOR_VARIABLE =
 /** An entry's `directory` and `env` do resolve variables, but should not follow whichever file is open. */
 const PASSING_VARIABLE = /\$\{(?:input:|command:|file|relativeFile|lineNumber|columnNumber|selectedText)[^}]*\}/;
 
-/** `configuration` is the content of a tasks.json. */
+/** `configuration` is the content of a tasks.json. `scripts` are the project's, which its npm tasks run. */
 export function findTasks(
   project: Project,
   configuration: unknown,
   file: string,
-  platform: Platform,
+  scripts: ProjectCommand[],
 ): ProjectCommand[] {
-  const { tasks } = (configuration ?? {}) as { tasks?: unknown };
-  const defaults = v.parse(v.fallback(platformsSchema, {}), configuration);
-  return (Array.isArray(tasks) ? tasks : []).flatMap((given: unknown, index) => {
-    const parsed = v.safeParse(taskSchema, given);
-    if (!parsed.success) {
-      project.report(notUnderstood(index + 1, file, v.getDotPath(parsed.issues[0]) ?? 'label'));
-      return [];
-    }
-    const task = parsed.output;
-    const launch = [defaults, defaults[platform], task, task[platform]].reduce(override, {});
-    const { type = 'process', options: { cwd = '', env } = {} } = launch;
-    if (!['shell', 'process'].includes(type) || !launch.command) return [];
-
-    const directory = cwd.replace(/^\$\{workspace(?:Folder|Root)\}(?:[\\/]+|$)/, '') || undefined;
-    const command = commandLineOf(project, launch, directory, platform);
-    const name = task.label?.trim() || command;
-    const variable = EDITOR_VARIABLE.exec(command) ?? PASSING_VARIABLE.exec(JSON.stringify([cwd, env]));
-    if (variable) {
-      project.report(needsEditor(name, variable[0]));
-      return [];
-    }
-    const entry = { name, directory, command, env, dependsOn: [task.dependsOn].flat() };
-    return command ? { entry, file, rank: task.isBackground ? RANK.service : rankOf(name) } : [];
+  const { tasks: written } = (configuration ?? {}) as { tasks?: unknown };
+  const defaults = Array.isArray(written) && parseItem(project, platformsSchema, configuration, 'tasks', file);
+  if (!defaults) return [];
+  const tasks = written.flatMap((given: { label?: unknown } | null, index) => {
+    const name = typeof given?.label === 'string' ? given.label : `#${index + 1}`;
+    return parseItem(project, taskSchema, given, name, file) ?? [];
   });
+  const scriptAt = (key: string): ProjectCommand | undefined =>
+    scripts.find((script) => key === keyOf({ type: 'npm', script: script.key, path: script.entry.directory }));
+  /** The name of the session that one of our own tasks starts. */
+  const sessionAt = (key: string): string | undefined => {
+    const own = tasks.find((task) => task.type === TASK_TYPE && task.label === key);
+    return new RegExp(`^${TASK_TYPE}: (.+)`).exec(own ? keyOf(own) : key)?.[1];
+  };
+
+  const commands = tasks.flatMap((task): Unlinked | [] => {
+    if (task.type === TASK_TYPE) return [];
+    const references = [task.dependsOn].flat().map((other) => (typeof other === 'string' ? other : keyOf(other)));
+    const launch = launchOf(project, task, defaults, references.length > 0);
+    const { type = 'process', options: { cwd = '', env: ownEnv, shell } = {} } = launch;
+    const script = type === 'npm' ? scriptAt(keyOf(task)) : undefined;
+    const { line, env } = taskLineOf(project, launch);
+    const command = script?.entry.command ?? (launch.command ? line : undefined);
+    const key = task.label ?? (script ? keyOf(task) : (command ?? keyOf(task)));
+    const name = task.label?.trim() || script?.entry.name || key;
+
+    const variable = EDITOR_VARIABLE.exec(command ?? '') ?? PASSING_VARIABLE.exec(JSON.stringify([cwd, ownEnv]));
+    const problem =
+      !script && !['shell', 'process'].includes(type)
+        ? notUnderstood(name, file, type === 'npm' ? 'script' : 'type')
+        : !command && references.length === 0
+          ? notUnderstood(name, file, 'command')
+          : variable && needsEditor(name, variable[0]);
+    if (problem) {
+      project.report(problem);
+      return [];
+    }
+
+    const text = task.isBackground ? readyTextOf(task.problemMatcher) : undefined;
+    const sessions = references.flatMap((other) => sessionAt(other) ?? []);
+    const body = script?.body ?? command;
+    const entry = {
+      name,
+      directory: cwd.replace(/^\$\{workspace(?:Folder|Root)\}(?:[\\/]+|$)/, '') || script?.entry.directory,
+      command,
+      env: (ownEnv ?? env) && { ...ownEnv, ...env },
+      dependsOn: sessions,
+      ready: text ? { text } : undefined,
+      manual: !(task.isBackground || isService(name, body ?? '')) || undefined,
+    };
+    const isSequence = task.dependsOrder === 'sequence';
+    const losses = lostKeys(name, file, [
+      ...(type === 'shell' && shell?.args && !shell.executable ? ['options.shell.args'] : []),
+      ...(isSequence && sessions.length > 0 && references.length > 1 ? ['dependsOrder'] : []),
+    ]);
+    if (task.isBackground && command && !text) losses.push(needsReady(name));
+    const neededKeys = references.filter((other) => !sessionAt(other));
+    return { entry, file, tool: 'task', key, body, neededKeys, isSequence, losses };
+  });
+  return linked(commands, scriptAt);
+}
+
+/** The label that the editor gives a task that has none. */
+function keyOf({ type, script, path, session, dependenciesOnly }: v.InferOutput<typeof identitySchema>): string {
+  if (type === TASK_TYPE) return dependenciesOnly ? `${session} (dependencies)` : `${type}: ${session}`;
+  const directory = path?.replace(/^\.\/|\/$/g, '');
+  return type === 'npm' ? `npm: ${script}${directory ? ` - ${directory}` : ''}` : String(type);
+}
+
+/** The task with what it inherits from its platform's keys and from the file's. */
+function launchOf(
+  { platform }: Project,
+  task: Task,
+  defaults: v.InferOutput<typeof platformsSchema>,
+  hasDependencies: boolean,
+): Launch {
+  const { command, args = [], ...shared } = override(defaults, defaults[platform]);
+  const own = override(task, task[platform]);
+  // The file's arguments belong to the file's command, which a compound task does not run.
+  const inherited = own.command || hasDependencies ? {} : { command, args: [...args, ...(own.args ?? [])] };
+  return { ...override(shared, own), ...inherited };
 }
 
 function override(base: Launch, over: Launch = {}): Launch {
   const env = (base.options?.env ?? over.options?.env) && { ...base.options?.env, ...over.options?.env };
-  return { ...base, ...over, options: { ...base.options, ...over.options, env } };
+  const shell = { ...base.options?.shell, ...over.options?.shell };
+  return { ...base, ...over, options: { ...base.options, ...over.options, env, shell } };
 }
 
-function commandLineOf(project: Project, launch: Launch, directory: string | undefined, platform: Platform): string {
-  const { type, command = '', args = [] } = launch;
-  const words = [command, ...args].map((word) => {
-    const isQuoted = typeof word === 'object' && 'value' in word;
-    return { text: [isQuoted ? word.value : word].flat().join(' '), isQuoted };
-  });
-  // A relative path also works on a colleague's machine, but only from a directory that is known.
-  const staysPut = !/[$~]|^[\\/]|^\w:/.test(directory ?? '') && !words.some(({ text }) => /\b(cd|pushd)\b/.test(text));
-  const up = relative(join(project.root, directory?.replaceAll('\\', '/') ?? ''), project.root);
-  const root = staysPut ? up.replaceAll(sep, '/') || '.' : project.root;
-  const line = words.map(({ text: written, isQuoted }, index) => {
-    const text = written
-      .replace(/\$\{(?:pathSeparator|\/)\}/g, platform === 'windows' ? '\\' : '/')
-      .replace(/\$\{workspaceFolderBasename\}/g, () => basename(project.root))
-      .replace(/(?<=^|\s)\$\{workspace(?:Folder|Root)\}(?=[\\/])/g, () => root)
-      .replace(/\$\{workspace(?:Folder|Root)\}/g, () => project.root);
-    // As in the editor, a shell gets its line as written, and an argument is quoted only for a space outside quotes.
-    const hasBareSpace = /\s/.test(text.replace(/"[^"]*"|'[^']*'|\\./g, ''));
-    const isRaw = type === 'shell' ? !isQuoted && (index === 0 || !hasBareSpace) : /^[\w=:./-]+$/.test(text);
-    if (!isRaw) return project.quote(text);
-    // The value of a variable may be a secret, so the shell is left to fill it in.
-    return text
-      .replace(/\$\{userHome\}(?!\w)/g, '$$HOME')
-      .replace(/\$\{env:(\w+)\}(?!\w)/g, platform === 'windows' ? '$$env:$1' : '$$$1');
-  });
-  return line.join(' ').trim();
-}
-
-function notUnderstood(position: number, file: string, key: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'Task #{0} of {1} is not offered, because its "{2}" is of the wrong type.',
-    position,
-    file,
-    key,
-  );
+/** The text at which a background task counts as ready, if its `endsPattern` matches only one. */
+function readyTextOf(problemMatcher: unknown): string | undefined {
+  const pattern = [problemMatcher].flat().find((matcher) => v.is(matcherSchema, matcher))?.background.endsPattern;
+  const source = typeof pattern === 'object' ? pattern.regexp : (pattern ?? '');
+  const core = source.replace(/^\^?(?:\.\*|\\s\*)?|(?:(?<!\\)\.\*|\\s\*)?(?:(?<!\\)\$)?$/g, '');
+  // A dot after a letter or a digit is meant as a dot, as in an address.
+  const isLiteral = /^(?:[^\\^$.|?*+()[\]{}\n]|\\[^\w\n]|(?<=[\w.])\.)+$/.test(core);
+  return isLiteral && /\w/.test(core) ? core.replace(/\\(.)/g, '$1') : undefined;
 }
 
 function needsEditor(name: string, variable: string): TerminalError {
@@ -119,5 +156,13 @@ function needsEditor(name: string, variable: string): TerminalError {
     'The task "{0}" is not offered, because only a task can fill in {1}.',
     name,
     variable,
+  );
+}
+
+function needsReady(name: string): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'The background task "{0}" has no plain text as its "endsPattern". Unless it listens on a port or is a known watcher, it needs "ready", or what depends on it waits for ever.',
+    name,
   );
 }

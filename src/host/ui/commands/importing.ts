@@ -2,24 +2,29 @@
 
 import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
-import type { Entry } from '../../../core/project/entries';
-import { Offers } from '../../declared/import/offers';
+import { ENV_FILES, wouldUseEnvFile } from '../../declared/import/dotenv';
+import { type Offer, Offers } from '../../declared/import/offers';
 import { findProjectCommands } from '../../declared/import/project';
-import type { ProjectCommand } from '../../declared/import/source';
+import type { Entry, ProjectCommand } from '../../declared/import/source';
 import { type SavedSession, sessionsToSave } from '../../declared/saving';
 import { addEntries, openSetting, openWithExample, writtenEntries } from '../../declared/settings-file';
+import { ENV_FILE_KEY } from '../../declared/settings-text';
+import { messageOf } from '../../errors';
 import { type CommandName, commandId } from '../../ids';
 import { inBackground } from '../../log';
 import type { Services } from '../../services';
 import { type Folder, folderWithKey } from '../../sessions/folders';
 import { resolveVariables } from '../../sessions/variables';
-import { asText } from '../../text';
+import { asText, fromLabel } from '../../text';
 import { summaryOf, tellOfProblems } from '../setting-problems';
 import { folderFor } from './arguments';
 import { registerCommands } from './register';
 
 /** A command, or `setting` for opening the setting. */
 type NextStep = Extract<CommandName, 'import' | 'save' | 'startAll'> | 'setting';
+
+/** The item for the folder's env file has no command. */
+type Item = vscode.QuickPickItem & { command?: ProjectCommand };
 
 export function registerImportCommands(services: Services): vscode.Disposable {
   const inFolder = (act: (services: Services, folder: Folder) => Promise<void>) => async (argument: unknown) => {
@@ -50,48 +55,92 @@ async function importCommands({ sessions }: Services, folder: Folder): Promise<v
     );
     return tell(message, ['setting'], folder);
   }
-  const { found, problems } = await findProjectCommands(folder);
+  const { found, problems, envFile } = await findProjectCommands(folder);
   const readOffers = async (): Promise<Offers> =>
     new Offers(folder.directory, found, await writtenEntries(folder), (text) => resolveVariables(text, folder));
   const offered = (await readOffers()).list();
-  if (problems.length > 0) void vscode.window.showWarningMessage(summaryOf(problems));
+  warn(problems);
   if (offered.length === 0) {
     await openWithExample(folder);
     const message =
       found.length > 0
         ? vscode.l10n.t("All of the project's commands are declared already.")
         : vscode.l10n.t(
-            'No package.json scripts, Procfile or shell tasks were found. Write the entries in the setting.',
+            'No scripts, Procfile, Compose file, Makefile or tasks were found. Write the entries in the setting.',
           );
     return tell(message, sessions.liveIn(folder).some(({ declared }) => !declared) ? ['save'] : ['setting'], folder);
   }
 
-  const chosen = await vscode.window.showQuickPick(offered.map(itemOf), {
+  const picked = await vscode.window.showQuickPick(itemsOf(offered, envFile === 'possible'), {
     title: vscode.l10n.t('Import Project Commands'),
     placeHolder: vscode.l10n.t('Choose the commands to declare as sessions. Nothing is run.'),
     canPickMany: true,
     matchOnDescription: true,
     ignoreFocusOut: true,
   });
-  if (!chosen?.length) return;
+  if (!picked?.length) return;
+  const chosen = offered.map(({ command }) => command).filter((one) => picked.some(({ command }) => command === one));
+  const addsEnvFile = picked.some(({ command }) => !command);
   // The file may have changed while the list was open.
-  const entries = (await readOffers()).take(
-    offered.filter((command) => chosen.some((item) => item.command === command)),
-  );
-  if (entries.length === 0) return;
-  const isSaved = await addEntries(folder, entries);
-  tell(describeAdded(entries, isSaved), isSaved ? ['startAll'] : ['setting'], folder);
+  const { entries, needed, losses } = (await readOffers()).take(chosen, addsEnvFile || envFile === 'read');
+  if (entries.length === 0 && !addsEnvFile) return;
+  const isSaved = await addEntries(folder, entries, addsEnvFile ? ENV_FILES : undefined);
+  const manual = entries.filter((entry) => entry.manual).map(({ name }) => name);
+  const sentences = [
+    entries.length > 0 && describeAdded(entries, isSaved),
+    needed.length > 0 && vscode.l10n.t('Added because the others need them: {0}.', listOf(needed)),
+    manual.length > 0 &&
+      vscode.l10n.t('Start All leaves these out, unless another entry depends on them: {0}.', listOf(manual)),
+    addsEnvFile && vscode.l10n.t('Every entry reads .env, and then .env.local if there is one.'),
+  ];
+  tell(sentences.filter(Boolean).join(' '), isSaved ? ['startAll'] : ['setting'], folder);
+  warn(losses);
 }
 
-function itemOf(command: ProjectCommand): vscode.QuickPickItem & { command: ProjectCommand } {
-  const { entry, file, script } = command;
-  const extras = [script, entry.envFile && `envFile: ${String(entry.envFile)}`];
+/** The likely commands, ticked, then the folder's env file if an entry would use it, and then the other commands. */
+function itemsOf(offered: Offer[], mayAddEnvFile: boolean): Item[] {
+  const users = mayAddEnvFile ? offered.filter(({ command }) => wouldUseEnvFile(command)) : [];
+  const envFile = {
+    label: '.env',
+    description: ENV_FILE_KEY,
+    detail: vscode.l10n.t('Every entry reads .env, and then .env.local if there is one.'),
+    picked: users.some(({ isLikely }) => isLikely),
+  };
+  const section = (label: string, items: Item[]): Item[] =>
+    items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
+  return [
+    ...section(vscode.l10n.t('likely'), offered.filter(({ isLikely }) => isLikely).map(itemOf)),
+    ...section(vscode.l10n.t('variables'), users.length > 0 ? [envFile] : []),
+    ...section(vscode.l10n.t('other'), offered.filter(({ isLikely }) => !isLikely).map(itemOf)),
+  ];
+}
+
+function itemOf({ command, name, isLikely }: Offer): Item {
+  const { entry, file, tool, body, needs } = command;
+  const facts = [
+    file,
+    entry.command && entry.manual && 'manual',
+    needs?.length && `dependsOn: ${needs.map((needed) => needed.entry.name).join(', ')}`,
+    tool !== 'compose' && tool !== 'list' && body !== entry.command && body?.replaceAll('\n', '; '),
+  ];
   return {
     command,
-    label: asText(entry.name, 80),
-    description: asText(entry.command, 500),
-    detail: asText([file, ...extras].filter(Boolean).join(' · '), 500),
+    label: asText(name, 80),
+    description: asText(entry.command ?? '', 500),
+    detail: asText(facts.filter(Boolean).join(' · '), 500),
+    picked: isLikely,
   };
+}
+
+/** Says what was left out. A notification has room for only a few of the reasons, so a button shows them all. */
+function warn(problems: TerminalError[]): void {
+  if (problems.length === 0) return;
+  const buttons = problems.length > 1 ? [vscode.l10n.t('Show All')] : [];
+  const showAll = async (): Promise<unknown> => {
+    const content = problems.map((problem) => `${fromLabel(messageOf(problem))}\n`).join('');
+    return vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
+  };
+  inBackground(vscode.window.showWarningMessage(summaryOf(problems), ...buttons).then((choice) => choice && showAll()));
 }
 
 async function saveSessions({ sessions }: Services, folder: Folder): Promise<void> {
@@ -119,6 +168,15 @@ async function saveSessions({ sessions }: Services, folder: Folder): Promise<voi
       vscode.l10n.t(
         'Without its command, which began with a space or was not reported by the shell: {0}.',
         lacking('line'),
+      ),
+    ...saved
+      .filter(({ variables }) => variables.length > 0)
+      .map(({ entry, variables }) =>
+        vscode.l10n.t(
+          '{0} now lacks these variables, which its command line set: {1}. Give them in "env" or an env file.',
+          asText(entry.name),
+          listOf(variables),
+        ),
       ),
     known,
     vscode.l10n.t('Environment variables are left out.'),
