@@ -8,6 +8,7 @@ import {
   firstOf,
   linked,
   lostKeys,
+  needsReady,
   notFollowed,
   notUnderstood,
   parseItem,
@@ -68,16 +69,23 @@ export async function findProcessCompose(project: Project, dotenv: Dotenv | unde
   if (!content) return [];
   if (content.extends) project.report(notFollowed(file, `extends: ${content.extends}`));
 
+  /** The processes that another waits for while they run. */
+  const awaited = new Set<string>();
   const commands = Object.entries(content.processes).flatMap(([name, given]): Unlinked | [] => {
     const process = parseItem(project, processSchema, given, name, file);
     if (!process) return [];
     const entry = entryOf(project, name, process, content);
     const unknown =
       TEMPLATE.exec(JSON.stringify(entry))?.[0] ??
-      (hasReference(process.working_dir ?? '') ? 'working_dir' : entry.command ? undefined : 'command');
+      (('extends' in process && 'extends') ||
+        (hasReference(process.working_dir ?? '') && 'working_dir') ||
+        (!entry.command && 'command'));
     if (unknown) {
       project.report(notUnderstood(name, file, unknown));
       return [];
+    }
+    for (const [other, link] of Object.entries(process.depends_on)) {
+      if (!link?.condition?.startsWith('process_completed')) awaited.add(other);
     }
     const lost = [
       ...Object.keys(process).filter((key) => !(key in processSchema.entries) && !HARMLESS.test(key)),
@@ -95,6 +103,8 @@ export async function findProcessCompose(project: Project, dotenv: Dotenv | unde
       losses: lostKeys(name, file, lost),
     };
   });
+  for (const { entry, losses } of commands)
+    if (awaited.has(entry.name) && !entry.ready) losses?.push(needsReady(entry.name));
   return linked(commands);
 }
 
@@ -124,6 +134,6 @@ function entryOf(project: Project, name: string, process: Process, content: Cont
     ready: ready.text || ready.command ? ready : undefined,
     stop: inShell(unescaped(process.shutdown.command ?? '')),
     restartOnFailure: ['on_failure', 'always'].includes(process.availability?.restart ?? '') || undefined,
-    manual: process.disabled || process.is_foreground || undefined,
+    manual: process.disabled || process.is_foreground || 'schedule' in process || undefined,
   };
 }

@@ -129,6 +129,14 @@ export function lostDependency(name: string, dependency: string): TerminalError 
   );
 }
 
+export function needsReady(name: string): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'Import found no plain sign that "{0}" is ready. Unless it listens on a port or is a known watcher, it needs "ready", or what depends on it waits for ever.',
+    name,
+  );
+}
+
 export function notUnderstood(name: string, file: string, key: string): TerminalError {
   return new TerminalError(
     'BAD_ARGUMENT',

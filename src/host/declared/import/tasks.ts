@@ -5,7 +5,16 @@ import * as v from 'valibot';
 import { TerminalError } from '../../../core/base/errors';
 import { TASK_TYPE } from '../../ids';
 import { isService } from './kinds';
-import { linked, lostKeys, notUnderstood, parseItem, type Project, type ProjectCommand, type Unlinked } from './source';
+import {
+  linked,
+  lostKeys,
+  needsReady,
+  notUnderstood,
+  parseItem,
+  type Project,
+  type ProjectCommand,
+  type Unlinked,
+} from './source';
 import { type Launch, launchSchema, taskLineOf } from './task-line';
 
 /** The file as a whole has these keys too, as defaults for its tasks. */
@@ -156,13 +165,5 @@ function needsEditor(name: string, variable: string): TerminalError {
     'The task "{0}" is not offered, because only a task can fill in {1}.',
     name,
     variable,
-  );
-}
-
-function needsReady(name: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'The background task "{0}" has no plain text as its "endsPattern". Unless it listens on a port or is a known watcher, it needs "ready", or what depends on it waits for ever.',
-    name,
   );
 }

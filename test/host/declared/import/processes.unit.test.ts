@@ -161,6 +161,17 @@ procs:
     assert.match(losses.join(), /^The entry for "api" of mprocs.yaml does not carry over: add_path\.$/);
   });
 
+  it('starts no scheduled process with the others, and names one that is awaited and has no probe', async () => {
+    const { entries, losses } = await importOf({
+      'process-compose.yml': 'processes: { a: { command: a }, b: { command: b, schedule: {}, depends_on: { a: {} } } }',
+    });
+    assert.deepEqual(
+      entries.map(({ manual }) => manual),
+      [undefined, true],
+    );
+    assert.match(losses[0], /"a" .* needs "ready"/);
+  });
+
   it('reads process-compose.yaml', async () => {
     const { entries, losses, problems } = await importOf({
       'process-compose.yaml': `
