@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { root } from './paths.mjs';
 
 // Every binary we use ships inside its package. Install scripts would only add downloads and a compiler.
-const INSTALL = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund';
+// A global install from a git URL builds here too, and passes its `--global` on.
+const INSTALL = 'npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund';
 
 const readJson = (...path) => JSON.parse(readFileSync(join(root, ...path), 'utf8'));
 

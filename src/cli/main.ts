@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 // The `operator-terminal` command. It is for a person at a terminal, and has no verb that types text or prints output.
 
 import { closeSync } from 'node:fs';

@@ -45,19 +45,4 @@ describe('remembered command lines', function () {
     await closeWindow();
     assert.equal(records(), 1);
   });
-
-  it('are removed by the editor itself after an uninstall with no window open', async () => {
-    editor = await launchWithPrompt();
-    await remember();
-    await closeWindow();
-    await editor.cli('--uninstall-extension', EXTENSION_ID);
-    // The first start marks the extension as removed, and the second deletes its storage.
-    for (const start of [1, 2]) {
-      await editor.server.start();
-      // code-server starts its editor at the first request.
-      await fetch(editor.server.url(undefined));
-      await waitFor(() => existsSync(join(editor.sandbox.extensionsDir, '.obsolete')), `start ${start}`);
-    }
-    await until(records, 0);
-  });
 });

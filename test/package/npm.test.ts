@@ -1,0 +1,44 @@
+// The command line as an npm package, installed outside the checkout.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { cleanUpShells, makeDirectory } from '../support/shells';
+
+const { name, version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+function npm(cwd: string, ...args: string[]): void {
+  // The outer npm's variables describe this checkout. Its configuration, a registry for one, still applies.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package_|config_\w*prefix)/.test(name));
+  const env = { ...Object.fromEntries(inherited), npm_config_prefer_offline: 'true', CXX: 'false', CC: 'false' };
+  execFileSync('npm', args, { cwd, env, stdio: 'pipe' });
+}
+
+function assertInstalls(source: string): void {
+  const prefix = makeDirectory();
+  npm(prefix, 'install', '--global', '--no-audit', '--prefix', prefix, source);
+  const installed = join(prefix, 'lib/node_modules', name);
+  assert.deepEqual(
+    readdirSync(installed).filter((file) => !/^(README|LICENSE)/.test(file)),
+    ['dist', 'package.json', 'shell'],
+  );
+  assert.equal(execFileSync(join(prefix, 'bin', name), ['--version'], { encoding: 'utf8' }), `${version}\n`);
+}
+
+describe('the npm package', () => {
+  afterEach(cleanUpShells);
+
+  it('is under 2.5 MB, and installs from its tarball [slow]', () => {
+    const tarball = join(makeDirectory(), `${name}-${version}.tgz`);
+    npm('.', 'pack', '--pack-destination', join(tarball, '..'));
+    assert.ok(statSync(tarball).size < 2_500_000, `${statSync(tarball).size} bytes`);
+    assertInstalls(tarball);
+  });
+
+  it('installs from a git URL of the last commit [slow]', () => {
+    const commit = execFileSync('git', ['rev-parse', 'HEAD'], { encoding: 'utf8' }).trim();
+    assertInstalls(`git+${pathToFileURL('.').href}#${commit}`);
+  });
+});
