@@ -41,19 +41,23 @@ export async function open(editor, report, rounds) {
   const setEnvironment = (env) =>
     editor.updateSettings({ 'terminal.integrated.env.linux': env, 'terminal.integrated.env.osx': env });
   let changes = 0;
-  const measure = (isAfterChange) => async (contender) => {
+  /** `change` says when the environment changes: never, a second before the key press, or just before it. */
+  const measure = (change) => async (contender) => {
     await setDefault(BACKENDS.includes(contender));
     await useBackend(editor, contender);
     // A session with no tab keeps the keeper running, and its opening has read the environment.
     await editor.inHost((_, api) => api.open({ name: 'other' }));
-    if (isAfterChange) await setEnvironment({ CHANGES: String(++changes) });
+    if (change === 'earlier') await setEnvironment({ CHANGES: String(++changes) });
     await delay(1000);
+    if (change === 'now') await setEnvironment({ CHANGES: String(++changes) });
     return timeKey(editor, 'Control+Shift+`', AT_PROMPT);
   };
   report.heading('New Terminal, until the prompt shows');
-  report.times(await alternate(editor, 2 * rounds, measure(false)), { 'built-in': 1 });
+  report.times(await alternate(editor, 2 * rounds, measure('never')), { 'built-in': 1 });
+  report.heading("The same, a second after other extensions' environment has changed");
+  report.times(await alternate(editor, 2 * rounds, measure('earlier')), { 'built-in': 1 });
   report.heading("The same, when other extensions' environment has to be read first");
-  report.times(await alternate(editor, 2 * rounds, measure(true)), { 'built-in': 1 });
+  report.times(await alternate(editor, 2 * rounds, measure('now')), { 'built-in': 1 });
   await setDefault(false);
   await setEnvironment(undefined);
 }

@@ -41,31 +41,41 @@ export async function endEverything(editor) {
 
 /**
  * Presses a key, and returns the milliseconds from its keydown until a frame in which the terminal's
- * last row with text matches `pattern`. All of it is timed in the page.
+ * last row with text matches `pattern`, and its scrollback has `historyRows` rows. All of it is timed in the page.
  */
-export async function timeKey(editor, key, pattern) {
-  await editor.page.evaluate((source) => {
-    const wanted = new RegExp(source);
-    globalThis.timing = new Promise((resolve, reject) => {
-      setTimeout(() => reject(new Error(`No row matched ${wanted}`)), 60_000);
-      let pressedAt;
-      const notePress = (event) => {
-        if (!['Control', 'Shift', 'Alt'].includes(event.key)) pressedAt ??= event.timeStamp;
-      };
-      addEventListener('keydown', notePress, true);
-      const observer = new MutationObserver(() => {
-        // The first only: sticky scroll has rows of its own.
-        const rows = [...(document.querySelector('.terminal-wrapper.active .xterm-rows')?.children ?? [])];
-        const texts = rows.map((row) => row.textContent.replaceAll('\u00a0', ' ').trimEnd());
-        const last = texts.findLast(Boolean);
-        if (pressedAt === undefined || !wanted.test(last ?? '')) return;
-        observer.disconnect();
-        removeEventListener('keydown', notePress, true);
-        resolve(performance.now() - pressedAt);
+export async function timeKey(editor, key, pattern, { historyRows = 0 } = {}) {
+  await editor.page.evaluate(
+    ([source, historyRows]) => {
+      const wanted = new RegExp(source);
+      globalThis.timing = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error(`No row matched ${wanted}`)), 60_000);
+        let pressedAt, frame;
+        const notePress = (event) => {
+          if (!['Control', 'Shift', 'Alt'].includes(event.key)) pressedAt ??= event.timeStamp;
+        };
+        addEventListener('keydown', notePress, true);
+        const check = () => {
+          // The first only: sticky scroll has rows of its own.
+          const rows = [...(document.querySelector('.terminal-wrapper.active .xterm-rows')?.children ?? [])];
+          const texts = rows.map((row) => row.textContent.replaceAll('\u00a0', ' ').trimEnd());
+          const last = texts.findLast(Boolean);
+          if (pressedAt === undefined || !wanted.test(last ?? '')) return;
+          // The history can arrive with no change to what is drawn.
+          if (historyRows > document.querySelector('.terminal-wrapper.active').xterm.buffer.active.baseY) {
+            cancelAnimationFrame(frame);
+            frame = requestAnimationFrame(check);
+            return;
+          }
+          observer.disconnect();
+          removeEventListener('keydown', notePress, true);
+          resolve(performance.now() - pressedAt);
+        };
+        const observer = new MutationObserver(check);
+        observer.observe(document.body, { childList: true, subtree: true });
       });
-      observer.observe(document.body, { childList: true, subtree: true });
-    });
-  }, pattern.source);
+    },
+    [pattern.source, historyRows],
+  );
   await editor.press(key);
   return editor.page.evaluate(() => globalThis.timing);
 }
