@@ -161,6 +161,15 @@ describe("other extensions' environment", () => {
     );
   });
 
+  it('is read ahead after a change, so that the next session need not wait', async () => {
+    await ours('alpha');
+    const before = await helpersOpened();
+    await editor.inHost(() => globalThis.collection.replace('CHANGING', 'ahead'));
+    await until(helpersOpened, before + 1);
+    assert.equal((await ours('alpha')).CHANGING, 'ahead');
+    assert.equal(await helpersOpened(), before + 1);
+  });
+
   it('gives one tab when the editor asks the default profile for it [all editors]', async () => {
     await editor.updateSettings(AS_DEFAULT);
     try {
