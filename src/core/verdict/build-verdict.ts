@@ -22,6 +22,7 @@ export class BuildVerdict extends ToolVerdict {
   /** A bad build that has not been read yet. */
   private unread: BadBuild | undefined;
   private count = 0;
+  private isFreshlyGood = false;
 
   protected hear({ meaning, count, at, end }: Saying, now: number): void {
     if (meaning === 'count') {
@@ -45,6 +46,7 @@ export class BuildVerdict extends ToolVerdict {
     if (meaning === 'start' && this.watcher.kind !== 'crashed') this.output.hold(this.from);
     if (meaning !== 'start') this.latest = meaning;
     this.hasSaidGood ||= meaning === 'good';
+    this.isFreshlyGood = meaning === 'good';
     this.count = 0;
   }
 
@@ -55,6 +57,10 @@ export class BuildVerdict extends ToolVerdict {
       if (this.unread.to === undefined) this.from = { at: this.output.end };
       this.forgetUnread();
     }
+    // With no line to begin a build, the errors that another part printed just after this one's verdict are left behind.
+    const { kind, lines } = this.watcher;
+    if (this.isFreshlyGood && kind === 'errors' && !lines.start) this.from = { at: this.output.end };
+    this.isFreshlyGood = false;
     if (this.latest === 'bad') return Infinity;
     if (this.failure && this.latest === 'retry' && this.retry.holdsAt > now) return this.retry.holdsAt - now;
     this.failure = undefined;

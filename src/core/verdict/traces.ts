@@ -6,6 +6,9 @@ export const TRACE_HINT = /Node\.js v|<module>|_module_as_main|(?:Syntax|Indenta
 export const TRACE_LINE =
   /Node\.js v\d[\d.]+\d$|File ".+", line \d+, in (?:<module>|_run_module_as_main)$|(?:Syntax|Indentation|Tab)Error: |goroutine \d+ .*\[running\]:$/;
 
+/** Python's words between an exception and the next one, which it led to. */
+const CHAINED = /^(?:During handling of the above exception|The above exception was the direct cause)/;
+
 export interface Trace {
   /** The index of its first line. */
   start: number;
@@ -42,7 +45,9 @@ function pythonTrace(lines: string[]): Trace | undefined {
     : /^ {2}File "(.+)", line \d+$/.exec(lines[frame]);
   // A name in angle brackets is what was typed at a prompt.
   if (!outermost || /^<(?!frozen)/.test(outermost[1])) return undefined;
-  return { start: hasHeader ? header : frame, end: exception + 1, pythonScript: outermost[1] };
+  let start = hasHeader ? header : frame;
+  while (CHAINED.test(lines[start - 1] ?? '')) start = Math.max(lastIndex(lines.slice(0, start), /^Traceback /), 0);
+  return { start, end: exception + 1, pythonScript: outermost[1] };
 }
 
 /** A panic that a server recovers from is logged with other words before it. */

@@ -27,10 +27,6 @@ const CAUSE_LINES = 60;
 /** The switch to or from the alternate screen, on which editors and pagers draw. */
 const SCREEN_SWITCH = /\x1b\[\?(?:1049|1047|47)([hl])/g;
 
-const RULES = WATCHERS.flatMap((watcher) =>
-  Object.entries(watcher.lines).map(([meaning, pattern]) => ({ watcher, meaning: meaning as Meaning, pattern })),
-);
-
 export interface Verdict {
   problem?: Problem;
   /** A known watcher has shown itself. */
@@ -146,11 +142,12 @@ export class Watch {
 
   private handleLine(raw: string, at: number): void {
     this.matchTexts(raw, at);
+    const watchers = WATCHERS.filter(({ hint }) => hint.test(raw));
     for (const [index, part] of raw.split(SCREEN_SWITCH).entries()) {
       if (index % 2 === 1) this.isOnAlternateScreen = part === 'h';
       else if (!this.isOnAlternateScreen) {
         for (const line of labelledLines(part)) {
-          this.matchRules(line, at, at + raw.length + 1);
+          for (const watcher of watchers) this.matchRules(watcher, line, at, at + raw.length + 1);
           this.matchTrace(line, at);
         }
       }
@@ -168,9 +165,9 @@ export class Watch {
     }
   }
 
-  private matchRules(line: string, at: number, end: number): void {
+  private matchRules(watcher: Watcher, line: string, at: number, end: number): void {
     const isIndented = line.startsWith('   ');
-    for (const { watcher, meaning, pattern } of RULES) {
+    for (const [meaning, pattern] of Object.entries(watcher.lines) as [Meaning, RegExp][]) {
       if (isIndented && meaning !== 'count' && !watcher.isIndented) continue;
       const match = pattern.exec(line);
       const label = match && labelOf(line.slice(0, match.index));

@@ -180,12 +180,13 @@ export const WATCHERS: Watcher[] = [
     process: /svelte-check.* --watch/,
   },
   {
+    // Their verdict begins with the tool's name, or with that of one of several configurations.
     name: 'webpack and Rspack',
     kind: 'errors',
-    hint: /webpack \d|Rspack/,
+    hint: /compiled (?:\x1b\[[\d;]*m)*(?:successfully|with )/,
     lines: {
-      good: /(?:(?<part>[\w.-]{1,60}) \()?(?:webpack|Rspack)(?: [\d.]+)?\)? compiled (?:successfully|with \d+ warning)/,
-      bad: /(?:(?<part>[\w.-]{1,60}) \()?(?:webpack|Rspack)(?: [\d.]+)?\)? compiled with (\d+) error/,
+      good: /(?<part>[\w.-]{1,60})(?: [\d.]+| \(\w+ [\d.]+\))? compiled (?:successfully|with \d+ warning)/,
+      bad: /(?<part>[\w.-]{1,60})(?: [\d.]+| \(\w+ [\d.]+\))? compiled with (\d+) error/,
     },
     cause: /^ERROR(?:\[\w+\])? in .+/,
     process: /webpack|rspack/,

@@ -19,6 +19,7 @@ const TYPE_ERROR = "error TS2322: Type 'string' is not assignable to type 'numbe
 const TSC = ['good', `1 errors: a.ts:1:14 - ${TYPE_ERROR}`, `2 errors: a.ts:1:14 - ${TYPE_ERROR}`, 'good'];
 const TSC_ONCE = ['good', TSC[1], 'good'];
 const TSC_PIPED = ['good', `1 errors: a.ts(1,14): ${TYPE_ERROR}`, 'good'];
+const MISSING = 'crashed: ReferenceError: missing is not defined';
 const BAD_A = 'errors: a.ts:1:6: ERROR: Expected identifier';
 const MISSING_IMPORT = 'errors: Failed to resolve import "./missing" from "main.ts"';
 const WEBPACK_ERROR = '1 errors: ERROR[ERR_WEBPACK_MODULE_PARSE] in ./src/index.js 1:6';
@@ -76,6 +77,10 @@ const EXPECTED: Record<string, string[]> = {
   'tsup-8': ['good', 'errors: a.ts:1:6: Expected identifier', `errors: a.ts(1,14): ${TYPE_ERROR}`, 'good'],
   'svelte-check-4': ['good', "1 errors: A.svelte:1:25: Type 'string'", 'good'],
   'rspack-2': ['good', '1 errors: ERROR in ./src/index.js', 'good'],
+  'rspack-2-named': ['good', '1 errors: ERROR in ./a.js', '1 errors: ERROR in ./a.js', 'good'],
+  'watchmedo-6': ['good', 'crashed: ValueError: bad job', 'good'],
+  // The last command is no watcher, so concurrently is given time to start it again.
+  'concurrently-tsc-tsx': [TSC_PIPED[1], MISSING, MISSING, 'good', 'crashed: ReferenceError: boom'],
   'angular-20': ['good', "errors: main.ts:5:13: TS2322: Type 'string'", 'good'],
   'flask-3': ['good', 'good', 'crashed: ValueError: bad job', 'crashed: SyntaxError: invalid syntax', 'good'],
   fastapi: ['good', 'good', 'crashed: ValueError: bad job', 'good'],
@@ -87,7 +92,10 @@ const EXPECTED: Record<string, string[]> = {
   'reflex-go': ['good', 'crashed: panic: bad job', 'good'],
 };
 /** These have no row in the table of watchers. */
-const UNKNOWN = ['watchfiles-1', 'reflex-go'];
+const UNKNOWN = ['watchfiles-1', 'watchmedo-6', 'reflex-go'];
+
+/** A verdict that is bad comes within 700 ms, except after these. */
+const SLOW_STEPS = ['mend the first', 'web dies'];
 
 const load = (name: string): Recording => JSON.parse(readFileSync(`${RECORDINGS}/${name}.json`, 'utf8'));
 const textsOf = ({ output }: Recording['steps'][0]) => output.flatMap(([, text]) => (Array.isArray(text) ? [] : text));
@@ -113,7 +121,7 @@ describe('Recordings of real watchers', () => {
         else if (Array.isArray(text)) run.processes = text;
         else for (let at = 0; at < text.length;) run.watch.write(text.slice(at, (at += sizes[turn++ % sizes.length])));
       }
-      await clock.pass(expected === 'good' || did === 'mend the first' ? 4500 : 700);
+      await clock.pass(expected === 'good' || SLOW_STEPS.includes(did) ? 4500 : 700);
       assert.equal(run.state.slice(0, expected.length), expected, `after "${did}"`);
       const flickers = run.changes.filter((state) => (state === 'good') !== (expected === 'good'));
       if ((before === 'good') === (expected === 'good')) assert.deepEqual(flickers, [], `during "${did}"`);
@@ -162,6 +170,7 @@ describe('Recordings of real watchers', () => {
       /^@acme\/ui:dev:→a\.ts:1:14 .*\n.*\n@acme\/ui:dev:→ {15}~\n.*Found 1 .*$/,
     );
     assert.match((await replay('tsx-4'))[2], /^\/shop\/api\.ts:1\n[^]*\n {4}at <anonymous> [^]*Node\.js v[\d.]+$/);
+    assert.match((await replay('watchmedo-6'))[1], /^Traceback [^]*ZeroDivisionError[^]*ValueError: bad job$/);
     assert.doesNotMatch((await replay('flask-3'))[2], /one request/);
     assert.doesNotMatch((await replay('tsc-5.9'))[2], /Found 1 error/);
   });

@@ -120,6 +120,14 @@ describe('Watching a run', () => {
     assert.deepEqual([run.state, run.watch.reports()[0].isCut], ['1 errors: ERROR in ./src/a.js 3:4', false]);
   });
 
+  it("leaves another configuration's earlier errors out of a report", async () => {
+    const run = new Run(['webpack']);
+    const says = (name: string, isBad: boolean) =>
+      isBad ? `ERROR in ./${name}.js\n${name} compiled with 1 error\n` : `${name} compiled successfully\n`;
+    await run.prints(says('client', false) + says('server', true));
+    assert.equal(await run.prints(says('client', true) + says('server', false)), '1 errors: ERROR in ./client.js');
+  });
+
   it('has built only once all the watchers that have begun have', async () => {
     const run = new Run([...TSC_PROCESS, ...NODEMON_PROCESS]);
     await run.prints(`[a] ${BEGINS}[b] ${BEGINS}[c] ${STARTING}[a] ${found(0)}`, 5000);
