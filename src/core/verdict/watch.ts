@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Mutex } from 'async-mutex';
 import { listeningPorts } from '../run/ports';
 import { BuildVerdict } from './build-verdict';
 import { causeOf } from './cause';
@@ -69,12 +70,12 @@ export class Watch {
   private readonly ownRules: OwnRules | undefined;
   private readonly output = new Output();
   private readonly seen = new SeenProcesses();
+  private readonly judging = new Mutex();
   private readonly finder: LineFinder;
   private readonly startedAt = performance.now();
   private isOnAlternateScreen = false;
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
-  private judging = Promise.resolve();
   private isDisposed = false;
 
   constructor(
@@ -214,7 +215,7 @@ export class Watch {
     if (dueAt >= this.dueAt || this.isDisposed) return;
     clearTimeout(this.timer);
     this.dueAt = dueAt;
-    this.timer = setTimeout(() => void (this.judging = this.judging.then(() => this.judge())), delayMs).unref();
+    this.timer = setTimeout(() => void this.judging.runExclusive(() => this.judge()), delayMs).unref();
   }
 
   private async judge(): Promise<void> {
