@@ -28,18 +28,21 @@ const MESSAGE_ABOVE =
 const PLACE_BELOW = /^\s*(?:--> |╭─\[|File: )|^ {4}\S.*:\d+:\d+:$/;
 /** A place whose message comes on the next line: from webpack and Next.js. */
 const PLACE_ABOVE = /^\s*(?:\[tsl\] )?ERROR(?:\[\w+\])? in |^\s*⨯ \.\/\S.*:\d+:\d+$/;
+const SVELTE_MESSAGE = /^Error: .* \((?:ts|js|svelte|css)\)$/;
 /** ESLint prints a path on a line of its own, and then one such line for each error. */
 const LINT_ERROR = /^\s+(\d+):(\d+)\s+error\s+(.+)/;
 const NOT_AN_ERROR = /\b(?:warn(?:ing)?|note|info|hint)\b|Warning: /i;
 
 /** Frames that are printed from the innermost outwards: by JavaScript, Vitest, Rust, Java, Ruby and Go. */
-const INNERMOST_FIRST = /^\s*(?:at|❯|from) |panicked at |:\d+:in [`']|^\s+\S.*\.go:\d+(?: \+0x\w+)?$/;
+const INNERMOST_FIRST = /^\s*(?:at|❯|from|File:) |panicked at |:\d+:in [`']|^\s+\S.*\.go:\d+(?: \+0x\w+)?$/;
 /** Frames that are printed from the outermost inwards: by Python and pytest. */
 const INNERMOST_LAST = /^[\s|]*File ".*", line \d|^\S.*\.py:\d+:(?: in \S+| [\w.]+)?\s*$/;
 /** Node prints the place of an uncaught error before its trace. For a syntax error, no frame has that place. */
 const UNCAUGHT = /^(?:file:\/\/|[A-Za-z]:)?[\\/].*:\d+$|^node:\S+:\d+$/;
-/** For an ES module that is missing, Node names the file that imports it, but no line. */
-const IMPORTER = /^Error \[ERR_\w+\]: .* imported from (.+)/;
+/** Node and Vite name some files without a line: one that imports a missing module, and a bad configuration. */
+const WHOLE_FILE = /^(?:Error \[ERR_\w+\]: .* imported from|failed to load config from|-(?= (?:[A-Za-z]:)?[\\/])) (.+)/;
+/** Babel, under Jest, puts the message between the path and the position. */
+const BABEL_ERROR = /^\s*SyntaxError: (.+?): .* \((\d+):(\d+)\)$/;
 const GO_TEST = /^\s+\S+_test\.go:\d+: /;
 /** Lines after which a frame belongs to another trace. */
 const TRACE_START =
@@ -49,7 +52,7 @@ const CHAINED = /^(?:During handling of the above exception|The above exception 
 /** Test runners show what a test printed, and where. That lasts until the next failure's heading. */
 const CAPTURED_OUTPUT = /^\s*(?:● Console|console\.\w+)$|^-+ Captured .* -+$|^=+ warnings summary|^std(?:out|err) \| /;
 const TEST_HEADING =
-  /^_+ [^_].* _+$|^\s*(?:● |FAIL\b|✖ (?!\d+ problem)|--- FAIL: |not ok \d|\d+ failing$)|^(?:FAIL|ERROR): \w+ \(|^failures:$/;
+  /^_+ [^_].* _+$|^\s*(?:● (?!.*━)|FAIL\b|✖ (?!\d+ problem)|--- FAIL: |not ok \d|\d+ failing$)|^(?:FAIL|ERROR): \w+ \(|^failures:$/;
 
 /** The errors that a failure's output tells of, in the order in which to visit them. */
 export function printedErrors({ kind, lines: wholeLines }: Pick<FailureReport, 'kind' | 'lines'>): PrintedError[] {
@@ -83,23 +86,36 @@ function compilerErrors(lines: string[], places: Place[][]): PrintedError[] {
     const lint = LINT_ERROR.exec(line);
     if (/^\S/.test(line)) lintedPath = line;
     if (inline) {
-      add(place, inline);
+      add(withColumnFromOne(place, line), inline);
       heading = undefined;
     } else if (above) {
       heading = { message: above.slice(1).join(''), index };
     } else if (place && heading && index - heading.index <= NEARBY_LINES && PLACE_BELOW.test(line)) {
-      add(place, heading.message);
+      add(withColumnFromOne(place, line), heading.message);
       heading = undefined;
     } else if (place && PLACE_ABOVE.test(line)) {
       add(place, lines[index + 1] ?? line);
     } else if (lint && lintedPath) {
-      const readings = [{ start: 0, path: lintedPath }];
-      add({ readings, end: 0, line: Math.max(Number(lint[1]), 1), column: Math.max(Number(lint[2]), 1) }, lint[3]);
+      add(placeAt(lintedPath, Number(lint[1]), Number(lint[2])), lint[3]);
+    } else if (PLACE_ABOVE.test(line)) {
+      // Rspack gives the line only by quoting it, and marks it on the next.
+      const below = lines.slice(index + 1, index + NEARBY_LINES);
+      const marked = below.find((_, at) => /^\s*·/.test(below[at + 1] ?? ''));
+      const message = below.filter((text) => text.includes('× ')).at(-1) ?? below[0] ?? line;
+      add(placeAt(line.replace(PLACE_ABOVE, ''), parseInt(marked ?? '') || 1), message.replace(/.*× /, ''));
+    } else if (place && isAtStart(place, line) && SVELTE_MESSAGE.test(lines[index + 1] ?? '')) {
+      add(place, lines[index + 1]);
     } else if (/^(?:warning\b|▲ \[WARNING\])/.test(line)) {
       heading = undefined;
     }
   });
   return errors;
+}
+
+/** esbuild and Vite count columns from 0. `findFileReferences` has made 1 of a 0 already. */
+function withColumnFromOne(place: Place, line: string): Place {
+  const column = /:\d+:(\d+)(?::$|: ERROR: )|^\s*File: .*:(\d+)$/.exec(line)?.slice(1).join('');
+  return column ? { ...place, column: Number(column) + 1 } : place;
 }
 
 /** The message of an error that a compiler prints on one line, after its place. */
@@ -118,13 +134,15 @@ function stackTraces(lines: string[], places: Place[][]): PrintedError[] {
   /** Node's report of an uncaught error, and Python's chain of exceptions, each count as one trace. */
   let continues: 'uncaught' | 'chain' | undefined;
   let isCaptured = false;
+  const lastResorts = new Map<Place[], Place>();
   const open = (): Place[] => {
     if (!frames) traces.push({ places: (frames = []) });
     return frames;
   };
   lines.forEach((line, index) => {
     const place = places[index].at(-1);
-    const importer = IMPORTER.exec(line)?.[1];
+    const wholeFile = WHOLE_FILE.exec(line)?.[1];
+    const babel = BABEL_ERROR.exec(line);
     if (CAPTURED_OUTPUT.test(line)) isCaptured = true;
     else if (TEST_HEADING.test(line)) [isCaptured, continues] = [false, undefined];
     if (isCaptured) return;
@@ -136,8 +154,11 @@ function stackTraces(lines: string[], places: Place[][]): PrintedError[] {
       [frames, continues] = [undefined, undefined];
     } else if (CHAINED.test(line)) {
       [frames, continues] = [traces.at(-1)?.places, 'chain'];
-    } else if (importer) {
-      open().push({ readings: [{ start: 0, path: importer }], end: 0, line: 1 });
+    } else if (wholeFile) {
+      if (!lastResorts.has(open())) lastResorts.set(open(), placeAt(wholeFile, 1));
+    } else if (babel) {
+      frames = undefined;
+      open().push(placeAt(babel[1], Number(babel[2]), Number(babel[3]) + 1));
     } else if (GO_TEST.test(line)) {
       traces.push({ places: places[index].slice(0, 1) });
     } else if (INNERMOST_LAST.test(line)) {
@@ -152,7 +173,13 @@ function stackTraces(lines: string[], places: Place[][]): PrintedError[] {
       if (place) trace.push(place);
     }
   });
+  for (const [trace, place] of lastResorts) trace.push(place);
   return traces;
+}
+
+/** For a place that a tool prints in pieces. */
+function placeAt(path: string, line: number, column?: number): Place {
+  return { readings: [{ start: 0, path }], end: 0, line: Math.max(line, 1), column: column || undefined };
 }
 
 function isSameLine(a: Place, b: Place): boolean {

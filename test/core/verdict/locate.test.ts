@@ -67,6 +67,17 @@ describe('the places of errors', () => {
     });
   }
 
+  it('have columns that count from 1, whichever the tool prints', async () => {
+    const columns = [];
+    for (const name of ['tsc', 'esbuild', 'webpack']) {
+      const { command: commandLine, files, lines } = failures[name];
+      write(files);
+      const { errors } = await locateErrors([report(lines)], { root, directory: root, commandLine });
+      columns.push(errors[0].column);
+    }
+    assert.deepEqual(columns, [14, 8, 7]);
+  });
+
   it('come without a message from a test, whatever it prints', async () => {
     write({ 'a.ts': '' });
     assert.deepEqual(await locate('jest', report(['a.ts:1:1: error: secret'], { kind: 'failing' })), ['a.ts:1']);
