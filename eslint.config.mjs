@@ -9,8 +9,16 @@ import typescript from 'typescript-eslint';
 const EDITOR = ['vscode', 'host', 'extension'];
 /** In src/host, a folder imports only from those before it. `services` holds objects of all the folders before it. */
 const HOST_ORDER = ['editor', 'sessions', 'declared', 'tabs', 'services', 'default', 'ui'];
+/** The same holds in src/core. */
+const CORE_ORDER = ['base', 'pty', 'launch', 'screen', 'feed', 'verdict', 'run', 'shell', 'project', 'session'];
 const FORBIDDEN_IMPORTS = {
-  'src/core/**': [...EDITOR, 'cli', 'keeper'],
+  'src/{core/**,closer.ts}': [...EDITOR, 'cli', 'keeper'],
+  ...Object.fromEntries(
+    CORE_ORDER.map((folder, index) => [
+      `src/core/${folder}/**`,
+      [...EDITOR, 'cli', 'keeper', ...CORE_ORDER.slice(index + 1).map((later) => `\\.\\.\\u002F${later}`)],
+    ]),
+  ),
   'src/keeper/protocol/**': [...EDITOR, 'cli', 'client', 'server'],
   'src/keeper/client/**': [...EDITOR, 'cli', 'server'],
   'src/keeper/server/**': [...EDITOR, 'cli', 'client'],

@@ -47,7 +47,8 @@ export interface SessionInfo {
   /** The name that the user or the caller gave, else the shell's. */
   name: string;
   shell: string;
-  pid: number;
+  /** The shell's process. A session that runs a declared command has one only during a run. */
+  pid?: number;
   columns: number;
   rows: number;
   live: boolean;
@@ -56,9 +57,9 @@ export interface SessionInfo {
   exitCode?: number;
   /** The shell's current directory where it is known, else where it started. */
   directory: string;
-  /** The session is live, and its shell is not known to wait at a prompt with no job of any kind. */
+  /** The session is live, and is not known to be idle: with no run, no job of any kind and no unfinished line. */
   busy: boolean;
-  /** The command that finished last. Its `status` needs shell integration. */
+  /** The command that finished last. For a typed command, `status` needs shell integration. */
   lastCommand?: { line?: string; status?: number; durationMs: number };
   /** The state of the session's run: its declared command, or else its last command line. Unset until there is one. */
   runState?: 'waiting' | 'starting' | 'running' | 'broken' | 'stopping' | 'stopped' | 'failed' | 'finished';

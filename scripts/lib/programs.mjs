@@ -17,7 +17,8 @@ const DRIVEN_BY_TESTS = [
   'ssh-add',
   'ps',
   'lsof',
-  'mkfifo',
+  'dash',
+  'direnv',
   'unzip',
   'python3',
   'git',
@@ -34,7 +35,6 @@ const PACKAGE_MANAGERS = [
       ...sshClient('openssh-client'),
       sshd: 'openssh-server',
       ps: 'procps',
-      mkfifo: 'coreutils',
       initdb: 'postgresql',
     },
   },
@@ -45,15 +45,21 @@ const PACKAGE_MANAGERS = [
       ...sshClient('openssh-clients'),
       sshd: 'openssh-server',
       ps: 'procps-ng',
-      mkfifo: 'coreutils',
       vim: 'vim-enhanced',
       initdb: 'postgresql-server',
+      'redis-server': 'redis',
     },
   },
   {
     program: 'brew',
     steps: (packages) => [['install', ...packages]],
-    names: { ...sshClient('openssh'), sshd: 'openssh', chromium: 'google-chrome', initdb: 'postgresql' },
+    names: {
+      ...sshClient('openssh'),
+      sshd: 'openssh',
+      chromium: 'google-chrome',
+      initdb: 'postgresql',
+      'redis-server': 'redis',
+    },
     unprivileged: true,
   },
 ];
@@ -70,9 +76,10 @@ export async function ensureTestPrograms() {
   await ensureCondaProgram('pwsh', 'powershell');
 }
 
-/** Puts PostgreSQL's server programs on PATH, after installing them if need be. */
-export async function ensurePostgres() {
+/** Puts the servers of Redis and PostgreSQL on PATH, after installing them if need be. */
+export async function ensureDatabases() {
   if (process.platform === 'win32') return;
+  await ensurePrograms(['redis-server']);
   // Debian keeps them off PATH, in a directory for each major version.
   const versions = '/usr/lib/postgresql';
   const find = () => {

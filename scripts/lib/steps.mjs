@@ -7,7 +7,7 @@ import { filesUnder } from './dist.mjs';
 import { findEditor, oldestNode } from './editors.mjs';
 import { browserEnvironment, harnessEnvironment } from './harness.mjs';
 import { root } from './paths.mjs';
-import { ensureCondaProgram, ensurePostgres, ensureTestPrograms } from './programs.mjs';
+import { ensureCondaProgram, ensureDatabases, ensureTestPrograms } from './programs.mjs';
 import { suiteJobs } from './suites.mjs';
 import { packVsix } from './vsix.mjs';
 import { CAN_RUN_WINE, ensureWine } from './wine.mjs';
@@ -104,7 +104,7 @@ const buildOnce = () => (built ??= import('../../esbuild.mjs').then(({ build }) 
 function suiteStep(name, suite, selection, configure) {
   const prepare = async () => {
     await (installed ??= ensureTestPrograms());
-    if (selection.set !== 'quick' && ['core', 'ui'].includes(suite)) await ensurePostgres();
+    if (selection.set !== 'quick' && ['core', 'ui'].includes(suite)) await ensureDatabases();
     // Most core tests can run while the extension does not compile.
     if (suite !== 'core') await buildOnce();
     return suiteJobs(suite, selection, await configure());

@@ -95,6 +95,5 @@ __operator_terminal_carry_over() {
   else
     builtin return 0
   fi
-  builtin export OPERATOR_TERMINAL_SCRIPTS="$scripts" OPERATOR_TERMINAL_NONCE="${__operator_terminal[nonce]}" \
-    OPERATOR_TERMINAL_HANDOVER="${__operator_terminal[handover]}"
+  builtin export OPERATOR_TERMINAL_SCRIPTS="$scripts" OPERATOR_TERMINAL_NONCE="${__operator_terminal[nonce]}"
 }

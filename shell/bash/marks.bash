@@ -23,8 +23,6 @@ __operator_terminal_prompt() {
   __operator_terminal[status]=$((__operator_terminal[has_array] ? $? : __operator_terminal[status]))
   __operator_terminal_guard_trap
   __operator_terminal_end_command
-  # While no local variable can hide one that is handed over.
-  __operator_terminal_take_offer
 
   builtin local escaped
   __operator_terminal_escape "${PWD-}"

@@ -6,7 +6,6 @@ builtin declare -A __operator_terminal
 __operator_terminal=(
   [nonce]=$OPERATOR_TERMINAL_NONCE
   [scripts]=$OPERATOR_TERMINAL_SCRIPTS
-  [handover]=${OPERATOR_TERMINAL_HANDOVER-}
   [after_startup]=${OPERATOR_TERMINAL_AFTER_STARTUP-}
   [zsh_loads]=$OPERATOR_TERMINAL_ZSH_LOADS
   [system_rc]=$OPERATOR_TERMINAL_SYSTEM_RC
@@ -32,8 +31,7 @@ builtin shopt -u inherit_errexit shift_verbose
 # Before the user's files, so that their aliases are not expanded in our functions.
 builtin source "$OPERATOR_TERMINAL_SCRIPTS/bash/marks.bash"
 builtin source "$OPERATOR_TERMINAL_SCRIPTS/bash/before-command.bash"
-builtin source "$OPERATOR_TERMINAL_SCRIPTS/bash/handover.bash"
-builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,HANDOVER,AFTER_STARTUP,ZSH_LOADS,SYSTEM_{RC,PROFILE},USER_FILE,SAVED_ENV}
+builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,AFTER_STARTUP,ZSH_LOADS,SYSTEM_{RC,PROFILE},USER_FILE,SAVED_ENV}
 
 # The editor's own script returns at once when it sees this, so a file that sources it does not double the marks.
 VSCODE_SHELL_INTEGRATION=1

@@ -20,7 +20,6 @@ function __operator_terminal_before_prompt --on-event fish_prompt
             printf '\e]633;D\a'
     end
     set -g __operator_terminal_state reading
-    __operator_terminal_take_offer
     printf '\e]633;P;Cwd=%s\a' (__operator_terminal_escape $PWD)
     __operator_terminal_wrap
 end

@@ -6,7 +6,6 @@ builtin typeset -gA __operator_terminal
 __operator_terminal=(
   nonce "$OPERATOR_TERMINAL_NONCE"
   scripts "$OPERATOR_TERMINAL_SCRIPTS"
-  handover "${OPERATOR_TERMINAL_HANDOVER-}"
   after_startup "${OPERATOR_TERMINAL_AFTER_STARTUP-}"
 )
 
@@ -15,11 +14,10 @@ if (( ${+OPERATOR_TERMINAL_SAVED_ZDOTDIR} )); then
 else
   builtin unset ZDOTDIR
 fi
-builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,HANDOVER,AFTER_STARTUP,SAVED_ZDOTDIR}
+builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,AFTER_STARTUP,SAVED_ZDOTDIR}
 
 # Before the user's files, so that their aliases are not expanded in our functions.
 builtin source "${__operator_terminal[scripts]}/zsh/marks.zsh"
-builtin source "${__operator_terminal[scripts]}/zsh/handover.zsh"
 
 # The editor's own script returns at once when it sees this, so a file that sources it does not double the marks.
 # On its way out it copies USER_ZDOTDIR to ZDOTDIR, which must come to nothing.

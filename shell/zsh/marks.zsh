@@ -38,8 +38,6 @@ __operator_terminal_prompt() {
     running) __operator_terminal_end_command "${__operator_terminal[status]}" ;;
     reading) __operator_terminal_send D ;;
   esac
-  # While the options are the user's, and no local variable can hide one that is handed over.
-  __operator_terminal_take_offer
 
   builtin local percent= escaped=
   [[ -o prompt_percent ]] && percent=1
@@ -143,13 +141,12 @@ __operator_terminal_carry_over() {
   builtin export ZDOTDIR="${__operator_terminal[scripts]}/zsh"
   builtin export OPERATOR_TERMINAL_SCRIPTS="${__operator_terminal[scripts]}"
   builtin export OPERATOR_TERMINAL_NONCE="${__operator_terminal[nonce]}"
-  builtin export OPERATOR_TERMINAL_HANDOVER="${__operator_terminal[handover]}"
 }
 
 # For a line that never reached its `exec`.
 __operator_terminal_undo_carry_over() {
   [[ ${ZDOTDIR-} == ${__operator_terminal[scripts]}/zsh ]] || builtin return 0
-  builtin unset ZDOTDIR OPERATOR_TERMINAL_{NONCE,SCRIPTS,HANDOVER,SAVED_ZDOTDIR}
+  builtin unset ZDOTDIR OPERATOR_TERMINAL_{NONCE,SCRIPTS,SAVED_ZDOTDIR}
   case ${__operator_terminal[zdotdir_type]-} in
     *export*) builtin export ZDOTDIR="${__operator_terminal[zdotdir]}" ;;
     ?*) builtin typeset -g ZDOTDIR="${__operator_terminal[zdotdir]}" ;;

@@ -2,10 +2,9 @@ import { constants } from 'node:os';
 import { describeError } from '../core/base/errors';
 import { PROBE_MODE } from '../core/feed/flow-control';
 import { BEL, CSI } from '../core/screen/sequences';
-import { COMMAND_LINE_TAB, type SessionState } from '../core/session/backend';
+import { COMMAND_LINE_TAB, type SessionEvent, type SessionState } from '../core/session/backend';
 import { Disconnected } from '../keeper/client/errors';
 import { settlesWithin } from '../keeper/protocol/timeout';
-import type * as wire from '../keeper/protocol/wire';
 import { Display } from './display';
 import type { Found } from './keepers';
 import type { KeyReader } from './keys';
@@ -81,7 +80,7 @@ export class Attachment {
     });
   }
 
-  private handleEvent(event: wire.Event): void {
+  private handleEvent(event: SessionEvent): void {
     if (this.isEnding || (event.type === 'changed' ? event.state.id : event.id) !== this.id) return;
     if (event.type === 'paint') this.handlePaint(event.data);
     else if (event.type === 'changed') this.handleChange(event.state);

@@ -1,21 +1,19 @@
 import { describeError } from '../core/base/errors';
-import type { SessionState } from '../core/session/backend';
+import type { SessionEvent, SessionState } from '../core/session/backend';
 import { Connection, SILENCE_MS } from '../keeper/client/connection';
-import { addressOf } from '../keeper/protocol/address';
+import { EARLIER_PROTOCOL } from '../keeper/client/earlier';
+import { type Address, addressOf, commandLineStorage } from '../keeper/protocol/address';
 import { recordedStorages } from '../keeper/protocol/editors';
 import { settlesWithin } from '../keeper/protocol/timeout';
-import * as wire from '../keeper/protocol/wire';
+import type * as wire from '../keeper/protocol/wire';
 
-/** An earlier keeper shows a client only the folders that it names, and would make it their owner. */
-const OLDEST_REVISION = 3;
 const NOT_A_WINDOW: wire.WindowInfo = {
   isCommandLine: true,
-  revision: wire.REVISION,
   workspace: '',
   folders: [],
   keepAliveMs: 0,
-  graceMs: 0,
-  sockets: {},
+  graceMs: 2000,
+  sockets: { SSH_AUTH_SOCK: process.env.SSH_AUTH_SOCK },
 };
 
 /** A session, as it was when it was found. */
@@ -26,16 +24,16 @@ export interface Found {
 
 export class JoinedKeeper {
   readonly sessions = new Map<string, SessionState>();
-  handleEvent: (event: wire.Event) => void = () => undefined;
+  handleEvent: (event: SessionEvent) => void = () => undefined;
   handleClose: () => void = () => undefined;
 
   private constructor(readonly connection: Connection) {}
 
-  /** Resolves with nothing when the editor with this storage folder has no keeper running. */
-  static async join(storage: string): Promise<JoinedKeeper | undefined> {
-    const connection = await Connection.open(addressOf(storage));
+  /** Resolves with nothing when no keeper is running there. */
+  static async join(address: Address): Promise<JoinedKeeper | undefined> {
+    const connection = await Connection.open(address);
     if (!connection) return undefined;
-    if (connection.revision < OLDEST_REVISION) {
+    if (!connection.takesCommandLine) {
       connection.close();
       throw new Error(
         `The keeper in process ${connection.pid} is too old for the command line. End its sessions in the editor, and new ones will get a new keeper.`,
@@ -43,7 +41,7 @@ export class JoinedKeeper {
     }
     const keeper = new JoinedKeeper(connection);
     await connection.join(NOT_A_WINDOW, {
-      handleEvent: (event) => keeper.receive(event as wire.Event),
+      handleEvent: (event) => keeper.receive(event),
       handleClose: () => keeper.handleClose(),
       handleOutput: () => undefined,
       handleError: () => undefined,
@@ -53,7 +51,7 @@ export class JoinedKeeper {
     return keeper;
   }
 
-  private receive(event: wire.Event): void {
+  private receive(event: SessionEvent): void {
     if (event.type === 'changed') this.sessions.set(event.state.id, event.state);
     if (event.type === 'removed') this.sessions.delete(event.id);
     this.handleEvent(event);
@@ -62,7 +60,7 @@ export class JoinedKeeper {
 
 /** The sessions of all this user's keepers, oldest first. With none, it throws an error that says why. */
 export async function findSessions(warn: (message: string) => void): Promise<Found[]> {
-  const results = await Promise.allSettled(recordedStorages().map(joinUnlessSilent));
+  const results = await Promise.allSettled(allAddresses().map(joinUnlessSilent));
   const keepers = results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
   const faults = results.flatMap((result) => (result.status === 'rejected' ? describeError(result.reason) : []));
   const found = keepers
@@ -79,8 +77,13 @@ export async function findSessions(warn: (message: string) => void): Promise<Fou
   return found.sort((a, b) => a.state.startedAt - b.state.startedAt);
 }
 
-async function joinUnlessSilent(storage: string): Promise<JoinedKeeper | undefined> {
-  const joining = JoinedKeeper.join(storage);
+function allAddresses(): Address[] {
+  const ofEditors = recordedStorages().flatMap((storage) => [addressOf(storage), addressOf(storage, EARLIER_PROTOCOL)]);
+  return [...ofEditors, addressOf(commandLineStorage())];
+}
+
+async function joinUnlessSilent(address: Address): Promise<JoinedKeeper | undefined> {
+  const joining = JoinedKeeper.join(address);
   if (await settlesWithin(SILENCE_MS, joining)) return joining;
-  throw new Error(`The keeper of ${storage} does not answer. It may be stopped or hung.`);
+  throw new Error(`The keeper at ${address.socket} does not answer. It may be stopped or hung.`);
 }

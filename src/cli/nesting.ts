@@ -33,7 +33,7 @@ export async function sessionAround(sessions: Found[]): Promise<Found | undefine
   for (let info: ProcessInfo | undefined = table.get(process.pid); info; info = table.get(info.parent)) {
     const { terminal, group, foreground, pid, parent } = info;
     // A terminal emulator that a session started in the background shows nothing in that session.
-    const found = group === foreground && live.find(({ state }) => table.get(state.pid)?.terminal === terminal);
+    const found = group === foreground && live.find(({ state }) => table.get(state.pid ?? 0)?.terminal === terminal);
     if (found || parent === pid) return found || undefined;
   }
   return undefined;

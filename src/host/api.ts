@@ -4,7 +4,8 @@ import type { OperatorTerminals, SessionInfo, Signal } from '../api';
 import { TerminalError } from '../core/base/errors';
 import { Emitter, type Event } from '../core/base/events';
 import { isBusy, type SessionEvent, type SessionState } from '../core/session/backend';
-import { environmentSchema, isTypable } from '../core/session/spec';
+import { environmentSchema } from '../core/launch/environment';
+import { isTypable } from '../core/shell/spec';
 import { disabled } from './errors';
 import { allFolders, folderAt, keyOf, notInWorkspace, uriOf } from './sessions/folders';
 import { shellNameOf } from './sessions/labels';
@@ -131,7 +132,7 @@ function toInfo(state: SessionState): SessionInfo {
     folder: uriOf(state),
     name: state.name ?? shellNameOf(state),
     shell,
-    pid,
+    ...(pid && { pid }),
     columns,
     rows,
     live: !exit,

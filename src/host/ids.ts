@@ -11,6 +11,9 @@ export const TAB_ACTIVE_CONTEXT = 'operatorTerminal.tabActive';
 /** The setting of declared sessions. It is not in `SETTINGS`, because each of its entries is checked by itself. */
 export const DECLARED_SETTING = 'sessions';
 
+/** The env files of all of a folder's entries, which are checked with those. */
+export const ENV_FILE_SETTING = 'envFile';
+
 export const COMMANDS = [
   'open',
   'new',
@@ -37,6 +40,8 @@ export const COMMANDS = [
   'import',
   'attachBeside',
   'installCommandLine',
+  'restartWithDependents',
+  'restartChanged',
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number];

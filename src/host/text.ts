@@ -1,17 +1,12 @@
+import { printable } from '../core/base/text';
+
 const BREAK = '\u200b';
-/** Controls, line separators, and the marks that reorder the text around them. */
-const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u200e\u200f\u202a-\u202e\u2066-\u2069]+/gu;
 /** The first characters of what the editor would draw as an icon, a link, an image or an element. */
 const MARKUP = /\$(?=\()|\](?=[([:])|:(?=\/\/)|\bwww(?=\.)|@(?=[\w-]+\.\w)|<(?=[a-z/!])|&(?=#?\w+;)|\\(?=[([:.@])/gi;
 
 /** Makes text from a program or a user safe for a label, a tooltip or a notification. It looks the same. */
 export function asText(text: string, maxLength = 200): string {
-  const characters = [
-    ...text
-      .slice(0, 2 * maxLength + 2)
-      .replace(UNPRINTABLE, ' ')
-      .trim(),
-  ];
+  const characters = [...printable(text.slice(0, 2 * maxLength + 2))];
   const short = characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join('')}…` : characters.join('');
   return short.replace(MARKUP, `$&${BREAK}`);
 }

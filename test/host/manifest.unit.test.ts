@@ -6,6 +6,7 @@ import {
   commandId,
   COMMANDS,
   DECLARED_SETTING,
+  ENV_FILE_SETTING,
   PROFILE_ID,
   PROFILE_TITLE,
   SETTINGS,
@@ -22,14 +23,14 @@ function sourceFiles(directory) {
   );
 }
 
-/** Every literal that is given to `l10n.t`, or as a template to a TerminalError. */
+/** Every literal that is given to `l10n.t` or a `Translate`, or as a template to a TerminalError. */
 function messagesInSource() {
   const messages = new Set<string>();
   const visit = (node) => {
     const callee = (ts.isCallExpression(node) || ts.isNewExpression(node)) && node.expression.getText();
-    const message = node.arguments?.[{ 'vscode.l10n.t': 0, TerminalError: 1, super: 1 }[callee]];
+    const message = node.arguments?.[{ 'vscode.l10n.t': 0, t: 0, TerminalError: 1, super: 1 }[callee]];
     if (message && ts.isStringLiteral(message)) messages.add(message.text);
-    else if (message) assert.match(message.getText(), /^\w+\.template$/, 'a message must be one literal');
+    else if (message) assert.match(message.getText(), /^(\w+\.)?template$/, 'a message must be one literal');
     ts.forEachChild(node, visit);
   };
   for (const file of sourceFiles('src')) {
@@ -59,7 +60,7 @@ describe('the manifest', () => {
     assert.deepEqual(
       rules(
         Object.entries(contributes.configuration.properties).filter(
-          ([name]) => name !== `operatorTerminal.${DECLARED_SETTING}`,
+          ([name]) => ![DECLARED_SETTING, ENV_FILE_SETTING].includes(name.split('.')[1]),
         ),
       ),
       rules(Object.entries(SETTINGS).map(([name, rule]) => [`operatorTerminal.${name}`, rule])),

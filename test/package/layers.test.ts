@@ -2,15 +2,18 @@ import assert from 'node:assert/strict';
 import { dirname, relative } from 'node:path/posix';
 import { ESLint } from 'eslint';
 
-const BELOW_HOST = ['src/core', 'src/keeper/protocol', 'src/keeper/client'];
+const CORE = 'base pty launch screen feed verdict run shell project session'
+  .split(' ')
+  .map((folder) => `src/core/${folder}`);
+const BELOW_HOST = [...CORE, 'src/keeper/protocol', 'src/keeper/client'];
 const HOST = ['editor', 'sessions', 'declared', 'tabs', 'default', 'ui'].map((folder) => `src/host/${folder}`);
 
 /** Each layer, and the others that it may import. docs/architecture.md draws the same arrows. */
 const ALLOWED = {
-  'src/core': [],
-  'src/keeper/protocol': ['src/core'],
-  'src/keeper/client': ['src/core', 'src/keeper/protocol'],
-  'src/keeper/server': ['src/core', 'src/keeper/protocol'],
+  ...Object.fromEntries(CORE.map((folder, index) => [folder, CORE.slice(0, index)])),
+  'src/keeper/protocol': CORE,
+  'src/keeper/client': [...CORE, 'src/keeper/protocol'],
+  'src/keeper/server': [...CORE, 'src/keeper/protocol'],
   'src/cli': BELOW_HOST,
   ...Object.fromEntries(HOST.map((folder, index) => [folder, ['vscode', ...BELOW_HOST, ...HOST.slice(0, index)]])),
 };

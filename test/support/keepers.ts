@@ -14,7 +14,7 @@ import { FOR_EVER, inHome, onCleanUp, User } from './sessions';
 export const KEEPER_SCRIPT = resolve('dist/keeper.js');
 
 export type WindowOptions = Partial<WindowInfo> &
-  Partial<Pick<ConnectorOptions, 'storage' | 'script' | 'pingRenderer' | 'handleSilence'>> & {
+  Partial<Pick<ConnectorOptions, 'storage' | 'protocol' | 'script' | 'pingRenderer' | 'handleSilence'>> & {
     /** The class of another release. */
     Connector?: typeof Connector;
   };
@@ -35,12 +35,20 @@ export function keepersOf(storage = defaultStorage()): number[] {
 }
 
 export function connectorFor(options: WindowOptions = {}, logged: string[] = []): Connector {
-  const { storage = defaultStorage(), script = KEEPER_SCRIPT, pingRenderer, handleSilence, ...rest } = options;
+  const {
+    storage = defaultStorage(),
+    script = KEEPER_SCRIPT,
+    protocol,
+    pingRenderer,
+    handleSilence,
+    ...rest
+  } = options;
   const { Connector: Class = Connector, ...info } = rest;
   const connector = new Class({
     pingRenderer,
     handleSilence,
     script,
+    protocol,
     storage,
     log: { error: (message) => logged.push(message) },
     describeWindow: () => windowInfo(info),
@@ -49,7 +57,8 @@ export function connectorFor(options: WindowOptions = {}, logged: string[] = [])
   onCleanUp(() => {
     connector.dispose();
     for (const pid of keepersOf(storage)) signalProcess(pid, 'SIGKILL');
-    rmSync(addressOf(storage).directory, { recursive: true, force: true });
+    for (const version of [1, undefined])
+      rmSync(addressOf(storage, version).directory, { recursive: true, force: true });
   });
   return connector;
 }

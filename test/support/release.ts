@@ -21,6 +21,10 @@ const RELEASES = {
       extension: 'src/extension.ts',
     },
   },
+  '0.3.0': {
+    commit: 'd44be4755f0e6f4d83a6205b13025cdd9215fdb2',
+    parts: { keeper: 'src/keeper/server/main.ts', connector: 'src/keeper/client/connector.ts' },
+  },
 };
 
 export type Version = keyof typeof RELEASES;
@@ -65,6 +69,8 @@ function build(version: Version): Release {
     target: 'node18',
     external: ['vscode', 'node-pty'],
     nodePaths: [resolve('node_modules')],
+    // 0.3.0 read env files with a library that is no longer installed. No test gives it one.
+    alias: { dotenv: 'node:querystring' },
   });
   const { Connector } = require(join(directory, 'dist/connector.js'));
   return { directory, keeperScript: join(directory, 'dist/keeper.js'), Connector };

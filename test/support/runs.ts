@@ -2,9 +2,13 @@
 
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
+import type { RunInfo } from '../../src/core/run/info';
 import type { Declaration } from '../../src/core/project/declaration';
 import type { RunState } from '../../src/core/run/state';
-import { homeDirectory, inHome, type Options, type Shell, until, type User } from './sessions';
+import { homeDirectory, inHome, type Options, requestFor, type Shell, until, type User } from './sessions';
+import { findTool } from './shells';
+import { waitFor } from './until';
 
 /** A grace that no test outlasts. */
 export const PATIENT = { graceMs: 600_000 };
@@ -39,13 +43,37 @@ export function declarationOf(given: Partial<Declaration>): Declaration {
   return { name: 'job', directory: homeDirectory(), ...given };
 }
 
-/** Opens a declared session as a window does, so that its command runs. */
+/** What PowerShell needs to stay off the network, and dash to read a start-up file. */
+const SHELL_ENV = { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off', ENV: '$HOME/.shrc' };
+
+/** Opens a command session as a window does, so that its command runs. `startup` goes into the shell's start-up file. */
 export function openDeclared(user: User, given: Partial<Declaration>, { shell = 'bash', startup = '', ...more } = {}) {
   const declaration = declarationOf(given);
-  const { name, directory, command, env } = declaration;
-  const first = command ? { line: command, submit: true } : undefined;
-  const options = { name, directory, declaration, env, command: first, ...more } as Options;
+  const options = { name: declaration.name, declaration, env: SHELL_ENV, integration: false, ...more } as Options;
   return user.integrated(shell, options, startup);
+}
+
+/** What a window gives to `start` for an entry as it is now. */
+export function entryOf(given: Partial<Declaration>, shell = 'bash') {
+  const { launch } = requestFor({ shell: findTool(shell), args: [], env: SHELL_ENV }).spec;
+  return { declaration: declarationOf(given), shell: { launch } };
+}
+
+/** A person does not type within milliseconds of a prompt, which is how long its process snapshot takes. */
+export function untilPromptNoted(user: User<any>, shell: Shell): Promise<unknown> {
+  return until(() => user.backend.sessions.get(shell.id).runner.tracker.atPrompt?.snapshot, 'a snapshot of the prompt');
+}
+
+export function noticeOf(user: User, shell: Shell, kind: string): Promise<any> {
+  const find = async () => (await user.backend.takeNotices(shell.id)).find((notice) => notice.kind === kind);
+  return until(find, `a notice: ${kind}`, () => [shell.state.run, shell.output.slice(-600)]);
+}
+
+/** Waits until these facts hold for the session's run. */
+export function untilRun(shell: Shell, facts: Partial<RunInfo>): Promise<unknown> {
+  const holds = () => Object.entries(facts).every(([name, value]) => isDeepStrictEqual(shell.state.run?.[name], value));
+  const explain = () => [shell.state.run, shell.output.slice(-600)];
+  return waitFor(holds, `the run ${JSON.stringify(facts)}`, { intervalMs: 5, timeoutMs: 45_000, explain });
 }
 
 /** Below the range from which the system hands out ports, and apart for test files that run side by side. */

@@ -6,6 +6,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { inspect, isDeepStrictEqual } from 'node:util';
 import type { Backend, SessionEvent, OpenRequest, SessionState } from '../../src/core/session/backend';
+import type { Assignment } from '../../src/core/launch/assignment';
 import { integrate } from '../../src/core/launch/integration';
 import type { Launch } from '../../src/core/pty/pty';
 import { Registry } from '../../src/core/session/registry';
@@ -17,6 +18,7 @@ import { cleanUpShells, findTool, makeDirectory, NONCE, SCRIPTS } from './shells
 import { waitFor } from './until';
 
 export const BUNDLED_PTY = resolve('dist/node-pty');
+const CLOSER = resolve('dist/closer.js');
 /** In a script, waits without reading the terminal until the test calls `openGate`. */
 export const GATE = 'until [ -e "$HOME/gate" ]; do sleep 0.02; done';
 /** A grace that no test outlasts. */
@@ -60,11 +62,12 @@ export const openGate = (): void => writeFileSync(inHome('gate'), '');
 
 export type Options = Partial<Omit<OpenRequest, 'spec'> & Omit<SessionSpec, 'launch'> & Launch> & {
   integration?: boolean;
+  assignments?: Assignment[];
 };
 
 /** By default an interactive bash whose prompt is `ready> `. */
 export function requestFor(options: Options = {}): OpenRequest {
-  const { shell = findTool('bash'), args = ['--norc'], env: extra, integration, ...others } = options;
+  const { shell = findTool('bash'), args = ['--norc'], env: extra, integration, assignments, ...others } = options;
   const { directory = homeDirectory(), ptyRoots = [BUNDLED_PTY], ...more } = others;
   const { limit = 100, liveElsewhere = 0, size = {}, screen = { ...DEFAULT_SCREEN_OPTIONS }, adopt, ...spec } = more;
   const LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
@@ -76,10 +79,18 @@ export function requestFor(options: Options = {}): OpenRequest {
     LANG,
     ...extra,
   };
-  const integrated = integration && integrate({ shell, args, env: plain, scripts: SCRIPTS, nonce: NONCE });
-  const launch = { shell, args, directory, env: plain, ptyRoots, ...integrated };
+  const integrated = integration && integrate({ shell, args, env: plain, scripts: SCRIPTS, nonce: NONCE, assignments });
+  const launch = { shell, args, directory, env: plain, ptyRoots, closer: CLOSER, ...integrated };
   return {
-    spec: { folder: 'alpha', folderName: 'Alpha', nonce: NONCE, hasIntegration: Boolean(integrated), launch, ...spec },
+    spec: {
+      folder: 'alpha',
+      folderName: 'Alpha',
+      nonce: NONCE,
+      hasIntegration: Boolean(integrated),
+      stopGraceMs: 10_000,
+      launch,
+      ...spec,
+    },
     limit,
     liveElsewhere,
     size,
@@ -123,7 +134,10 @@ export function oldestEditorsPty(): string {
 export function inMemory(): User<Registry> {
   const logged: string[] = [];
   const registry = new Registry({ error: (message) => logged.push(message) });
-  onCleanUp(() => registry.shutDown(0));
+  onCleanUp(async () => {
+    for (const { id } of registry.list()) await registry.close(id, 0);
+    await registry.settle();
+  });
   return new User(registry, logged);
 }
 
@@ -159,6 +173,8 @@ export class User<Kind extends Backend = Backend> {
   /** bash, zsh or fish with shell integration. `startup` is added to its start-up file. */
   async integrated(name: string, options: Options = {}, startup = ''): Promise<Shell> {
     const [file, prompt] = {
+      dash: ['.shrc', 'PS1="ready> "'],
+      pwsh: ['.config/powershell/Microsoft.PowerShell_profile.ps1', ''],
       bash: ['.bashrc', 'PS1="ready> "'],
       zsh: ['.zshrc', 'PS1="ready> "'],
       fish: ['.config/fish/config.fish', 'set fish_greeting; function fish_prompt; echo -n "ready> "; end'],
@@ -166,7 +182,7 @@ export class User<Kind extends Backend = Backend> {
     mkdirSync(dirname(inHome(file)), { recursive: true });
     writeFileSync(inHome(file), `${prompt}\n${startup}\n`);
     const shell = await this.open({ shell: findTool(name), args: [], integration: true, ...options });
-    if (!options.command) await shell.sees('633;B');
+    if (!options.command && !options.declaration?.command) await shell.sees('633;B');
     return shell;
   }
 

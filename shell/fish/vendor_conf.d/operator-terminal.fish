@@ -4,7 +4,6 @@
 if set -q OPERATOR_TERMINAL_SCRIPTS
     set -l scripts $OPERATOR_TERMINAL_SCRIPTS
     set -g __operator_terminal_nonce $OPERATOR_TERMINAL_NONCE
-    set -g __operator_terminal_handover $OPERATOR_TERMINAL_HANDOVER
     set -g __operator_terminal_after_startup $OPERATOR_TERMINAL_AFTER_STARTUP
 
     for list in fish_function_path fish_complete_path __fish_vendor_{functions,completions,conf}dirs
@@ -35,12 +34,10 @@ if set -q OPERATOR_TERMINAL_SCRIPTS
     end
     set -eg OPERATOR_TERMINAL_SCRIPTS
     set -eg OPERATOR_TERMINAL_NONCE
-    set -eg OPERATOR_TERMINAL_HANDOVER
     set -eg OPERATOR_TERMINAL_AFTER_STARTUP
     set -eg OPERATOR_TERMINAL_SAVED_XDG_DATA_DIRS
 
     # The editor's own script returns at once when it sees this, so a file that sources it does not double the marks.
     set -g VSCODE_SHELL_INTEGRATION 1
     source $scripts/fish/marks.fish
-    source $scripts/fish/handover.fish
 end

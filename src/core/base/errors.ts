@@ -28,6 +28,15 @@ export function errorFrom(data: ErrorData): TerminalError {
   return new TerminalError(data.code as ErrorCode, data.template, ...data.args);
 }
 
+/** Any error as data. One that is no `TerminalError` is taken for a failure to start a command. */
+export function dataOf(error: unknown): ErrorData {
+  const { code, template, args } =
+    error instanceof TerminalError
+      ? error
+      : new TerminalError('NO_SHELL', 'The command could not be started: {0}', describeError(error));
+  return { code, template, args };
+}
+
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

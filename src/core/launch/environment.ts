@@ -1,7 +1,14 @@
+import * as v from 'valibot';
+
 export type Environment = Record<string, string>;
 
 /** Variables to set. `null` deletes one. */
 export type Overrides = Record<string, string | null>;
+
+export const environmentSchema = v.pipe(
+  v.custom<unknown>((value) => !Array.isArray(value)),
+  v.record(v.pipe(v.string(), v.regex(/^[^=\0]+$/)), v.nullable(v.pipe(v.string(), v.excludes('\0')))),
+);
 
 type Resolver = (name: string) => string | undefined;
 

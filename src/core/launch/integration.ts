@@ -2,8 +2,10 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:
 import * as path from 'node:path';
 import { type IntegratedShell, type LateChange, planAfterStartup } from './after-startup';
 import type { Environment } from './environment';
-import { handoverVariable } from './handover';
+import type { Assignment } from './assignment';
+import { carry } from './carrier';
 import { shellKindOf } from './kind';
+import { assignmentCode } from './variables';
 
 interface IntegrationOptions {
   shell: string;
@@ -14,6 +16,8 @@ interface IntegrationOptions {
   /** Lets the editor tell the shell's own reports of a command line from a program's output. */
   nonce: string;
   lateChanges?: LateChange[];
+  /** An entry's variables, which win over the start-up files. */
+  assignments?: Assignment[];
 }
 
 /** Gives the variables that make a shell load our script, or undefined where that would change how it starts. */
@@ -56,7 +60,7 @@ const SYSTEM_ZSHENV = ['/etc/zshenv', '/etc/zsh/zshenv', '/usr/local/etc/zshenv'
  * removing the variables that are added here. Undefined where no script can load safely.
  */
 export function integrate(options: IntegrationOptions): { args: string[]; env: Environment } | undefined {
-  const { shell, args, scripts, nonce, lateChanges = [] } = options;
+  const { shell, args, scripts, nonce, lateChanges = [], assignments = [] } = options;
   const kind = shellKindOf(shell);
   if (kind === undefined || kind === 'sh' || kind === 'cmd') return undefined;
   // The Unix shells that run on Windows, such as Git Bash, have paths of their own kind.
@@ -69,15 +73,16 @@ export function integrate(options: IntegrationOptions): { args: string[]; env: E
   }
   if (!loading) return undefined;
   const { env, code } = planAfterStartup(kind, options.env, lateChanges);
+  const carried = assignments.length > 0 ? carry(kind, assignmentCode(kind, assignments)) : undefined;
   return {
     args: kind === 'powershell' ? [...args, ...POWERSHELL_ARGS] : args,
     env: {
       ...env,
       ...loading,
-      ...(kind !== 'powershell' && handoverVariable()),
+      ...carried?.env,
       OPERATOR_TERMINAL_SCRIPTS: scripts,
       OPERATOR_TERMINAL_NONCE: nonce,
-      OPERATOR_TERMINAL_AFTER_STARTUP: code,
+      OPERATOR_TERMINAL_AFTER_STARTUP: carried ? `${code}\n${carried.loader}` : code,
     },
   };
 }
@@ -91,7 +96,7 @@ function loadBash({ shell, args, env, scripts }: IntegrationOptions): Environmen
   if (userFile === undefined || !survivesPosixMode(env)) return undefined;
   const build = inspectBash(shell);
   if (!build) return undefined;
-  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash', 'bash/before-command.bash', 'bash/handover.bash');
+  requireReadable(scripts, 'bash/startup.bash', 'bash/marks.bash', 'bash/before-command.bash');
   return {
     ...saved(env, 'ENV'),
     POSIXLY_CORRECT: 'y',
@@ -165,7 +170,7 @@ function readFilesNamedInBash(shell: string): string[] | undefined {
 function loadZsh({ args, env, scripts }: IntegrationOptions): Environment | undefined {
   if (!args.every((arg) => LOGIN_OR_INTERACTIVE.test(arg) || arg === '--interactive')) return undefined;
   if (!canLoadZsh(scripts)) return undefined;
-  requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh', 'zsh/handover.zsh');
+  requireReadable(scripts, 'zsh/.zshenv', 'zsh/marks.zsh');
   return { ...saved(env, 'ZDOTDIR'), ZDOTDIR: path.join(scripts, 'zsh') };
 }
 
@@ -182,13 +187,7 @@ function loadFish({ args, env, scripts }: IntegrationOptions): Environment | und
   const others = args.filter((arg) => !LOGIN_OR_INTERACTIVE.test(arg));
   if (!others.every((arg) => ['--interactive', '--private', '-P'].includes(arg))) return undefined;
   if (scripts.includes(':')) return undefined;
-  requireReadable(
-    scripts,
-    'fish/vendor_conf.d/operator-terminal.fish',
-    'fish/early.fish',
-    'fish/marks.fish',
-    'fish/handover.fish',
-  );
+  requireReadable(scripts, 'fish/vendor_conf.d/operator-terminal.fish', 'fish/early.fish', 'fish/marks.fish');
   return {
     ...saved(env, 'XDG_DATA_DIRS'),
     XDG_DATA_DIRS: env.XDG_DATA_DIRS === undefined ? scripts : `${scripts}:${env.XDG_DATA_DIRS}`,

@@ -3,6 +3,9 @@ import * as path from 'node:path';
 /** The shells whose syntax we know. `sh` is any other that follows POSIX. */
 export type ShellKind = 'bash' | 'zsh' | 'fish' | 'sh' | 'powershell' | 'cmd';
 
+/** Those that can run code of ours after their start-up files. */
+export type ScriptedShell = Exclude<ShellKind, 'cmd'>;
+
 const KINDS = new Map<string, ShellKind>([
   ['bash', 'bash'],
   ['zsh', 'zsh'],

@@ -3,8 +3,6 @@ import { shellKindOf } from './kind';
 
 /** A line editor would take these as keys: Enter, Tab, Ctrl-U, the start of an escape sequence. */
 const CONTROL = /\p{Cc}/u;
-/** `exec` or `exit` with an argument, as a command. A bare `exit` is how people ask for the session to close. */
-const ENDS_SHELL = /(?:^|[;&|{]|\b(?:then|else|do)\s)\s*(?:exec|exit)\s+[^\s;&|]/;
 /** Text that means only itself in every shell. */
 const PLAIN = /^[\p{L}\p{N}\p{M}_./-]+$/u;
 /** The same for PowerShell and cmd, whose paths have a drive and backslashes. */
@@ -55,9 +53,8 @@ export function runFileLine(shellPath: string, file: string): string {
 /**
  * The one line to type at a prompt so that `command` runs as it would in a script. An ordinary command comes back as
  * it is, less the space around it. So does any command for an unknown shell, even one with several lines.
- * With `keepsShell`, an `exec` or an `exit 1` ends only the command, except in fish.
  */
-export function asTypedLine(shellPath: string, command: string, keepsShell = false): string {
+export function asTypedLine(shellPath: string, command: string): string {
   const kind = shellKindOf(shellPath);
   // A space after a backslash is part of the last word.
   const text = command.replaceAll('\r\n', '\n').replace(/^[ \t\n]+|(?<![\\ \t\n])[ \t\n]+$/g, '');
@@ -67,13 +64,11 @@ export function asTypedLine(shellPath: string, command: string, keepsShell = fal
 
   const hasHistoryExpansion = kind !== 'fish' && /!|^\^/.test(text);
   const hasZshComment = kind === 'zsh' && /(?:^|[\s;&|()])#/.test(text);
-  const endsShell = keepsShell && kind !== 'fish' && ENDS_SHELL.test(withoutQuoted(text));
-  if (!CONTROL.test(text) && !hasHistoryExpansion && !hasZshComment && !endsShell && !seemsUnfinished(text))
-    return text;
+  if (!CONTROL.test(text) && !hasHistoryExpansion && !hasZshComment && !seemsUnfinished(text)) return text;
   const word =
     (kind === 'bash' || kind === 'zsh') && CONTROL.test(text) ? dollarQuote(text) : quoteForShell(shellPath, text);
   // fish has no subshells. An open quote needs one because in `eval` it corrupts the memory of bash 5.2.
-  if (kind === 'fish' || !(text.includes('\n') || endsShell || seemsUnfinished(text))) return `eval ${word}`;
+  if (kind === 'fish' || !(text.includes('\n') || seemsUnfinished(text))) return `eval ${word}`;
   // A subshell makes the lines one job, so Ctrl-Z suspends them all. The trap abandons the remaining lines even when
   // a program answers Ctrl-C by exiting normally.
   if (kind !== 'bash') return `(trap 'exit 130' INT; eval ${word})`;

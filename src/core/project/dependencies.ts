@@ -1,6 +1,7 @@
 // The graph that `dependsOn` makes of a folder's declared sessions. This needs no editor.
 
 import { TerminalError } from '../base/errors';
+import { addTo } from '../pty/process-table';
 import type { Declaration } from './declaration';
 
 type Dependent = Pick<Declaration, 'name' | 'dependsOn'>;
@@ -31,7 +32,7 @@ export function dependencyProblems(all: Dependent[], leftOut: Map<string, Termin
   const needs = new Map(all.map(({ name, dependsOn = [] }) => [name, dependsOn]));
   const dependents = new Map<string, string[]>();
   for (const [name, needed] of needs) {
-    for (const other of needed) dependents.set(other, [...(dependents.get(other) ?? []), name]);
+    for (const other of needed) addTo(dependents, other, name);
   }
   const problems = new Map<string, TerminalError>();
   const block = (names: string[], problem: TerminalError): void => {

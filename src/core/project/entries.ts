@@ -1,16 +1,21 @@
 // Checks the value of the `operatorTerminal.sessions` setting. This needs no editor.
 
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { closest, distance } from 'fastest-levenshtein';
 import * as v from 'valibot';
 import { TerminalError } from '../base/errors';
-import type { Declaration } from './declaration';
-import { environmentSchema, isTypable } from '../session/spec';
+import { environmentSchema } from '../launch/environment';
+import { isTypable } from '../shell/spec';
+import type { Declaration, EnvFile } from './declaration';
 import { dependencyProblems } from './dependencies';
 
 export { withDependencies } from './dependencies';
+
+/** As many as a folder can have live sessions. */
+const MAX_ENTRIES = 1000;
 
 const nameSchema = v.pipe(v.string(), v.trim(), v.nonEmpty());
 const pathSchema = v.pipe(v.string(), v.excludes('\0'));
@@ -18,19 +23,31 @@ const fileSchema = v.pipe(pathSchema, v.nonEmpty());
 /** A text that is looked for in one line of output. A blank one would be in every line. */
 const lineTextSchema = v.pipe(v.string(), v.regex(/\S/), v.regex(/^[^\r\n]*$/));
 
+const commandSchema = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.check(isCommand));
+const envFileSchema = v.union([fileSchema, v.strictObject({ path: fileSchema, required: v.optional(v.boolean()) })]);
+const envFilesSchema = v.union([envFileSchema, v.array(envFileSchema)]);
+const portSchema = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65_535));
+
 const entrySchema = v.object({
   name: nameSchema,
   directory: v.optional(pathSchema),
   command: v.optional(v.pipe(v.string(), v.trimEnd())),
   env: v.optional(environmentSchema),
-  envFile: v.optional(v.union([fileSchema, v.array(fileSchema)])),
+  envFile: v.optional(envFilesSchema),
   dependsOn: v.optional(v.array(nameSchema)),
   ready: v.optional(
-    v.union([
-      v.strictObject({ port: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65_535)) }),
-      v.strictObject({ text: lineTextSchema }),
-    ]),
+    v.pipe(
+      v.strictObject({
+        port: v.optional(v.union([portSchema, v.pipe(v.string(), v.regex(/^\$\{[a-z_]\w*\}$/i))])),
+        text: v.optional(lineTextSchema),
+        command: v.optional(commandSchema),
+      }),
+      v.minEntries(1),
+    ),
   ),
+  stop: v.optional(commandSchema),
+  manual: v.optional(v.boolean()),
+  restartOn: v.optional(v.array(fileSchema)),
   restartOnFailure: v.optional(v.boolean()),
   brokenWhen: v.optional(v.array(lineTextSchema)),
   fixedWhen: v.optional(v.array(lineTextSchema)),
@@ -42,8 +59,8 @@ const entrySchema = v.object({
 /** An entry as it stands in the setting. */
 export type Entry = v.InferOutput<typeof entrySchema>;
 
-/** An entry's declaration, with what only the window needs to know of it. */
-export interface DeclaredSession extends Declaration, Pick<Entry, 'icon' | 'color' | 'autoStart'> {
+/** An entry's declaration, with what is no part of how it runs. */
+export interface DeclaredSession extends Declaration, Pick<Entry, 'icon' | 'color' | 'autoStart' | 'manual'> {
   /** Why it must not be started: its `dependsOn` leads to a circle, or to a name that is not declared or is left out. */
   problem?: TerminalError;
 }
@@ -53,15 +70,20 @@ export interface ParsedSetting {
   problems: TerminalError[];
 }
 
+const declarations = new WeakMap<DeclaredSession, Declaration>();
+
 /** For each key, a right value to show beside a wrong one, and what other tools call it, in lower case. */
 const KEYS: { [Key in keyof Entry]-?: { example: Entry[Key]; aliases: string[] } } = {
   name: { example: 'web', aliases: ['label', 'title', 'id'] },
   directory: { example: 'web', aliases: ['cwd', 'dir', 'path', 'folder', 'workdir', 'workingdir', 'workingdirectory'] },
   command: { example: 'npm run dev', aliases: ['cmd', 'run', 'script', 'exec', 'shell', 'args'] },
   env: { example: { PORT: '5173' }, aliases: ['environment', 'vars', 'variables'] },
-  envFile: { example: '.env', aliases: ['dotenv'] },
+  envFile: { example: ['.env', { path: '.env.local', required: false }], aliases: ['dotenv'] },
   dependsOn: { example: ['db'], aliases: ['depends', 'deps', 'dependencies', 'needs', 'requires', 'after', 'waitfor'] },
   ready: { example: { port: 3000 }, aliases: ['port', 'readywhen', 'readinessprobe', 'healthcheck'] },
+  stop: { example: 'docker compose stop db', aliases: ['shutdown', 'stopcommand', 'down'] },
+  manual: { example: true, aliases: ['disabled'] },
+  restartOn: { example: ['**/*.go'], aliases: ['watch', 'watchpaths', 'restartonchange'] },
   restartOnFailure: { example: true, aliases: ['restart', 'autorestart', 'retry'] },
   brokenWhen: { example: ['Build failed'], aliases: ['broken'] },
   fixedWhen: { example: ['Build done'], aliases: ['fixed'] },
@@ -73,21 +95,46 @@ const KEY_BY_SPELLING = new Map(
   Object.entries(KEYS).flatMap(([key, { aliases }]) => [key.toLowerCase(), ...aliases].map((word) => [word, key])),
 );
 
-/** The entries that have a row, and what is wrong with the setting, the gravest first. */
-export function parseDeclared(value: unknown, root: string, resolveVariables: (text: string) => string): ParsedSetting {
+/**
+ * The entries that have a row, and what is wrong with the setting, the gravest first. `sharedEnvFile` is the value of
+ * the folder's `operatorTerminal.envFile`.
+ */
+export function parseDeclared(
+  value: unknown,
+  root: string,
+  resolveVariables: (text: string) => string,
+  sharedEnvFile: unknown = [],
+): ParsedSetting {
   if (!Array.isArray(value)) return { declared: [], problems: [notAList()] };
+  if (value.length > MAX_ENTRIES) return { declared: [], problems: [tooMany(value.length)] };
+  const shared = v.safeParse(envFilesSchema, sharedEnvFile ?? []);
+  const sharedFiles = shared.success ? resolveFiles(shared.output, root, resolveVariables) : [];
   const byName = new Map<string, DeclaredSession>();
   const leftOut: [string, TerminalError][] = [];
   for (const [index, given] of value.entries()) {
     const entry = parseEntry(given, index, byName);
     if (entry instanceof TerminalError) leftOut.push([writtenName(given), entry]);
-    else byName.set(entry.name, resolveEntry(entry, root, resolveVariables));
+    else byName.set(entry.name, resolveEntry(entry, root, resolveVariables, sharedFiles));
   }
   const declared = [...byName.values()];
   const blocked = dependencyProblems(declared, new Map(leftOut));
+  // Without the folder's variables, a command might reach for the wrong database.
+  const wrongFiles = shared.success ? undefined : wrongEnvFiles();
+  if (wrongFiles) for (const { name } of declared) blocked.set(name, wrongFiles);
   for (const session of declared) if (blocked.has(session.name)) session.problem = blocked.get(session.name);
   const grave = new Set([...leftOut.map(([, problem]) => problem), ...blocked.values()]);
   return { declared, problems: [...grave, ...value.flatMap(unknownKeys)] };
+}
+
+/** What a backend is given of an entry. */
+export function declarationOf(entry: DeclaredSession): Declaration {
+  let declaration = declarations.get(entry);
+  if (!declaration) {
+    const { icon, color, autoStart, manual, problem, ...rest } = entry;
+    declaration = { ...rest, digest: createHash('sha256').update(JSON.stringify(rest)).digest('hex') };
+    declarations.set(entry, declaration);
+  }
+  return declaration;
 }
 
 export function notAList(): TerminalError {
@@ -97,7 +144,24 @@ export function notAList(): TerminalError {
   );
 }
 
-export function missingDirectory({ name, directory }: DeclaredSession): TerminalError {
+function tooMany(count: number): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'The setting operatorTerminal.sessions has {0} entries, and the most for one folder is {1}, so none is used. Remove some.',
+    count,
+    MAX_ENTRIES,
+  );
+}
+
+function wrongEnvFiles(): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'The setting operatorTerminal.envFile is of the wrong type, so no entry can start. It should be like {0}.',
+    JSON.stringify(KEYS.envFile.example),
+  );
+}
+
+export function missingDirectory({ name, directory }: Declaration): TerminalError {
   return new TerminalError(
     'NO_FOLDER',
     'The directory of the session "{0}" does not exist: {1}. Create it, or correct "directory" in operatorTerminal.sessions.',
@@ -151,7 +215,7 @@ function parseEntry(given: unknown, index: number, earlier: Map<string, unknown>
       entry.name,
     );
   }
-  if (!isTypable(entry.command ?? '')) {
+  if (!isCommand(entry.command ?? '')) {
     return new TerminalError(
       'BAD_ARGUMENT',
       '"command" has a control character in the entry "{0}" of operatorTerminal.sessions, which is left out. Remove that character.',
@@ -161,18 +225,40 @@ function parseEntry(given: unknown, index: number, earlier: Map<string, unknown>
   return entry;
 }
 
-function resolveEntry(entry: Entry, root: string, resolveVariables: (text: string) => string): DeclaredSession {
+function isCommand(text: string): boolean {
+  return isTypable(text.replaceAll('\r\n', '\n'));
+}
+
+function resolveEntry(
+  entry: Entry,
+  root: string,
+  resolveVariables: (text: string) => string,
+  sharedFiles: EnvFile[],
+): DeclaredSession {
   const directory = resolvePath(resolveVariables(entry.directory ?? ''), root);
   const variables = Object.entries(entry.env ?? {}).map(([name, text]) => [name, text && resolveVariables(text)]);
   const { envFile, dependsOn, ...others } = entry;
+  const files = [...sharedFiles, ...resolveFiles(envFile ?? [], directory, resolveVariables)];
   return {
     ...others,
     directory,
     command: entry.command || undefined,
     env: Object.fromEntries(variables) as Entry['env'],
-    ...(envFile && { envFile: [envFile].flat().map((file) => resolvePath(resolveVariables(file), directory)) }),
+    ...((envFile ?? files.at(0)) && { envFile: files }),
     ...(dependsOn && { dependsOn: [...new Set(dependsOn)] }),
   };
+}
+
+function resolveFiles(
+  given: NonNullable<Entry['envFile']>,
+  base: string,
+  resolveVariables: (text: string) => string,
+): EnvFile[] {
+  return [given].flat().map((file) => {
+    const { path: written, required = true } = typeof file === 'string' ? { path: file } : file;
+    const path = resolvePath(resolveVariables(written), base);
+    return required ? path : { path, required };
+  });
 }
 
 function unknownKeys(given: unknown, index: number): TerminalError[] {

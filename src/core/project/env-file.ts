@@ -1,23 +1,35 @@
 // Reads the dotenv files of a declared session. Their values are often secrets, so no error here quotes one.
 
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { parse } from 'dotenv';
 import { errnoOf, TerminalError } from '../base/errors';
+import type { Assignment } from '../launch/assignment';
+import type { Declaration, EnvFile } from './declaration';
+import { parseEnvText } from './env-syntax';
 
 /** Systems refuse to start a program with much more environment than this. */
 const MAX_BYTES = 1024 * 1024;
 
-/** The variables of all the files. Where two files set the same one, the later file wins. */
-export async function readEnvFiles(paths: string[]): Promise<Record<string, string>> {
-  const variables: Record<string, string> = {};
-  for (const path of paths) Object.assign(variables, parse(await readText(path), { fast: true }));
-  return variables;
+/** The assignments of an entry's env files in their order, and then those of its `env`, so that the later ones win. */
+export async function assignmentsOf({
+  envFile = [],
+  env = {},
+}: Pick<Declaration, 'envFile' | 'env'>): Promise<Assignment[]> {
+  const ofFiles: Assignment[][] = [];
+  for (const file of envFile) ofFiles.push(parseEnvText(await readText(file), pathOf(file)));
+  return [
+    ...ofFiles.flat(),
+    ...Object.entries(env).map(([name, text]) => ({ name, value: text === null ? null : [text] })),
+  ];
+}
+
+export function pathOf(file: EnvFile): string {
+  return typeof file === 'string' ? file : file.path;
 }
 
 /** A text that differs once any of the files has been written, replaced, made or removed. It holds none of their content. */
-export function stampOf(paths: string[]): string {
-  const stamps = paths.map((path) => {
+export function stampOf(files: EnvFile[]): string {
+  const stamps = files.map(pathOf).map((path) => {
     try {
       const { ino, size, mtimeMs } = statSync(path);
       return `${ino}:${size}:${mtimeMs}`;
@@ -28,7 +40,9 @@ export function stampOf(paths: string[]): string {
   return stamps.join(' ');
 }
 
-async function readText(path: string): Promise<string> {
+async function readText(file: EnvFile): Promise<string> {
+  const path = pathOf(file);
+  if (path !== file && !existsSync(path)) return '';
   const fail = (error: unknown): never => {
     throw unreadable(path, errnoOf(error));
   };
@@ -48,12 +62,12 @@ async function readText(path: string): Promise<string> {
       path,
     );
   }
-  const text = await readFile(path, 'utf8').catch(fail);
-  // UTF-16 has NUL bytes, and bytes that are not UTF-8 are read as U+FFFD.
-  if (/[\0\ufffd]/.test(text)) {
+  const bytes = await readFile(path).catch(fail);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
     throw new TerminalError('BAD_ARGUMENT', 'The env file {0} is not UTF-8 text. Save it as UTF-8.', path);
   }
-  return text;
 }
 
 function unreadable(path: string, errno = ''): TerminalError {

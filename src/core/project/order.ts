@@ -9,10 +9,8 @@ export interface Standing {
   /** Unset for a session whose command has never run, or that has none. */
   state?: RunState;
   isReady: boolean;
-  /** It is stopping, and will get further without the user. */
-  isStopping: boolean;
-  /** It has finished, and its `ready.port` may yet open. */
-  awaitsPort?: boolean;
+  /** It has finished, and its `ready` may yet come to hold. */
+  mayBecomeReady?: boolean;
 }
 
 /** By the name of the declaration. */
@@ -41,14 +39,14 @@ export function waitFor(names: string[], all: Standings): Wait | undefined {
   return coming.size > 0 ? { reason: 'dependencies', names: [...coming] } : undefined;
 }
 
-/** The sessions whose stop must wait, because one that depends on them, however indirectly, is still stopping. */
-export function neededByStopping(all: Standings): Set<string> {
-  const needed = new Set([...all.values()].flatMap(({ isStopping, dependsOn }) => (isStopping ? dependsOn : [])));
+/** `names`, and all that they depend on, however indirectly. */
+export function withAllNeeded(names: string[], all: Standings): Set<string> {
+  const needed = new Set(names);
   // Iterating over a set also visits what is added meanwhile.
   for (const name of needed) for (const other of all.get(name)?.dependsOn ?? []) needed.add(other);
   return needed;
 }
 
-function isOnItsWay({ state, awaitsPort = false }: Standing): boolean {
-  return state === 'waiting' || state === 'starting' || state === 'running' || state === 'stopping' || awaitsPort;
+function isOnItsWay({ state, mayBecomeReady = false }: Standing): boolean {
+  return state === 'waiting' || state === 'starting' || state === 'running' || state === 'stopping' || mayBecomeReady;
 }

@@ -10,17 +10,19 @@ const STDIN = 0;
  * Takes one shell and its foreground job from SIGHUP to gone. Background jobs are the shell's to hang up, as in any
  * terminal. Ending is how to get descriptors and processes back, so it goes on even if no process can be looked up.
  */
-export class Ending {
+export class HangUp {
   readonly done: Promise<void>;
   private resolveDone = (): void => undefined;
   private deadline = Infinity;
   private timers: NodeJS.Timeout[] = [];
   private isOver = false;
-  /** The processes seen in the foreground. Only a group that still holds one of them is killed. */
-  private readonly seen: ProcessInfo[] = [];
   private readonly hungUp: Promise<void>;
 
-  constructor(private readonly shell: ShellProcess) {
+  constructor(
+    private readonly shell: ShellProcess,
+    /** The processes seen in the foreground. Only a group that still holds one of them is killed. */
+    private readonly seen: ProcessInfo[] = [],
+  ) {
     this.done = new Promise((resolve) => (this.resolveDone = resolve));
     this.hungUp = this.hangUp();
   }

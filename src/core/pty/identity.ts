@@ -1,4 +1,4 @@
-// Tells whether the extension host that held a session in its memory is still there.
+// Tells whether a process that was written down is still there.
 
 import * as v from 'valibot';
 import { system } from './shell-process';

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { CTRL_C, PASTE_END, PASTE_START } from '../screen/sequences';
+import { CTRL_C, PASTE_END, PASTE_START } from '../base/keys';
 import type { Modes } from './modes';
 
 /** The keys that may mean "stop", each with its name in caret notation. */

@@ -5,7 +5,7 @@ export interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
-  /** The foreground group of its terminal. A shell's is read through `ShellProcess.look`, which checks it. */
+  /** The foreground group of its terminal, or below 1 if it has none. A shell's is read through `ShellProcess.look`, which checks it. */
   foreground: number;
   /** Equal for the processes of one terminal within one table. */
   terminal: number;
@@ -16,8 +16,24 @@ export interface ProcessInfo {
   isFork: boolean;
   /** Changes with each `exec`, even of the same program. Empty where that cannot be seen. */
   image: string;
+  /** As in `Family`. Only `readFamily` gives it, and only on Linux. */
+  tag?: number;
   /** Never empty: without arguments it gives the program's name. */
   readArguments(): string[];
+}
+
+/** What tells a process from any other, also from a later one with its pid. */
+export type Identity = Pick<ProcessInfo, 'pid' | 'started'>;
+
+export function identitiesOf(processes: ProcessInfo[]): Identity[] {
+  return processes.map(({ pid, started }) => ({ pid, started }));
+}
+
+/** Where to begin the search for the processes of a terminal or a run. */
+export interface Family {
+  pids: number[];
+  /** A number that the processes have inherited, which finds those that have lost both parent and terminal. */
+  tag?: number;
 }
 
 /** How a system's processes are read: from /proc on Linux, and with `ps` elsewhere. A failed read rejects. */
@@ -27,10 +43,10 @@ export interface ProcessSource {
   readAll(): Promise<ProcessTable>;
   /** At least a shell and its children on its terminal, or all of that terminal if its foreground is not among those. */
   readAround(shell: number): Promise<ProcessTable>;
-  /** At least a shell and every process on its terminal. */
-  readTerminal(shell: number): Promise<ProcessTable>;
-  /** Whether a process ignores SIGINT. False where that cannot be seen. */
-  ignoresInterrupt(pid: number): boolean;
+  /** At least the processes of a family, their descendants, and all others on the terminals of those. */
+  readFamily(family: Family): Promise<ProcessTable>;
+  /** Whether a process ignores a signal. False where that cannot be seen. */
+  ignores(pid: number, signal: 'SIGINT' | 'SIGHUP'): boolean;
   /** What each open descriptor of a process refers to, such as `pipe:[81]`. Empty where that cannot be seen. */
   openFiles(pid: number, descriptors?: number[]): Map<number, string>;
   /** Whether a process is blocked on a pipe. False where that cannot be seen. */
@@ -67,7 +83,7 @@ export class ProcessTable {
   }
 
   /** Whether this very process is listed, and not another that has been given its pid. */
-  has({ pid, started }: ProcessInfo): boolean {
+  has({ pid, started }: Identity): boolean {
     return this.get(pid)?.started === started;
   }
 }

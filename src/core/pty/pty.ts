@@ -1,15 +1,19 @@
 import type { Signal } from '../../api';
 import type { Size } from '../base/size';
-import type { ProcessInfo } from './process-table';
+import type { Family, ProcessInfo } from './process-table';
 
 /** All that is needed to start a shell. */
 export interface Launch {
   shell: string;
   args: string[];
+  /** For cmd.exe, which does not read quotes as other programs do: text that follows the arguments as it is. */
+  verbatim?: string;
   directory: string;
   env: Record<string, string>;
   /** Copies of node-pty, best first. They come with each launch because an update deletes the old ones. */
   ptyRoots: string[];
+  /** The path of dist/closer.js, which ends the session if the process that holds it goes away. */
+  closer: string;
 }
 
 export interface Exit {
@@ -49,6 +53,8 @@ export interface TerminalSnapshot {
   /** The group that has the terminal. */
   foreground: number;
   others: ProcessInfo[];
+  /** Processes on other terminals or on none. Not all of them need be related to this terminal. */
+  elsewhere: ProcessInfo[];
 }
 
 export interface PtyListener {
@@ -73,11 +79,13 @@ export interface Pty {
   /** Rejects when it cannot tell, which on Windows is always. Cheap enough to call every second. */
   inspect(): Promise<Processes>;
   /** Missing on Windows. Unlike `inspect`, it also finds grandchildren and orphans. Gives nothing once the shell is gone. */
-  listProcesses?(): Promise<TerminalSnapshot | undefined>;
+  listProcesses?(family?: Family): Promise<TerminalSnapshot | undefined>;
   /** The shell's working directory, if it can be found. This may start a program, so call it only on demand. */
   currentDirectory(): Promise<string | undefined>;
   /** Signals the foreground job, or at a prompt the shell. Rejects if it cannot tell which, or is not allowed to. */
   signal(signal: Signal): Promise<void>;
   /** Hangs up, and after the grace kills what is left. A second call can shorten the grace. */
   end(graceMs: number): Promise<void>;
+  /** Missing on Windows. Says how to stop the run if this process goes away. `plan` is plain data, for the closer. */
+  leavePlan?(plan: object | undefined): void;
 }

@@ -1,5 +1,6 @@
 import { describeError, TerminalError } from '../base/errors';
-import type { ProcessInfo, ProcessSource, ProcessTable } from './process-table';
+import type { Family, ProcessInfo, ProcessSource, ProcessTable } from './process-table';
+import type { TerminalSnapshot } from './pty';
 import { sendSignal } from './signals';
 import { ProcSource } from './source-proc';
 import { PsSource } from './source-ps';
@@ -37,18 +38,18 @@ export class ShellProcess {
 
   constructor(
     readonly pid: number,
-    private readonly handleSighting: (sighting: Sighting) => void = (): void => undefined,
+    private readonly handleSighting?: (sighting: Sighting) => void,
   ) {}
 
   /** Gives nothing once the shell is gone, and rejects if the processes cannot be read. */
-  async look(scope: 'around' | 'terminal' | 'all' = 'around'): Promise<Sighting | undefined> {
+  async look(scope: 'around' | 'all' | Family = 'around'): Promise<Sighting | undefined> {
     if (this.hasExited) return undefined;
     const { pid, source } = this;
     const table = await (scope === 'all'
       ? source.readAll()
       : scope === 'around'
         ? source.readAround(pid)
-        : source.readTerminal(pid));
+        : source.readFamily({ ...scope, pids: [pid, ...scope.pids] }));
     if (this.hasExited) return undefined;
     const shell = table.get(pid);
     if (!shell) return requireNotHidden({ pid });
@@ -57,8 +58,18 @@ export class ShellProcess {
     // Just after the fork the shell still has our own terminal, whose foreground must never be signalled.
     const foreground = shell.group === pid && shell.foreground > 1 ? shell.foreground : pid;
     const sighting = { shell, foreground, table };
-    this.handleSighting(sighting);
+    this.handleSighting?.(sighting);
     return sighting;
+  }
+
+  /** Every process on the shell's terminal, and elsewhere at least their descendants and those of `family`. */
+  async snapshot(family: Family = { pids: [] }): Promise<TerminalSnapshot | undefined> {
+    const sighting = await this.look(family);
+    // Just after the fork the shell is still on our own terminal.
+    if (sighting?.shell.group !== this.pid) return undefined;
+    const { shell, foreground, table } = sighting;
+    const others = table.all.filter((info) => info.terminal === shell.terminal && info !== shell);
+    return { shell, foreground, others, elsewhere: table.all.filter((info) => info.terminal !== shell.terminal) };
   }
 }
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { constants } from 'node:os';
 import { errnoOf } from '../base/errors';
-import { addTo, type ProcessInfo, type ProcessSource, ProcessTable, shareReads } from './process-table';
+import { addTo, type Family, type ProcessInfo, type ProcessSource, ProcessTable, shareReads } from './process-table';
 
 /** Fields of /proc/PID/stat, numbered as in proc(5). */
 const STAT = { state: 3, ppid: 4, pgrp: 5, session: 6, tpgid: 8, flags: 9, starttime: 22, startstack: 28 };
@@ -12,34 +12,48 @@ const NOT_THERE = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 /** A pid that is in two listings this close together is taken to be the same process. */
 const PID_REUSE_MS = 3000;
 
+/** What a process had when it was first listed. It can leave its terminal or lose its parent, but never join another's. */
+interface Origin {
+  terminal: number;
+  parent: number;
+  tag: number | undefined;
+}
+
 /** Reads processes on Linux. */
 export class ProcSource implements ProcessSource {
-  readonly readAll = shareReads(() => new ProcessTable(readEach(readdirSync('/proc'))));
-  /** The terminal of each process, by pid. A process can leave a terminal but never join one, so each is read once. */
-  private terminals = new Map<string, number | undefined>();
+  readonly readAll = shareReads(() => new ProcessTable(readEach(listPids())));
+  /** By pid. Each process is read once for this, so that a snapshot costs one listing and a read of its own processes. */
+  private origins = new Map<number, Origin | undefined>();
   private indexedAt = -Infinity;
-  private readonly indexTerminals = shareReads(() => {
-    const known = performance.now() - this.indexedAt < PID_REUSE_MS ? this.terminals : undefined;
-    const pids = readdirSync('/proc').filter((name) => Number(name) > 0);
-    const terminalOf = (pid: string): number | undefined => known?.get(pid) ?? readProcess(Number(pid))?.terminal;
-    this.terminals = new Map(pids.map((pid) => [pid, terminalOf(pid)]));
+  private readonly index = shareReads(() => {
+    const known = performance.now() - this.indexedAt < PID_REUSE_MS ? this.origins : undefined;
+    this.origins = new Map(listPids().map((pid) => [pid, known?.has(pid) ? known.get(pid) : readOrigin(pid)]));
     this.indexedAt = performance.now();
-    const byTerminal = new Map<number | undefined, string[]>();
-    for (const [pid, terminal] of this.terminals) addTo(byTerminal, terminal, pid);
-    return byTerminal;
+    // The id of a terminal is the pid of its first process.
+    const [relatives, byTag] = [new Map<number, number[]>(), new Map<number | undefined, number[]>()];
+    for (const [pid, origin] of this.origins) {
+      if (!origin) continue;
+      addTo(relatives, origin.terminal, pid);
+      addTo(relatives, origin.parent, pid);
+      if (origin.tag) addTo(byTag, origin.tag, pid);
+    }
+    return { relatives, byTag };
   });
 
-  async readTerminal(shell: number): Promise<ProcessTable> {
-    const pids = await this.pidsOn(shell);
-    const processes = readEach(pids);
+  async readFamily(family: Family): Promise<ProcessTable> {
+    const pids = await this.pidsOf(family);
+    const first = readEach(pids);
     // One that has gone since the listing may have left a child that is not in it.
-    return new ProcessTable(processes.length === pids.length ? processes : readEach(await this.pidsOn(shell)));
+    const isWhole = first.length === pids.filter((pid) => this.origins.get(pid)).length;
+    const processes = isWhole ? first : readEach(await this.pidsOf(family));
+    for (const info of processes) info.tag = this.origins.get(info.pid)?.tag;
+    return new ProcessTable(processes);
   }
 
-  ignoresInterrupt(pid: number): boolean {
+  ignores(pid: number, signal: 'SIGINT' | 'SIGHUP'): boolean {
     // A mask in hexadecimal, in which the bit of signal n is 1 << (n - 1).
     const lastDigit = /^SigIgn:.*(.)$/m.exec(readFile(`/proc/${pid}/status`) ?? '')?.[1] ?? '0';
-    return (parseInt(lastDigit, 16) & (1 << (constants.signals.SIGINT - 1))) !== 0;
+    return (parseInt(lastDigit, 16) & (1 << (constants.signals[signal] - 1))) !== 0;
   }
 
   async readAround(shell: number): Promise<ProcessTable> {
@@ -47,9 +61,9 @@ export class ProcSource implements ProcessSource {
     if (!info) return new ProcessTable([]);
     // Not every kernel is built with this file. Shells fork from their main thread, whose id is the pid.
     const children = readFile(`/proc/${shell}/task/${shell}/children`);
-    if (children === undefined) return this.readTerminal(shell);
-    const family = new ProcessTable([info, ...readEach(children.split(' '))]);
-    return family.membersOf(info.foreground).length > 0 ? family : this.readTerminal(shell);
+    if (children === undefined) return this.readFamily({ pids: [shell] });
+    const family = new ProcessTable([info, ...readEach(children.split(' ').map(Number).filter(Boolean))]);
+    return family.membersOf(info.foreground).length > 0 ? family : this.readFamily({ pids: [shell] });
   }
 
   openFiles(pid: number, descriptors?: number[]): Map<number, string> {
@@ -76,15 +90,28 @@ export class ProcSource implements ProcessSource {
     return this.peekDirectory(pid);
   }
 
-  /** The shell is always among them: it may have been indexed just after its fork, while it was still on our terminal. */
-  private async pidsOn(shell: number): Promise<string[]> {
-    return [...new Set([String(shell), ...((await this.indexTerminals()).get(shell) ?? [])])];
+  private async pidsOf({ pids, tag }: Family): Promise<number[]> {
+    const { relatives, byTag } = await this.index();
+    const found = new Set([...pids, ...(byTag.get(tag) ?? [])]);
+    // Iterating over a set also visits what is added meanwhile.
+    for (const pid of found) for (const relative of relatives.get(pid) ?? []) found.add(relative);
+    return [...found];
   }
 }
 
-/** Reads the processes among `names`, which may hold other things than pids. */
-function readEach(names: string[]): ProcessInfo[] {
-  return names.flatMap((name) => (Number(name) > 0 && readProcess(Number(name))) || []);
+function listPids(): number[] {
+  return readdirSync('/proc').map(Number).filter(Boolean);
+}
+
+function readEach(pids: number[]): ProcessInfo[] {
+  return pids.flatMap((pid) => readProcess(pid) ?? []);
+}
+
+function readOrigin(pid: number): Origin | undefined {
+  const info = readProcess(pid);
+  // A run's tag is its limit on file locks: see launch/command.ts.
+  const tag = info && /^Max file locks +(\d+)/m.exec(readFile(`/proc/${pid}/limits`) ?? '')?.[1];
+  return info && { terminal: info.terminal, parent: info.parent, tag: tag ? Number(tag) : undefined };
 }
 
 function readProcess(pid: number): ProcessInfo | undefined {

@@ -22,11 +22,11 @@ export class PsSource implements ProcessSource {
     return this.readAll();
   }
 
-  readTerminal(): Promise<ProcessTable> {
+  readFamily(): Promise<ProcessTable> {
     return this.readAll();
   }
 
-  ignoresInterrupt(): boolean {
+  ignores(): boolean {
     return false;
   }
 

@@ -5,11 +5,12 @@ import { ReadStream } from 'node:tty';
 import type { Signal } from '../../api';
 import { errnoOf, TerminalError } from '../base/errors';
 import type { Size } from '../base/size';
-import { Ending } from './hang-up';
+import { HangUp } from './hang-up';
 import { InputQueue } from './input';
 import { findJobs } from './jobs';
 import type { Native } from './load';
 import { readModes } from './modes';
+import { type Family, identitiesOf } from './process-table';
 import type { Exit, Launch, Processes, Pty, PtyListener, TerminalSnapshot } from './pty';
 import { lookUpFailed, ShellProcess } from './shell-process';
 import { sendSignal } from './signals';
@@ -34,7 +35,7 @@ export class UnixPty implements Pty {
   private readonly stream: ReadStream;
   private readonly decoder = new StringDecoder('utf8');
   private readonly input: InputQueue;
-  private ending: Ending | undefined;
+  private ending: HangUp | undefined;
 
   constructor(
     private readonly native: Native,
@@ -48,7 +49,6 @@ export class UnixPty implements Pty {
     let onExit = (code: number, signal: number): void =>
       this.handleExit(signal ? { exitCode: 128 + signal, signal } : { exitCode: code });
 
-    watchdog.start();
     let child: ReturnType<Native['fork']> | undefined;
     try {
       const [uid, gid, isUtf8] = [UNCHANGED, UNCHANGED, true];
@@ -71,14 +71,15 @@ export class UnixPty implements Pty {
       onExit = (): void => undefined;
       if (child) sendSignal({ pid: child.pid }, 'SIGKILL');
       if (child) closeSync(child.fd);
-      watchdog.stopIfIdle();
       throw error;
     }
     this.pid = child.pid;
     this.master = child.fd;
-    this.shell = new ShellProcess(this.pid, ({ foreground }) => watchdog.noteForeground(this.shell, foreground));
+    this.shell = new ShellProcess(this.pid, ({ foreground, table }) =>
+      watchdog.note(this.pid, { job: identitiesOf(table.membersOf(foreground).slice(0, 1)) }),
+    );
     this.launched = [shell, ...args];
-    watchdog.watch(this.shell);
+    watchdog.watch(this.pid, this.master, launch.closer);
     // The first process snapshot notes the shell's start time. If it fails, the next one does.
     this.shell.look().catch(() => undefined);
 
@@ -92,7 +93,7 @@ export class UnixPty implements Pty {
     const onread = { buffer: readBuffer, callback: (length: number) => this.deliver(readBuffer.subarray(0, length)) };
     this.stream = new ReadStream(this.master, { onread } as SocketConstructorOpts);
     // macOS revokes the terminal as the shell exits. The exit itself is reported by node-pty.
-    this.stream.on('error', () => undefined).resume();
+    this.stream.on('error', () => watchdog.dropTerminal(this.pid)).resume();
   }
 
   get waiting(): number {
@@ -139,16 +140,12 @@ export class UnixPty implements Pty {
     }
   }
 
-  async listProcesses(): Promise<TerminalSnapshot | undefined> {
-    const sighting = await this.shell.look('terminal');
-    // Just after the fork the shell is still on our own terminal.
-    if (sighting?.shell.group !== this.pid) return undefined;
-    const { shell, foreground, table } = sighting;
-    return {
-      shell,
-      foreground,
-      others: table.all.filter((info) => info.terminal === shell.terminal && info !== shell),
-    };
+  listProcesses(family?: Family): Promise<TerminalSnapshot | undefined> {
+    return this.shell.snapshot(family);
+  }
+
+  leavePlan(plan: object | undefined): void {
+    watchdog.note(this.pid, { plan });
   }
 
   async currentDirectory(): Promise<string | undefined> {
@@ -176,10 +173,10 @@ export class UnixPty implements Pty {
     this.input.clear();
     // This leaves a descriptor to look up the job with, even if the process has run out of them.
     this.closeSlave();
-    this.ending ??= new Ending(this.shell);
+    this.ending ??= new HangUp(this.shell);
     this.ending.killAfter(graceMs);
     await this.ending.done;
-    watchdog.release(this.shell);
+    watchdog.release(this.pid);
     // After `exec sudo`, say, the shell is not ours to signal. Closing the terminal makes the kernel hang up on it.
     this.stream.destroy();
   }
@@ -220,11 +217,11 @@ export class UnixPty implements Pty {
     this.shell.hasExited = true;
     this.input.clear();
     const rest = this.decoder.end(this.isOpen ? drain(this.master) : undefined);
+    // A job that outlasts the shell stays watched until its grace is over.
+    if (this.ending) watchdog.dropTerminal(this.pid);
+    else watchdog.release(this.pid);
     this.stream.destroy();
     this.closeSlave();
-    // A job that outlasts the shell stays watched until its grace is over.
-    if (this.ending) watchdog.report(this.shell);
-    else watchdog.release(this.shell);
     this.ending?.handleShellExit();
     if (rest) this.listener.handleData(rest);
     this.listener.handleExit(exit);

@@ -3,7 +3,7 @@ import type { IPty } from 'node-pty';
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import type { Size } from '../base/size';
-import { CTRL_C } from '../screen/sequences';
+import { CTRL_C } from '../base/keys';
 import type { Library } from './load';
 import type { Launch, Pty, PtyListener } from './pty';
 
@@ -122,7 +122,9 @@ export class WindowsPty implements Pty {
  * Prefers the conpty.dll that ships with node-pty. The system's ConPTY cannot be cleared, and its conhost.exe may
  * stay after the shell exits (node-pty issue 965).
  */
-function spawnOnConsole(library: Library, { shell, args, directory, env }: Launch, size: Size): IPty {
+function spawnOnConsole(library: Library, launch: Launch, size: Size): IPty {
+  const { shell, directory, env, verbatim } = launch;
+  const args = verbatim === undefined ? launch.args : [...launch.args, verbatim].join(' ');
   // The editor's paths have a lower-case drive letter. Tools that compare paths as text expect Windows' upper case.
   const cwd = directory.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
   const options = { cwd, env, cols: size.columns, rows: size.rows };

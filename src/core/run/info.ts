@@ -10,16 +10,17 @@ export type Wait =
   | { reason: 'dependencies'; names: string[] }
   /** These sessions will not become ready unless someone mends or starts them. */
   | { reason: 'blocked'; names: string[] }
-  /** Restart All starts nothing until these sessions have stopped. */
+  /** These sessions have to stop first: an earlier run of the same entry, or for Restart All any other. */
   | { reason: 'stops'; names: string[] }
   /** `until` is in milliseconds since 1970. */
   | { reason: 'retry'; until: number }
-  /** The shell has not shown its prompt. */
+  /** The shell is still in its start-up files. */
   | { reason: 'shell' }
   /** Another program has the terminal. */
-  | { reason: 'program'; program: string }
-  /** The user has typed something at the prompt. */
-  | { reason: 'typedText' };
+  | { reason: 'program'; program: string };
+
+/** The first rule of `ready` that does not hold. `status` is that of the last try, unless that ran out of time. */
+export type Unready = { rule: 'port'; port: number } | { rule: 'text' } | { rule: 'command'; status?: number };
 
 export interface RunInfo {
   state: RunState;
@@ -29,17 +30,32 @@ export interface RunInfo {
   addresses: string[];
   /** Tells this run from the session's other runs. It is when the run began, in milliseconds since 1970. */
   startedAt?: number;
-  /** The exit status, where the shell reported one. */
+  /** The exit status, where it is known. */
   status?: number;
   /** Whether the sessions that depend on this one may start. */
   isReady?: boolean;
+  unready?: Unready;
+  /** It has finished, and `ready` has not held for so long that its dependents count as blocked. */
+  isOverdue?: boolean;
   isSuspended?: boolean;
-  /** The command has ended, and some of its processes are still on the terminal. */
+  /** The command has ended, and has left processes on the terminal or a listener. */
   hasLeftovers?: boolean;
   /** An `envFile` has changed since the run began. */
   hasStaleEnv?: boolean;
+  /** The names in an env file's `${NAME}` that were not set. */
+  unset?: string[];
   wait?: Wait;
   problem?: Problem;
+  /** The run is broken because it has stopped listening on this port. */
+  lostPort?: number;
+  /** Changes whenever the session call `errors` would give something else. */
+  errorsRevision?: number;
+  /** `restartOnFailure` has given up, after this many failures in a row. */
+  gaveUpAfter?: number;
+  /** The file whose change caused this run, relative to the entry's directory. */
+  changedFile?: string;
+  /** A file that the command itself keeps writing, and whose changes `restartOn` therefore passes over. */
+  loopingFile?: string;
   /** Why the command could not be started. */
   error?: ErrorData;
 }
@@ -52,6 +68,13 @@ export interface DeclaredInfo {
   command?: string;
 }
 
+/** The session whose run holds a port. It may be in another window, and then has no `id`. */
+export interface PortOwner {
+  id?: string;
+  name: string;
+  folderName: string;
+}
+
 /** A process, as a message names it. */
 export interface NamedProcess {
   pid?: number;
@@ -62,11 +85,16 @@ export interface NamedProcess {
 export type RunNotice =
   | { kind: 'failed'; status?: number; cause?: string }
   | { kind: 'broken'; problem: Problem }
+  | { kind: 'notListening'; port: number }
   | { kind: 'cannotStart'; error: ErrorData }
+  /** Something that the user should know, although the run's state does not show it. */
+  | { kind: 'warning'; error: ErrorData }
   /** `restartOnFailure` will not try again. */
   | { kind: 'gaveUp'; failures: number; cause?: string }
   | { kind: 'longWait'; wait: Wait }
-  /** `ready.port` had a listener before the run began. `session` is the id of the session whose run that is. */
-  | { kind: 'portTaken'; port: number; holder: NamedProcess; session?: string }
-  /** These outlasted Ctrl-C and SIGTERM. `startedAt` says which run they are of. */
-  | { kind: 'survivors'; startedAt: number; survivors: NamedProcess[] };
+  /** `ready.port` had a listener before the run began, or the run failed because its port was taken. */
+  | { kind: 'portTaken'; port: number; holder: NamedProcess; owner?: PortOwner }
+  /** These outlasted Ctrl-C and SIGTERM. To kill them, give `startedAt` to `stop` as `kills`. */
+  | { kind: 'survivors'; startedAt: number; survivors: NamedProcess[] }
+  /** After Stop. `listeners` are the run's detached processes, which `kills` ends. A container's port has none. */
+  | { kind: 'stillListening'; startedAt: number; ports: number[]; listeners: NamedProcess[] };

@@ -1,123 +1,164 @@
 import { basename } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { preciseNow } from '../base/time';
-import type { TerminalSnapshot } from '../pty/pty';
+import type { ProcessInfo } from '../pty/process-table';
+import { system } from '../pty/shell-process';
 import { addressesOf, PrintedAddresses } from '../verdict/addresses';
-import type { Declaration } from '../project/declaration';
-import { stampOf } from '../project/env-file';
-import type { Problem, RunProcess } from '../verdict/problem';
-import type { NamedProcess } from './info';
-import { type Admission, Members } from './members';
-import { listenerOn, listeningPorts } from './ports';
-import { Watch } from '../verdict/watch';
+import type { FailureReport, RunProcess } from '../verdict/problem';
+import { type Verdict, Watch, type WatchOptions } from '../verdict/watch';
+import type { NamedProcess, RunInfo, RunNotice } from './info';
+import { type Members, stillThere } from './members';
+import { listeningPorts } from '../pty/ports';
+import { isUnderWay, type Machine, type RunState, stateOf } from './state';
+import { wakeWith } from './stopper';
 
-/** The shell mark that comes between a command line, as it was echoed, and the command's output. */
-const OUTPUT_MARK = /\x1b\](?:633|133);C/g;
+/** A detached process whose parent has just stopped gets this long to follow, before the user is told of it. */
+const FOLLOW_MS = 500;
+/** The option that opens Node's debugger, and the port that it takes unless it is given one. */
+const INSPECT = { option: / --inspect(?:-brk|-wait)?(?:=(?:\S*:)?(\d+))?(?= |$)/, port: 9229 };
 
 export interface RunHost {
   handleVerdict(): void;
-  /** The run's processes now, or nothing where processes cannot be seen. */
-  processes(): Promise<RunProcess[] | undefined>;
+  /** `kill` is what the notice's offer does. */
+  handleNotice(notice: RunNotice, kill?: () => Promise<void>): void;
+  /** Takes a process snapshot. Resolves with false where processes cannot be seen. */
+  observe(): Promise<boolean>;
 }
 
-/** What is known of one command line and its processes: who they are, their ports, and what their output says. */
+/** What is known of one command and its processes, in either kind of session: their ports, and what their output says. */
 export class Run {
+  /** In milliseconds since 1970. Durations go by `ageMs`, which a change of the clock does not affect. */
   readonly startedAt = preciseNow();
-  readonly members: Members;
   ports: number[] = [];
-  hasStaleEnv = false;
-  /** Whether nobody else was seen to listen on `ready.port`, so that a later listener must be the run's doing. */
-  wasPortFree = false;
-  private readonly watch: Watch;
+  readonly watch: Watch;
+  private readonly beganAt = performance.now();
   private readonly printed = new PrintedAddresses();
-  private readonly envStamp: string;
   private hasListened = false;
-  private isPortReady = false;
-  /** What ends the echo of the command line, which must not be taken for output. */
-  private echoEnd: 'mark' | 'lineFeed' | undefined;
+  private processes = new Map<string, RunProcess>();
+  private toldSerial: number | undefined;
 
-  /** `declaration` is the one whose command this is. */
   constructor(
-    readonly declaration: Declaration | undefined,
-    earlier: TerminalSnapshot | undefined,
-    { handleVerdict, processes }: RunHost,
+    readonly members: Members,
+    private readonly host: RunHost,
+    rules: Omit<WatchOptions, 'processes'> = {},
   ) {
-    this.members = new Members(earlier?.others);
-    this.envStamp = stampOf(declaration?.envFile ?? []);
-    const { brokenWhen, fixedWhen, ready } = declaration ?? {};
-    this.watch = new Watch({ brokenWhen, fixedWhen, readyText: ready?.text, processes }, handleVerdict);
+    const processes = async (): Promise<RunProcess[] | undefined> =>
+      (await host.observe()) ? members.withDetached.map(describe) : undefined;
+    this.watch = new Watch({ ...rules, processes }, () => this.handleVerdict());
   }
 
-  get problem(): Problem | undefined {
-    return this.watch.verdict.problem;
+  get ageMs(): number {
+    return performance.now() - this.beganAt;
   }
 
-  get isWatcher(): boolean {
-    return this.watch.verdict.isWatcher;
+  get verdict(): Verdict {
+    return this.watch.verdict;
   }
 
-  /** The declaration has a `ready` that has not held yet. */
-  get isStarting(): boolean {
-    const rule = this.declaration?.ready;
-    return rule !== undefined && !(rule.port ? this.isPortReady : this.watch.verdict.hasReadyText);
+  /** Its ports, less those of debuggers. */
+  get servicePorts(): number[] {
+    const asked = [...this.processes.values()].flatMap(({ commandLine }) => {
+      const match = INSPECT.option.exec(commandLine);
+      return match ? Number(match[1] ?? INSPECT.port) : [];
+    });
+    return this.ports.filter((port) => !asked.includes(port) && !this.printed.debuggerPorts.includes(port));
   }
 
-  /** Whether it has become ready, finishing aside. */
-  get hasBeenReady(): boolean {
-    return this.declaration?.ready ? !this.isStarting : this.hasListened || this.watch.verdict.hasBuilt;
-  }
-
-  /** A run that never held a port may have a container behind it, and then only its output tells the address. */
-  get addresses(): string[] {
-    return this.hasListened ? addressesOf(this.ports, this.printed.all) : this.printed.all;
-  }
-
-  get namedMembers(): NamedProcess[] {
-    return this.members.all.map((info) => ({ pid: info.pid, program: basename(info.readArguments()[0]) }));
-  }
-
-  /** The output up to there, in the next piece or pieces, is the echo of the command line. */
-  skipEchoUntil(end: 'mark' | 'lineFeed'): void {
-    this.echoEnd = end;
-  }
-
+  /** Takes the command's output, without the echo of its line. */
   write(output: string): void {
-    let start = 0;
-    if (this.echoEnd === 'mark') start = [...output.matchAll(OUTPUT_MARK)].at(-1)?.index ?? 0;
-    if (this.echoEnd === 'lineFeed') start = output.indexOf('\n');
-    if (start < 0) return;
-    this.echoEnd = undefined;
-    this.watch.write(output.slice(start));
-    this.printed.write(output.slice(start));
+    this.watch.write(output);
+    this.printed.write(output);
   }
 
-  /** `snapshot` is missing where processes cannot be seen. */
-  async observe(
-    snapshot: TerminalSnapshot | undefined,
-    admission: Admission,
-    hasReplacedShell: boolean,
-  ): Promise<void> {
-    if (snapshot) this.members.update(snapshot, admission);
-    if (snapshot && hasReplacedShell) this.members.all = [snapshot.shell, ...snapshot.others];
-    const pids = this.members.all.map(({ pid }) => pid);
-    this.ports = pids.length > 0 ? await listeningPorts(pids).catch(() => this.ports) : [];
-    this.hasListened ||= this.ports.length > 0;
-    this.hasStaleEnv = stampOf(this.declaration?.envFile ?? []) !== this.envStamp;
-    const port = this.declaration?.ready?.port;
-    if (port && !this.isPortReady) this.isPortReady = this.ports.includes(port) || (await this.isPublished(port));
+  /** Call this after each update of `members`. */
+  async readPorts(): Promise<void> {
+    const all = this.members.withDetached;
+    // The image changes with each `exec`, and with it the command line.
+    const keyOf = ({ pid, started, image }: ProcessInfo): string => `${pid} ${started} ${image}`;
+    const before = this.processes;
+    this.processes = new Map(all.map((info) => [keyOf(info), before.get(keyOf(info)) ?? describe(info)]));
+    if (all.length !== before.size || all.some((info) => !before.has(keyOf(info)))) {
+      this.watch.noteProcesses([...this.processes.values()]);
+    }
+    this.ports = all.length > 0 ? await listeningPorts(all.map(({ pid }) => pid)).catch(() => this.ports) : [];
+    this.hasListened ||= this.servicePorts.length > 0;
+  }
+
+  /** What both kinds of session say of a run. */
+  infoIn(machine: Machine, status: number | undefined): RunInfo {
+    const state = stateOf(machine) ?? 'stopped';
+    const isLive = isUnderWay(machine);
+    const { problem, revision } = this.verdict;
+    const ports = state === 'stopped' ? [] : this.ports;
+    return {
+      state,
+      ports,
+      // A run that never held a port may have a container behind it, and then only its output tells the address.
+      addresses: this.hasListened
+        ? addressesOf(state === 'stopped' ? [] : this.servicePorts, this.printed.all)
+        : isLive
+          ? this.printed.all
+          : [],
+      startedAt: this.startedAt,
+      status: isLive ? undefined : status,
+      hasLeftovers: !isLive && this.members.all.length + ports.length > 0,
+      problem: state === 'broken' ? problem : undefined,
+      errorsRevision:
+        state === 'broken' ? this.startedAt + revision + 1 : state === 'failed' ? this.startedAt : undefined,
+    };
+  }
+
+  /** The output that says what is wrong. */
+  reportsIn(state: RunState | undefined): FailureReport[] {
+    return state === 'broken' ? this.watch.reports() : state === 'failed' ? this.watch.exitReports() : [];
+  }
+
+  offerKill(kill: () => Promise<void>): void {
+    this.host.handleNotice(
+      { kind: 'survivors', startedAt: this.startedAt, survivors: this.members.all.map(nameOf) },
+      kill,
+    );
+  }
+
+  /** For after Stop: offers to end the detached processes that still listen. Resolves with their ports. */
+  async offerToEndListeners(): Promise<number[]> {
+    if (this.members.detached.length === 0) return [];
+    await delay(FOLLOW_MS, undefined, { ref: false });
+    const left = await stillThere(this.members.detached);
+    const portsOfEach = await Promise.all(left.map(({ pid }) => listeningPorts([pid])));
+    const listeners = left.filter((_, index) => portsOfEach[index].length > 0);
+    const ports = [...new Set(portsOfEach.flat())];
+    const end = async (): Promise<void> => {
+      for (const { pid } of await stillThere(listeners)) wakeWith({ pid }, 'SIGTERM');
+    };
+    const notice = {
+      kind: 'stillListening',
+      startedAt: this.startedAt,
+      ports,
+      listeners: listeners.map(nameOf),
+    } as const;
+    if (ports.length > 0) this.host.handleNotice(notice, end);
+    return ports;
   }
 
   dispose(): void {
     this.watch.dispose();
   }
 
-  /** A port that a container publishes is held by no process of the run. */
-  private async isPublished(port: number): Promise<boolean> {
-    try {
-      const isListenedOn = (await listenerOn(port)) !== undefined;
-      this.wasPortFree ||= !isListenedOn;
-      return this.wasPortFree && isListenedOn;
-    } catch {
-      return false;
-    }
+  private handleVerdict(): void {
+    const { newProblem } = this.verdict;
+    this.host.handleVerdict();
+    if (!newProblem || newProblem.serial === this.toldSerial) return;
+    this.toldSerial = newProblem.serial;
+    this.host.handleNotice({ kind: 'broken', problem: newProblem.problem });
   }
+}
+
+function describe(info: ProcessInfo): RunProcess {
+  const { pid, parent } = info;
+  return { pid, parent, commandLine: info.readArguments().join(' '), directory: system.source.peekDirectory(pid) };
+}
+
+function nameOf(info: ProcessInfo): NamedProcess {
+  return { pid: info.pid, program: basename(info.readArguments()[0]) };
 }

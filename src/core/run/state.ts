@@ -2,12 +2,15 @@
 
 export type RunState = 'waiting' | 'starting' | 'running' | 'broken' | 'stopping' | 'stopped' | 'failed' | 'finished';
 
-/** How the shell got its prompt back. Processes of the run may still be there. */
-export type LineEnd = 'success' | 'failure' | 'interrupt' | 'suspend';
+/**
+ * How the shell's wait for the command ended. Processes of the run may still be there. `unknown` is a command whose
+ * status nobody reports, such as one in the background.
+ */
+export type LineEnd = 'success' | 'failure' | 'interrupt' | 'suspend' | 'unknown';
 
 export interface Machine {
   readonly phase: 'none' | 'live' | 'stopping' | 'stopped' | 'failed' | 'finished';
-  /** A start has been asked for, and its command has not been typed yet. */
+  /** A start has been asked for, and its command has not begun yet. */
   readonly isWanted: boolean;
   /** Unset while the shell is waiting for the command. */
   readonly lineEnd?: LineEnd;
@@ -24,12 +27,12 @@ export type RunEvent =
   | { type: 'cancel' }
   /** The command cannot be started. */
   | { type: 'refuse' }
-  /** The run turns out to be other work than the session's declared command. */
-  | { type: 'forget' }
-  | { type: 'begin'; isStarting: boolean }
+  | { type: 'begin' }
   /** Something of the run is still there, and is being asked to stop. */
   | { type: 'stop' }
   | { type: 'lineEnd'; how: LineEnd }
+  /** Processes have outlasted the user's Ctrl-C, and nobody is stopping them. */
+  | { type: 'outlast' }
   /** `fg` has made the shell wait for the command again. */
   | { type: 'resume' }
   | { type: 'output'; isStarting: boolean; isBroken: boolean }
@@ -45,6 +48,7 @@ const AFTER_LINE: Record<LineEnd, { remain: Machine['phase']; gone: Machine['pha
   failure: { remain: 'failed', gone: 'failed' },
   interrupt: { remain: 'stopping', gone: 'stopped' },
   suspend: { remain: 'live', gone: 'stopped' },
+  unknown: { remain: 'live', gone: 'stopped' },
 };
 
 export function next(machine: Machine, event: RunEvent): Machine {
@@ -58,15 +62,15 @@ export function next(machine: Machine, event: RunEvent): Machine {
       return isUnderWay(machine) ? { ...machine, isWanted: false } : { phase: 'stopped', isWanted: false };
     case 'refuse':
       return { phase: 'failed', isWanted: false };
-    case 'forget':
-      return NO_RUN;
     case 'begin':
-      return { phase: 'live', isWanted: false, isStarting: event.isStarting };
+      return { phase: 'live', isWanted: false };
     case 'stop':
       // Of a run that had ended, only leftovers are being stopped, and no prompt is to be waited for.
       return { ...machine, phase: 'stopping', lineEnd: isUnderWay(machine) ? lineEnd : 'interrupt' };
     case 'lineEnd':
       return isUnderWay(machine) ? { ...machine, lineEnd: event.how } : machine;
+    case 'outlast':
+      return phase === 'stopping' && lineEnd ? { ...machine, phase: 'live', lineEnd: 'unknown' } : machine;
     case 'resume':
       return isUnderWay(machine) ? { ...machine, lineEnd: undefined } : machine;
     case 'output':
@@ -93,4 +97,14 @@ export function stateOf({ phase, isWanted, isBroken, isStarting }: Machine): Run
 /** Whether the command runs, and has not been asked to stop. */
 export function isUp(state: RunState | undefined): boolean {
   return state === 'starting' || state === 'running' || state === 'broken';
+}
+
+/** Whether the command runs or is on its way up or down, so that Stop has something to do. */
+export function isActive(state: RunState | undefined): boolean {
+  return isUp(state) || state === 'waiting' || state === 'stopping';
+}
+
+/** The status 0 of such a line says only that its last command was started. */
+export function endsInBackground(line: string): boolean {
+  return /(?<![&\\])&\s*$/.test(line);
 }

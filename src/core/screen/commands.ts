@@ -8,14 +8,23 @@ const MAX_TOTAL_LENGTH = 256 * 1024;
 const MAX_KEPT_LINE_LENGTH = 1024;
 
 /** The letters of OSC 133 and OSC 633. */
-const Letter = { PromptStart: 'A', PromptEnd: 'B', OutputStart: 'C', Finished: 'D', CommandLine: 'E' } as const;
+const Letter = {
+  PromptStart: 'A',
+  PromptEnd: 'B',
+  OutputStart: 'C',
+  Finished: 'D',
+  CommandLine: 'E',
+  Continuation: 'F',
+} as const;
 
 export type CommandEvent =
   /** Comes at the start of a prompt and again at its end, since not every shell marks both. */
   | { kind: 'prompt' }
   | { kind: 'directory'; path: string }
-  /** The shell has applied an offer from `handOver`, and its prompt comes next. `nonce` is unchecked. */
-  | { kind: 'handedOver'; nonce?: string }
+  /** The shell shows its second prompt, for the rest of a line or of a here-document. */
+  | { kind: 'continuation' }
+  /** For `parseReport`, unchecked. */
+  | { kind: 'report'; fields: string }
   /** `nonce` is what the shell sent with the line, unchecked. */
   | { kind: 'start'; line?: string; nonce?: string }
   /** A longer line for the running command, as when several were pasted at once. An empty one withdraws it. */
@@ -61,8 +70,8 @@ export class Commands {
     this.emit({ kind: 'directory', path });
   }
 
-  handleHandover(nonce: string): void {
-    this.emit({ kind: 'handedOver', nonce });
+  handleReport(fields: string): void {
+    this.emit({ kind: 'report', fields });
   }
 
   handleMark([letter, argument, nonce]: (string | undefined)[], position: Position | undefined, x: number): void {
@@ -77,6 +86,7 @@ export class Commands {
       this.prompt = letter === Letter.PromptStart ? position : undefined;
     }
     if (letter === Letter.PromptStart || letter === Letter.PromptEnd) this.emit({ kind: 'prompt' });
+    if (letter === Letter.Continuation) this.emit({ kind: 'continuation' });
   }
 
   /** The commands that have a line in the range, oldest first. */

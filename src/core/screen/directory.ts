@@ -5,6 +5,11 @@ export function unescapeValue(value: string): string {
   );
 }
 
+export function escapeValue(text: string): string {
+  const hexOf = (character: string): string => character.charCodeAt(0).toString(16).padStart(2, '0');
+  return text.replace(/[\\;\p{Cc}]/gu, (character) => (character === '\\' ? '\\\\' : `\\x${hexOf(character)}`));
+}
+
 /** The path in an OSC that reports the shell's working directory, or nothing if the OSC is another. */
 export function directoryIn(command: number, data: string): string | undefined {
   if (command === 7) return pathOfFileUrl(data);

@@ -12,8 +12,8 @@ const MAX_TOTAL_LENGTH = 512 * 1024;
 const MARK_COMMANDS = [133, 633];
 const DIRECTORY_COMMANDS = [7, 9, 1337];
 const PROPERTIES = /^P;(HasRichCommandDetection|ContinuationPrompt|IsWindows|PromptType)=/;
-/** Our scripts' own mark, which the editor ignores. The session's nonce follows it. */
-const HANDED_OVER = 'P;HandedOver=';
+/** Our own sequence about a command session's run, which the editor ignores. */
+const RUN_REPORT = 'P;Run=';
 
 /** A shell-integration sequence, and the column where it arrived. */
 export interface Mark {
@@ -103,8 +103,8 @@ export class Marks {
     const path = directoryIn(command, data);
     if (property) {
       this.properties.set(property, sequence);
-    } else if (isMark && data.startsWith(HANDED_OVER)) {
-      this.commands.handleHandover(data.slice(HANDED_OVER.length));
+    } else if (isMark && data.startsWith(RUN_REPORT)) {
+      this.commands.handleReport(data.slice(RUN_REPORT.length));
     } else if (path) {
       this.commands.handleDirectory(path);
       if (sequence !== this.directory) this.add(sequence);

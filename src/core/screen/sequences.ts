@@ -8,10 +8,7 @@ export const OSC = '\x1b]';
 /** String Terminator */
 export const ST = '\x1b\\';
 export const BEL = '\x07';
-export const CTRL_C = '\x03';
-/** Bracketed paste (DEC mode 2004) puts these around pasted text. */
-export const PASTE_START = `${CSI}200~`;
-export const PASTE_END = `${CSI}201~`;
+export { CTRL_C, PASTE_END, PASTE_START } from '../base/keys';
 /** NUL. It does nothing, but like any control it stops a combining character from joining the character before. */
 export const NOTHING = '\0';
 

@@ -8,12 +8,11 @@ import type { SearchOptions, TranscriptOptions } from '../screen/history/reader'
 import type { SearchResult } from '../screen/history/search';
 import type { Transcript } from '../screen/history/transcript';
 import type { Exit } from '../pty/pty';
-import type { Declaration } from '../project/declaration';
+import type { Declaration, StartOptions, StartOutcome, StopOptions } from '../project/declaration';
 import type { DeclaredInfo, RunInfo } from '../run/info';
-import type { RestartOutcome } from '../run/released-restart';
-import type { StartOptions, StartOutcome, StopOptions } from '../run/requests';
 import type { ScreenOptions } from '../screen/options';
 import type { ActivityState } from '../shell/activity';
+import type { LocatedErrors } from '../verdict/locate';
 import type { Notice } from './notices';
 import type { SessionSpec } from './spec';
 
@@ -58,12 +57,20 @@ export interface Placement {
 }
 
 export interface SessionState
-  extends Size, ActivityState, Pick<SessionSpec, 'folder' | 'folderName' | 'name' | 'icon' | 'color' | 'nonce'> {
+  extends
+    Size,
+    ActivityState,
+    Pick<SessionSpec, 'folder' | 'folderName' | 'name' | 'icon' | 'color' | 'nonce' | 'staysUntilDown'> {
   id: string;
   shell: string;
   /** Where the shell started. `currentDirectory` is where it is now. */
   directory: string;
-  pid: number;
+  /** The first process on the session's terminal. A command session has none between its runs. */
+  pid?: number;
+  /** It runs an entry's command, and has no prompt. */
+  isCommand?: boolean;
+  /** A keeper of an earlier release has it, so it can only be shown, typed into and ended. */
+  isOfEarlierRelease?: boolean;
   startedAt: number;
   exit?: Exit;
   /** The token of the tab that shows the session, in whichever window. */
@@ -82,18 +89,16 @@ export interface SessionState
   /** Absent until a command has run or been asked for. */
   run?: RunInfo;
   declared?: DeclaredInfo;
-  /** The first of `run.addresses`, for windows of earlier releases. */
-  url?: string;
   /** The line that Restart would run, and where. */
   restartLine?: string;
   restartDirectory?: string;
-  /** Whether anything may be typed at the prompt. A keeper of an earlier release does not say. */
-  hasTypedText?: boolean;
-  /** A line that was left at the prompt for the user to confirm, until they run or erase it. */
+  /** A shell that was started as any new terminal would be, and has had no input since. */
+  isUntouched?: boolean;
+  /** A line that was left at the prompt for the user to confirm, until they press a key. */
   offeredLine?: string;
 }
 
-/** A live session whose shell waits at a prompt, with no job of any kind. In doubt, a session is not idle. */
+/** A live session whose shell has no run, no job of any kind and no unfinished line. In doubt, a session is not idle. */
 export function isIdle(state: SessionState): boolean {
   return !state.exit && state.status === 'idle';
 }
@@ -106,7 +111,8 @@ export function isBusy(state: SessionState): boolean {
 /** Whether a live session is the one that `wanted` would start. A declared session is so whatever it is called now. */
 export function isSameSession(state: SessionState, wanted: Pick<SessionSpec, 'name' | 'declaration'>): boolean {
   const name = (wanted.declaration && state.declared?.name) ?? state.name;
-  return name !== undefined && name === (wanted.declaration?.name ?? wanted.name);
+  const isSameKind = Boolean(state.isCommand) === Boolean(wanted.declaration?.command);
+  return isSameKind && name !== undefined && name === (wanted.declaration?.name ?? wanted.name);
 }
 
 /** The scratch shells among `states`: idle, detached and unnamed. */
@@ -143,17 +149,17 @@ export interface SessionCalls {
   /** Hands out each waiting notice once, to whichever window asks first. */
   takeNotices(id: string): Promise<Notice[]>;
   markSeen(id: string): Promise<void>;
-  /** Ties the session to a declaration. It runs nothing. */
+  /** Where the errors of a run that is `broken` or `failed` are. */
+  errors(id: string): Promise<LocatedErrors>;
+  /** Ties a shell session to an entry: for good if that has no command, and otherwise while its present run lasts. */
   declare(id: string, declaration: Declaration): Promise<void>;
   /** Asks for the session's command to run. It resolves at once, and the run's state tells the rest. */
   start(id: string, options: StartOptions): Promise<StartOutcome>;
   /** Begins to stop the run, or takes the next step of that. Resolves at once, with whether there was any to stop. */
   stop(id: string, options: StopOptions): Promise<boolean>;
-  /** What windows of release 0.2.0 have in place of `start`. */
-  restart(id: string, kill: boolean): Promise<RestartOutcome>;
   rename(id: string, name: string): Promise<void>;
   clear(id: string): Promise<void>;
-  configure(id: string, options: ScreenOptions): Promise<void>;
+  configure(id: string, options: ScreenOptions, stopGraceMs?: number | null): Promise<void>;
   place(id: string, placement: Placement | null): Promise<void>;
   /** Takes the session from any other tab, and repaints this one. */
   attach(id: string, tab: string, size: Partial<Size>): Promise<void>;

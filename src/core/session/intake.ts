@@ -11,21 +11,23 @@ export interface IntakeListener {
 export class Intake {
   private pending = '';
   private readonly holds = new Set<object>();
-  private isReading = true;
+  isReading = true;
+  /** What is consumed may cause more to be pushed, which then waits its turn. */
+  private isTaking = false;
   private nextTurn: NodeJS.Immediate | undefined;
-  private afterLast: (() => void) | undefined;
+  private readonly afterLast: (() => void)[] = [];
 
   constructor(private readonly listener: IntakeListener) {}
 
   push(data: string): void {
     this.pending += data;
-    if (!this.nextTurn) this.takeTurn();
+    if (!this.nextTurn && !this.isTaking) this.takeTurn();
   }
 
   /** Calls back once everything pushed so far has been handed on. */
   finish(callback: () => void): void {
-    this.afterLast = callback;
-    if (!this.nextTurn) this.takeTurn();
+    this.afterLast.push(callback);
+    if (!this.nextTurn && !this.isTaking) this.takeTurn();
   }
 
   /** Makes the program wait until the returned function is called. */
@@ -47,16 +49,19 @@ export class Intake {
   private takeTurn(): void {
     this.nextTurn = undefined;
     const deadline = performance.now() + TURN_MS;
-    while (this.pending) {
-      this.pending = this.pending.slice(this.listener.consume(this.pending));
-      if (performance.now() > deadline) break;
+    this.isTaking = true;
+    try {
+      while (this.pending) {
+        const consumed = this.listener.consume(this.pending);
+        this.pending = this.pending.slice(consumed);
+        if (performance.now() > deadline) break;
+      }
+    } finally {
+      this.isTaking = false;
     }
     if (this.pending) this.nextTurn = setImmediate(() => this.takeTurn());
     this.updateReading();
-    if (this.pending) return;
-    const callback = this.afterLast;
-    this.afterLast = undefined;
-    callback?.();
+    if (!this.pending) for (const callback of this.afterLast.splice(0)) callback();
   }
 
   private updateReading(): void {

@@ -10,8 +10,8 @@ const REPEAT_MS = 500;
 /** Something that a session did, and that its user may want to be told. */
 export type Notice =
   | { kind: 'bell' }
-  /** A command finished while the session was detached, and the user had not interrupted it. */
-  | { kind: 'result'; line?: string; status?: number; durationMs: number }
+  /** A command ended well while the session was detached. A failure is a `RunNotice`. */
+  | { kind: 'result'; line?: string; durationMs: number }
   /** The shell failed while the session was detached. */
   | { kind: 'exit'; exitCode: number }
   /** A program asked for attention, with or without a tab. */
@@ -31,12 +31,12 @@ export class Notices {
 
   add(notice: Notice, now = performance.now()): void {
     if (notice.kind === 'message' && !this.admits(notice, now)) return;
-    const alike = this.waiting.filter((other) => groupOf(other) === groupOf(notice));
+    const alike = this.waiting.filter((other) => other.kind === notice.kind);
     const [oldest] = alike;
     if (alike.length >= (notice.kind === 'message' ? MESSAGE_BURST : 1)) {
       // Only a long command's success is worth telling, so a quick one after it must not take its place.
       const isQuicker = oldest.kind === 'result' && notice.kind === 'result' && notice.durationMs < oldest.durationMs;
-      if (isQuicker && !notice.status) return;
+      if (isQuicker) return;
       this.waiting.splice(this.waiting.indexOf(oldest), 1);
     }
     this.waiting.push(notice);
@@ -53,9 +53,4 @@ export class Notices {
     this.refilledAt = Math.max(this.refilledAt, now) + MESSAGE_INTERVAL_MS;
     return true;
   }
-}
-
-/** A new notice replaces a waiting one of its group. */
-function groupOf(notice: Notice): string {
-  return notice.kind === 'result' && notice.status ? 'failure' : notice.kind;
 }

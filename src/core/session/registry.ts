@@ -1,11 +1,12 @@
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import { Emitter, type Event, type Log } from '../base/events';
-import type { Declaration } from '../project/declaration';
-import { withEnvFiles } from '../run/launcher';
-import { restartAsReleased, type RestartOutcome } from '../run/released-restart';
-import type { StartOptions, StartOutcome, StopOptions } from '../run/requests';
-import { Supervisor } from '../project/supervisor';
+import type { Declaration, StartOptions, StartOutcome, StopOptions } from '../project/declaration';
+import { PresenceWriter, runsElsewhere } from '../project/presence';
+import { Project } from '../project/project';
+import { watchdog } from '../pty/watchdog';
+import type { PortOwner } from '../run/info';
+import type { LocatedErrors } from '../verdict/locate';
 import {
   type Backend,
   isSameSession,
@@ -20,12 +21,12 @@ import type { SearchOptions, TranscriptOptions } from '../screen/history/reader'
 import type { SearchResult } from '../screen/history/search';
 import type { Transcript } from '../screen/history/transcript';
 import type { ScreenOptions } from '../screen/options';
-import { Session } from './session';
+import { CommandSession } from './command-session';
+import type { Session } from './session';
+import { ShellSession } from './shell-session';
 import type { Size } from '../base/size';
 
 const MAX_EXITED_PER_FOLDER = 8;
-/** The editor gives an extension five seconds to stop. */
-export const MAX_SHUTDOWN_GRACE_MS = 2000;
 
 export function unknownSession(id: string): TerminalError {
   return new TerminalError('NO_TERMINAL', 'There is no session with the id {0}. It may have been ended.', id);
@@ -42,9 +43,14 @@ export class Registry implements Backend {
   private readonly exited = new Set<Session>();
   /** The sessions being ended, each with the promise of that. */
   private readonly ending = new Map<Session, Promise<void>>();
-  private readonly supervisor = new Supervisor(() => [...this.sessions.values(), ...this.ending.keys()]);
+  private readonly projects = new Map<string, Project>();
+  private readonly presence: PresenceWriter;
 
-  constructor(private readonly log: Log) {
+  constructor(
+    private readonly log: Log,
+    isKeeper = false,
+  ) {
+    this.presence = new PresenceWriter(isKeeper);
     this.events = new Emitter(log);
     this.outputs = new Emitter(log);
     this.onEvent = this.events.event;
@@ -61,7 +67,7 @@ export class Registry implements Backend {
 
   /** Nothing is awaited between the count and the start, so simultaneous opens cannot pass the limit. */
   async open(request: OpenRequest): Promise<SessionState> {
-    const spec = request.spec.declaration?.envFile ? await withEnvFiles(request.spec) : request.spec;
+    const { spec } = request;
     const live = [...this.sessions.values()].filter((session) => session.spec.folder === spec.folder && session.isLive);
     const namesake = request.adopt && live.find(({ state }) => isSameSession(state, spec));
     if (namesake) return namesake.started();
@@ -73,14 +79,21 @@ export class Registry implements Backend {
         request.limit,
       );
     }
-    const session = new Session({ ...request, spec }, this.log, {
-      handleEvent: (event) => this.handleEvent(event),
-      handleOutput: (output) => this.outputs.fire(output),
-      nameHolder: (notice) => ({
-        ...notice,
-        session: this.list().find(({ run }) => run?.ports.includes(notice.port))?.id,
-      }),
-    });
+    const project = this.projects.get(spec.folder) ?? new Project(spec.folder);
+    const home = {
+      log: this.log,
+      project,
+      handleEvent: (event: SessionEvent) => this.handleEvent(event),
+      handleOutput: (output: Output) => this.outputs.fire(output),
+      ownerOf: (port: number) => this.ownerOf(port),
+    };
+    const { declaration } = spec;
+    const session = declaration?.command
+      ? new CommandSession(request, declaration, home)
+      : new ShellSession(request, home);
+    this.projects.set(spec.folder, project);
+    project.members.add(session);
+    project.reviewSoon();
     this.sessions.set(session.id, session);
     this.handleEvent({ type: 'changed', state: session.state });
     return session.started();
@@ -91,7 +104,8 @@ export class Registry implements Backend {
   }
 
   async writeAtFirstPrompt(id: string, data: string): Promise<void> {
-    await this.find(id).writeAtFirstPrompt(Buffer.from(data));
+    const session = this.find(id);
+    if (session instanceof ShellSession) await session.writeAtFirstPrompt(Buffer.from(data));
   }
 
   async resize(id: string, size: Size): Promise<void> {
@@ -99,7 +113,9 @@ export class Registry implements Backend {
   }
 
   async signal(id: string, signal: Signal): Promise<void> {
-    await this.find(id).signal(signal);
+    const session = this.find(id);
+    session.requireLive();
+    await session.signal(signal);
   }
 
   async replay(id: string): Promise<string> {
@@ -123,7 +139,9 @@ export class Registry implements Backend {
   }
 
   async inspect(id: string): Promise<SessionState> {
-    return this.find(id).inspect();
+    const session = this.find(id);
+    await session.refresh();
+    return session.state;
   }
 
   async takeNotices(id: string): Promise<Notice[]> {
@@ -134,20 +152,27 @@ export class Registry implements Backend {
     this.sessions.get(id)?.markSeen();
   }
 
+  async errors(id: string): Promise<LocatedErrors> {
+    return this.find(id).errors();
+  }
+
   async declare(id: string, declaration: Declaration): Promise<void> {
-    (await this.find(id).liveRunner()).declare(declaration);
+    const session = await this.refreshed(id);
+    if (session instanceof ShellSession) session.declare(declaration);
   }
 
   async start(id: string, options: StartOptions): Promise<StartOutcome> {
-    return (await this.find(id).liveRunner()).start(options);
+    // Whether a command is left alone may depend on a port that has only just closed.
+    const session = options.restarts && options.entry ? this.find(id) : await this.refreshed(id);
+    return session.start(options);
   }
 
   async stop(id: string, options: StopOptions): Promise<boolean> {
-    return (await this.find(id).liveRunner()).stop(options);
-  }
-
-  async restart(id: string, kill: boolean): Promise<RestartOutcome> {
-    return restartAsReleased(await this.find(id).liveRunner(), kill);
+    // A shell without marks shows only in its processes that it has a run.
+    const session = this.find(id) instanceof ShellSession ? await this.refreshed(id) : this.find(id);
+    if (options.kills === undefined) return session.stop(options);
+    await session.takeOffer(options.kills);
+    return true;
   }
 
   async rename(id: string, name: string): Promise<void> {
@@ -158,8 +183,10 @@ export class Registry implements Backend {
     this.find(id).clear();
   }
 
-  async configure(id: string, options: ScreenOptions): Promise<void> {
-    this.sessions.get(id)?.screen.configure(options);
+  async configure(id: string, options: ScreenOptions, stopGraceMs?: number | null): Promise<void> {
+    const session = this.sessions.get(id);
+    session?.screen.configure(options);
+    if (session) session.stopGraceMs = stopGraceMs ?? session.stopGraceMs;
   }
 
   async place(id: string, placement: Placement | null): Promise<void> {
@@ -179,14 +206,12 @@ export class Registry implements Backend {
   }
 
   async close(id: string, graceMs: number, stopsRun?: boolean | null): Promise<void> {
-    const session = this.sessions.get(id);
-    if (!session) return;
-    this.sessions.delete(id);
-    this.exited.delete(session);
-    const ended = stopsRun && session.isLive ? session.stopAndEnd(graceMs) : session.end(graceMs);
-    this.ending.set(session, ended);
-    void ended.then(() => this.ending.delete(session));
-    this.handleEvent({ type: 'removed', id });
+    this.remove(id, (session) => (stopsRun && session.isLive ? session.stopAndEnd(graceMs) : session.end(graceMs)));
+  }
+
+  /** Ends sessions that the user did not end. Their runs are first stopped as by Stop All, which `settle` waits for. */
+  retire(ids: string[], graceMs: number): void {
+    for (const id of ids) this.remove(id, (session) => (session.isLive ? session.retire(graceMs) : session.end(0)));
   }
 
   /** Stops reading a session's output until the returned function is called. */
@@ -194,18 +219,68 @@ export class Registry implements Backend {
     return this.find(id).intake.hold();
   }
 
-  /** Ends every session, and waits until their processes are gone. */
+  /**
+   * Retires every session, for a process that is about to exit. The closer takes that over, so this resolves at once.
+   * Windows has no closer, so there it resolves once the sessions are gone.
+   */
   async shutDown(graceMs: number): Promise<void> {
-    const grace = Math.min(graceMs, MAX_SHUTDOWN_GRACE_MS);
-    for (const id of [...this.sessions.keys()]) void this.close(id, grace);
-    await this.settle(grace);
+    const sessions = [...this.sessions.values(), ...this.ending.keys()];
+    for (const session of sessions) this.notePresence(session, true);
+    if (await watchdog.handOver()) {
+      for (const session of sessions) session.abandon();
+      await this.presence.flushed;
+    } else {
+      this.retire([...this.sessions.keys()], graceMs);
+      await this.settle();
+    }
   }
 
-  /** Waits for the sessions being ended, for no longer than their own grace or `graceMs`. */
-  async settle(graceMs = Infinity): Promise<void> {
-    await Promise.all(
-      [...this.ending].map(([session, ended]) => (graceMs === Infinity ? ended : session.end(graceMs))),
+  /** Waits for the sessions being ended. */
+  async settle(): Promise<void> {
+    await Promise.all(this.ending.values());
+    await this.presence.flushed;
+  }
+
+  private remove(id: string, end: (session: Session) => Promise<void>): void {
+    const session = this.sessions.get(id);
+    if (!session) return;
+    this.sessions.delete(id);
+    this.exited.delete(session);
+    this.notePresence(session, true);
+    const ended = end(session).finally(() => {
+      const project = this.projects.get(session.spec.folder);
+      this.ending.delete(session);
+      this.presence.note(id, undefined);
+      project?.members.delete(session);
+      project?.reviewSoon();
+    });
+    this.ending.set(session, ended);
+    this.handleEvent({ type: 'removed', id });
+  }
+
+  private notePresence({ id, spec, declaration, pty, info, isAnyLeft }: Session, isEnding = false): void {
+    const { folder, folderName } = spec;
+    const name = declaration?.command && isAnyLeft ? declaration.name : undefined;
+    const pid = pty?.pid;
+    this.presence.note(
+      id,
+      name && pid ? { folder, folderName, name, ports: info?.ports ?? [], pid, isEnding } : undefined,
     );
+  }
+
+  private async ownerOf(port: number): Promise<PortOwner | undefined> {
+    const own = this.list().find(({ run }) => run?.ports.includes(port));
+    if (own) return { id: own.id, name: own.name ?? own.command ?? '', folderName: own.folderName };
+    const other = (await runsElsewhere()).find(({ ports }) => ports.includes(port));
+    return other && { name: other.name, folderName: other.folderName };
+  }
+
+  /** A session whose shell has not exited, with its facts up to date. */
+  private async refreshed(id: string): Promise<Session> {
+    await this.find(id).refresh();
+    const session = this.find(id);
+    session.requireLive();
+    return session;
   }
 
   private find(id: string): Session {
@@ -216,7 +291,8 @@ export class Registry implements Backend {
 
   private handleEvent(event: SessionEvent): void {
     this.events.fire(event);
-    if (event.type !== 'paint') this.supervisor.reviewSoon();
+    const changed = event.type === 'changed' && this.sessions.get(event.state.id);
+    if (changed) this.notePresence(changed);
     const session = event.type === 'exited' && this.sessions.get(event.id);
     if (!session) return;
     this.exited.add(session);

@@ -1,16 +1,24 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import type { Signal } from '../../api';
 import { TerminalError } from '../base/errors';
 import type { Log } from '../base/events';
 import { clampSize, DEFAULT_SIZE, sameSize, type Size } from '../base/size';
 import { preciseNow } from '../base/time';
 import { Feed } from '../feed/feed';
+import type { Declaration, StartOptions, StartOutcome, StopOptions } from '../project/declaration';
+import type { Member, Project } from '../project/project';
 import { isInterrupt } from '../pty/input';
-import type { Exit, Pty } from '../pty/pty';
-import { spawnPty } from '../pty/spawn';
-import { Runner } from '../run/runner';
+import type { Pty } from '../pty/pty';
+import { LAST_GRACE_MS } from '../run/closing';
+import type { PortOwner, RunInfo } from '../run/info';
+import type { Run } from '../run/run';
+import type { Stopper } from '../run/stopper';
+import type { CommandEvent } from '../screen/commands';
 import { Screen } from '../screen/screen';
-import type { ActivityState, CommandResult } from '../shell/activity';
+import type { ActivityState } from '../shell/activity';
+import { type LocatedErrors, locateErrors, NO_ERRORS } from '../verdict/locate';
 import {
   COMMAND_LINE_TAB,
   MAX_WAITING_INPUT,
@@ -23,161 +31,149 @@ import {
 } from './backend';
 import { Intake } from './intake';
 import { MessageParser } from './messages';
-import { Monitor } from '../shell/monitor';
 import { type Notice, Notices } from './notices';
 import type { SessionSpec } from './spec';
 
-const CTRL_Z = 0x1a;
-/** Whether a line is half typed shows in the end of the input, so a huge paste is not read whole. */
-const MAX_FOLLOWED_KEYS = 64 * 1024;
 /** A program that asks and never reads the answers gets no more of them than this. */
 const MAX_UNREAD_REPLIES = 256 * 1024;
 /** Output this soon after a tab closes is the program's answer to losing focus, and no news. */
 const FOCUS_REPLY_MS = 250;
+/** The parts of End's grace after which the run gets SIGTERM, and the terminal its hang-up. */
+const END_SHARES = { terminate: 2 / 3, hangUp: 5 / 6 };
+const END_POLL_MS = 20;
 
-/** The part of a session's state that it holds itself. The rest is read from its parts. */
-type OwnState = Omit<SessionState, keyof ActivityState | 'pid' | 'hasNotices'>;
+/** The part of a session's state that depends on its kind. */
+export type Facts = ActivityState &
+  Pick<SessionState, 'isCommand' | 'restartLine' | 'restartDirectory' | 'offeredLine' | 'isUntouched'>;
+type OwnState = Omit<SessionState, keyof Facts | 'pid' | 'hasNotices' | 'run' | 'declared'>;
 
-export interface SessionListener {
+export interface SessionHome {
+  log: Log;
+  project: Project;
   handleEvent(event: SessionEvent): void;
   handleOutput(output: Output): void;
-  /** Adds the session whose run holds the port, if one does. */
-  nameHolder(notice: Extract<Notice, { kind: 'portTaken' }>): Notice;
+  ownerOf(port: number): Promise<PortOwner | undefined>;
 }
 
-/** A shell on a PTY, with its screen and at most one tab. */
-export class Session {
+/** What both kinds of session have: a screen with its history, at most one tab, and notices. */
+export abstract class Session implements Member {
   readonly id = randomUUID();
   readonly spec: SessionSpec;
   readonly screen: Screen;
   readonly intake: Intake;
-  readonly pty: Pty;
-  readonly monitor: Monitor;
-  readonly runner: Runner;
+  /** The terminal that gets input now, if there is one. */
+  abstract readonly pty: Pty | undefined;
+  abstract readonly declaration: Declaration | undefined;
+  abstract readonly info: RunInfo | undefined;
+  abstract readonly isAnyLeft: boolean;
+  abstract readonly needs: string[];
+  /** The wait between Ctrl-C and SIGTERM, for a stop that no window asks for. */
+  abstract stopGraceMs: number;
+  protected abstract readonly facts: Facts;
+  protected abstract readonly run: Run | undefined;
+  protected abstract readonly stopper: Stopper | undefined;
+  protected own: OwnState;
+  protected feed: Feed | undefined;
+  /** `stopping` is the wait for the run before the hang-up. From then on the session raises no event. */
+  protected life: 'open' | 'stopping' | 'hungUp' = 'open';
   private readonly notices = new Notices();
-  private own: OwnState;
-  private feed: Feed | undefined;
+  /** What the newest notice about survivors or listeners offers to do. */
+  private offer: { startedAt: number; kill(): Promise<void> } | undefined;
   /** What the program was last told about the focus. It outlasts each tab's feed. */
   private readonly focus = {};
   private unreadReplies = 0;
   private expectsFocusReplyUntil = 0;
-  /** `stopping` is End's wait for the run. From then on the session raises no event. */
-  private life: 'open' | 'stopping' | 'hungUp' = 'open';
 
   constructor(
     request: OpenRequest,
-    log: Log,
-    private readonly listener: SessionListener,
+    protected readonly home: SessionHome,
   ) {
-    const spec = (this.spec = request.spec);
+    this.spec = request.spec;
     const size = clampSize(request.size, DEFAULT_SIZE);
-    this.own = initialState(this.id, spec, size);
+    this.own = initialState(this.id, this.spec, size);
     const messages = new MessageParser((message) => this.notify({ kind: 'message', ...message }));
     this.screen = new Screen(size, request.screen, {
       handleReply: (data) => this.reply(data),
-      handleTitle: (title) => this.monitor.handleTitle(title),
-      handleCommand: (event) => {
-        this.monitor.handleMark(event);
-        this.runner.handleMark(event);
-      },
+      handleTitle: (title) => this.handleTitle(title),
+      handleCommand: (event) => this.handleMark(event),
       handleNotification: (command, payload) => messages.parse(command, payload),
-      handleError: (message) => log.error(`Session ${this.id}: ${message}`),
+      handleError: (message) => home.log.error(`Session ${this.id}: ${message}`),
     });
     this.intake = new Intake({
       consume: (data) => this.consume(data),
-      setReading: (isReading) => (isReading ? this.pty.resume() : this.pty.pause()),
-    });
-    this.pty = spawnPty(spec.launch, size, {
-      handleData: (data) => this.intake.push(data),
-      handleExit: (exit) => this.intake.finish(() => this.handleExit(exit)),
-    });
-    this.monitor = new Monitor(spec, this.pty, {
-      handleResult: (result) => this.handleResult(result),
-      handleChange: () => {
-        this.runner.handleActivity();
-        this.update({});
-      },
-    });
-    this.runner = new Runner(this, {
-      handleChange: () => this.update({}),
-      handleNotice: (notice) => this.notify(notice.kind === 'portTaken' ? listener.nameHolder(notice) : notice),
+      setReading: (isReading) => (isReading ? this.pty?.resume() : this.pty?.pause()),
     });
   }
 
   get state(): SessionState {
-    const { declaration, info, command, offeredLine, typist } = this.runner;
-    const isLive = !this.own.exit;
+    const { declaration } = this;
     // The spreads come last because V8 is several times slower to add to a copy, and each list builds every state.
     return {
-      pid: this.pty.pid,
+      pid: this.pty?.pid || undefined,
       hasNotices: this.notices.hasAny,
-      run: info,
-      url: info?.addresses.at(0),
-      restartLine: isLive ? command?.line : undefined,
-      restartDirectory: isLive ? command?.directory : undefined,
+      run: this.info,
       declared: declaration && { name: declaration.name, digest: declaration.digest, command: declaration.command },
-      hasTypedText: typist.typedText.isPresent,
-      offeredLine,
       ...this.own,
-      ...this.monitor.activity.state,
+      ...this.facts,
     };
   }
 
   get isLive(): boolean {
-    return !this.own.exit && !this.isEnded;
+    return !this.own.exit && this.life === 'open';
   }
 
-  get hasShell(): boolean {
-    return !this.own.exit && this.life !== 'hungUp';
+  get isStopping(): boolean {
+    return this.stopper?.isStuck === false;
   }
 
-  private get isEnded(): boolean {
-    return this.life !== 'open';
-  }
+  abstract start(options: StartOptions): StartOutcome;
+  /** Returns whether there was anything to stop. */
+  abstract stop(options: StopOptions): boolean;
+  abstract signal(signal: Signal): Promise<void>;
+  /** Brings what is known of the processes up to date. */
+  abstract refresh(): Promise<void>;
+  /** Begins to stop the run of a session that is ending. Resolves with whether there is a stop to wait for. */
+  protected abstract beginLastStop(options: StopOptions): Promise<boolean>;
+  /** Lets go of all timers, and starts nothing more. */
+  protected abstract dispose(): void;
+  protected abstract handleInput(data: Buffer, isFromTab: boolean): void;
+  protected abstract handleOutput(output: string): void;
+  protected abstract handleMark(event: CommandEvent): void;
+  protected abstract handleTitle(title: string): void;
 
-  /** The state, once it has the shell's pid. */
+  /** The state, once it has the pid. */
   async started(): Promise<SessionState> {
-    if (this.pty.starting) await this.pty.starting.then(() => this.update({}));
+    if (this.pty?.starting) await this.pty.starting.then(() => this.update({}));
     return this.state;
   }
 
   /** Input from the user, or from an extension on their behalf. */
-  write(data: Buffer): void {
+  write(data: Buffer, isFromTab = false): void {
     this.requireLive();
-    if (!isInterrupt(data) && this.pty.waiting + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
-    this.send(data);
-    this.runner.handleKeys(data.subarray(-MAX_FOLLOWED_KEYS).toString());
+    if (!isInterrupt(data) && (this.pty?.waiting ?? 0) + data.length > MAX_WAITING_INPUT) throw tooMuchInput();
+    this.handleInput(data, isFromTab);
   }
 
-  press(keys: string): void {
-    if (this.hasShell) this.send(Buffer.from(keys));
+  async errors(): Promise<LocatedErrors> {
+    const reports = this.run?.reportsIn(this.info?.state) ?? [];
+    if (reports.length === 0) return NO_ERRORS;
+    const { folder, launch } = this.spec;
+    const { restartDirectory, restartLine, currentDirectory } = this.facts;
+    const root = folder.startsWith('file:') ? fileURLToPath(folder) : launch.directory;
+    return locateErrors(reports, { directory: restartDirectory ?? currentDirectory, root, commandLine: restartLine });
   }
 
-  async writeAtFirstPrompt(data: Buffer): Promise<void> {
-    if (await this.runner.typist.untilFirstPrompt()) this.write(data);
+  /** The offer may have waited for hours, and is only about the processes for which it was made. */
+  async takeOffer(startedAt: number): Promise<void> {
+    if (startedAt === this.offer?.startedAt) await this.offer.kill();
   }
 
-  async signal(signal: Signal): Promise<void> {
-    this.requireLive();
-    this.monitor.handleInterrupt(signal === 'SIGTSTP');
-    await this.pty.signal(signal);
-  }
-
-  /** The runner of a session whose shell has not exited, with its facts up to date. */
-  async liveRunner(): Promise<Runner> {
-    this.requireLive();
-    await this.monitor.refresh();
-    this.requireLive();
-    return this.runner;
+  requireLive(): void {
+    if (this.own.exit) throw new TerminalError('EXITED', 'The shell of this session has exited. Start a new session.');
   }
 
   resize(requested: Partial<Size>): void {
     if (!this.own.exit || this.feed) this.applySize(requested);
-  }
-
-  async inspect(): Promise<SessionState> {
-    await this.monitor.refresh(true);
-    return this.state;
   }
 
   takeNotices(): Notice[] {
@@ -200,20 +196,19 @@ export class Session {
 
   clear(): void {
     this.screen.clear();
-    this.pty.clear();
+    this.pty?.clear();
     this.feed?.invalidate();
   }
 
   attach(tab: string, size: Partial<Size>): void {
-    this.feed?.dispose();
-    this.feed = undefined;
+    this.dropFeed();
     this.applySize(size);
     this.screen.setHasTab(true);
     this.feed = new Feed(this.screen, this.focus, {
-      handlePaint: (data) => this.listener.handleEvent({ type: 'paint', id: this.id, tab, data }),
+      handlePaint: (data) => this.home.handleEvent({ type: 'paint', id: this.id, tab, data }),
       handleInput: (data) => {
         this.markSeen();
-        if (this.isLive) this.write(data);
+        if (this.isLive) this.write(data, true);
       },
     });
     this.feed.start(!tab.startsWith(COMMAND_LINE_TAB) ? 'always' : tab === this.own.tab ? 'never' : 'once');
@@ -222,8 +217,7 @@ export class Session {
 
   detach(tab: string): void {
     if (tab !== this.own.tab) return;
-    this.feed?.dispose();
-    this.feed = undefined;
+    this.dropFeed();
     this.screen.setHasTab(false);
     this.expectsFocusReplyUntil = this.screen.reportsFocus ? performance.now() + FOCUS_REPLY_MS : 0;
     this.update({ tab: undefined, detachedAt: preciseNow() });
@@ -233,48 +227,85 @@ export class Session {
     if (tab === this.own.tab) this.feed?.handleTabInput(data);
   }
 
-  /** Stops the run, and then hangs up, all within the grace. */
+  /** For the user's End: stops the run, and then hangs up, all within the grace. An entry's `stop` takes its own time. */
   async stopAndEnd(graceMs: number): Promise<void> {
+    const isStopping = await this.stopLast({ graceMs: graceMs * END_SHARES.terminate, inOrder: true });
+    await this.waitWhile(() => this.stopper?.awaitsCommand, Infinity);
     const deadline = performance.now() + graceMs;
     const remainingMs = (): number => Math.max(deadline - performance.now(), 0);
-    this.life = 'stopping';
-    this.feed?.dispose();
-    this.feed = undefined;
-    this.intake.releaseHolds();
-    await this.runner.stopForEnd(graceMs);
-    const survivors = this.runner.tracker.stopper;
+    if (isStopping) await this.waitWhile(() => this.isAnyLeft, graceMs * END_SHARES.hangUp);
+    const { stopper } = this;
     await this.end(remainingMs());
-    await survivors?.killWithin(remainingMs());
+    await stopper?.killWithin(remainingMs());
+  }
+
+  /** For a session that ends without the user's End: stops the run as Stop All does, and only then hangs up. */
+  async retire(graceMs: number): Promise<void> {
+    if (await this.stopLast({ graceMs: this.stopGraceMs, inOrder: true })) {
+      await this.waitWhile(() => this.isAnyLeft && !this.stopper?.isStuck, Infinity);
+    }
+    await this.end(Math.min(graceMs, LAST_GRACE_MS));
   }
 
   /** Hangs up. The session's output is still read, so that the shell can finish. */
-  end(graceMs: number): Promise<void> {
-    if (this.life !== 'hungUp') {
-      this.life = 'hungUp';
-      this.feed?.dispose();
-      this.intake.releaseHolds();
-      this.monitor.stop();
-      this.runner.dispose();
-      this.screen.dispose();
+  async end(graceMs: number): Promise<void> {
+    this.abandon();
+    await this.pty?.end(graceMs);
+  }
+
+  /** Lets go of the session without touching its processes, which the closer then sees to. */
+  abandon(): void {
+    if (this.life === 'hungUp') return;
+    this.life = 'hungUp';
+    this.dropFeed();
+    this.intake.releaseHolds();
+    this.dispose();
+    this.screen.dispose();
+  }
+
+  /** `kill` is what the notice's offer does. */
+  protected notify(notice: Notice, kill?: () => Promise<void>): void {
+    if (kill && 'startedAt' in notice) this.offer = { startedAt: notice.startedAt, kill };
+    const add = (added: Notice): void => {
+      const hadAny = this.notices.hasAny;
+      this.notices.add(added);
+      // Not from inside the parser, where a listener would find the screen half written.
+      if (!hadAny && this.notices.hasAny) queueMicrotask(() => this.update({}));
+    };
+    if (notice.kind === 'portTaken') void this.home.ownerOf(notice.port).then((owner) => add({ ...notice, owner }));
+    else add(notice);
+  }
+
+  protected update(changes: Partial<OwnState>): void {
+    this.own = { ...this.own, ...changes };
+    if (this.life === 'open') this.home.handleEvent({ type: 'changed', state: this.state });
+    this.home.project.reviewSoon();
+  }
+
+  private stopLast(options: StopOptions): Promise<boolean> {
+    this.life = 'stopping';
+    this.dropFeed();
+    this.intake.releaseHolds();
+    return this.beginLastStop(options);
+  }
+
+  private async waitWhile(condition: () => unknown, timeoutMs: number): Promise<void> {
+    const deadline = performance.now() + timeoutMs;
+    while (condition() && this.life === 'stopping' && !this.own.exit && performance.now() < deadline) {
+      await delay(END_POLL_MS);
     }
-    return this.pty.end(graceMs);
   }
 
-  private send(data: Buffer): void {
-    if (isInterrupt(data)) this.monitor.handleInterrupt(data[0] === CTRL_Z);
-    if (data.includes('\r') || data.includes('\n')) this.monitor.handleEnter();
-    this.pty.write(data);
-  }
-
-  private requireLive(): void {
-    if (this.own.exit) throw new TerminalError('EXITED', 'The shell of this session has exited. Start a new session.');
+  private dropFeed(): void {
+    this.feed?.dispose();
+    this.feed = undefined;
   }
 
   private applySize(requested: Partial<Size>): void {
     const size = clampSize(requested, this.own);
     if (sameSize(size, this.own)) return;
     this.screen.resize(size);
-    this.pty.resize(size);
+    this.pty?.resize(size);
     this.feed?.handleResize();
     this.update(size);
   }
@@ -283,12 +314,11 @@ export class Session {
     if (this.life === 'hungUp') return data.length;
     const slice = this.screen.write(data);
     const output = data.slice(0, slice.consumed);
-    this.monitor.handleOutput();
-    this.runner.tracker.handleOutput(output);
+    this.handleOutput(output);
     if (this.feed) this.feed.push(slice);
     else this.noteDetachedOutput(slice.bell);
     // Last, so that a listener who asks for a replay gets one that ends where this output does.
-    if (!this.isEnded) this.listener.handleOutput({ id: this.id, data: output });
+    if (this.life === 'open') this.home.handleOutput({ id: this.id, data: output });
     return slice.consumed;
   }
 
@@ -300,46 +330,13 @@ export class Session {
   }
 
   private reply(data: string): void {
-    this.unreadReplies = (this.pty.waiting > 0 ? this.unreadReplies : 0) + data.length;
-    if (this.unreadReplies <= MAX_UNREAD_REPLIES) this.pty.write(Buffer.from(data));
-  }
-
-  /** Raises no event: the monitor's does, once the rest of the state agrees with the result. */
-  private handleResult(result: CommandResult): void {
-    const { wasInterrupted, line, status, durationMs } = result;
-    const isRepeat = this.runner.tracker.handleResult(result) && Boolean(status) && this.runner.isRetrying;
-    this.own = { ...this.own, hasUnseenResult: !wasInterrupted };
-    if (!wasInterrupted && !isRepeat && !this.feed) this.notices.add({ kind: 'result', line, status, durationMs });
-  }
-
-  private notify(notice: Notice): void {
-    const hadAny = this.notices.hasAny;
-    this.notices.add(notice);
-    // Not from inside the parser, where a listener would find the screen half written.
-    if (!hadAny && this.notices.hasAny) queueMicrotask(() => this.update({}));
-  }
-
-  private handleExit(exit: Exit): void {
-    if (this.life === 'hungUp') return;
-    const { exitCode } = exit;
-    const isExpected = this.monitor.activity.isExitExpected;
-    const isNews = exitCode !== 0 && !isExpected;
-    this.runner.handleExit(exitCode, isExpected);
-    if (isNews && !this.feed) this.notices.add({ kind: 'exit', exitCode });
-    this.monitor.stop();
-    this.feed?.flush();
-    this.update({ exit, hasUnseenResult: isNews });
-    if (!this.isEnded) this.listener.handleEvent({ type: 'exited', id: this.id, exit });
-  }
-
-  private update(changes: Partial<OwnState>): void {
-    this.own = { ...this.own, ...changes };
-    if (!this.isEnded) this.listener.handleEvent({ type: 'changed', state: this.state });
+    this.unreadReplies = (this.pty?.waiting ? this.unreadReplies : 0) + data.length;
+    if (this.unreadReplies <= MAX_UNREAD_REPLIES) this.pty?.write(Buffer.from(data));
   }
 }
 
 function initialState(id: string, spec: SessionSpec, size: Size): OwnState {
-  const { folder, folderName, name, icon, color, nonce, launch } = spec;
+  const { folder, folderName, name, icon, color, nonce, launch, staysUntilDown } = spec;
   const now = preciseNow();
   return {
     id,
@@ -349,6 +346,7 @@ function initialState(id: string, spec: SessionSpec, size: Size): OwnState {
     icon,
     color,
     nonce,
+    staysUntilDown,
     shell: launch.shell,
     directory: launch.directory,
     ...size,

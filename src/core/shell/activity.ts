@@ -1,13 +1,13 @@
 import { constants } from 'node:os';
 import type { Job, Processes } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
-import { isTypable, type SessionSpec } from '../session/spec';
+import { isTypable, type ShellSpec } from './spec';
 import { Titles } from './titles';
 
-const MAX_LINE_LENGTH = 256;
+export const MAX_LINE_LENGTH = 256;
 const MAX_JOBS = 16;
 /** A program that is given a line after Ctrl-C, and is still there this much later, took the key for something else. */
-const CARRIED_ON_MS = 10_000;
+export const CARRIED_ON_MS = 10_000;
 /** A job that Ctrl-Z suspends gives the prompt back within this long. */
 const SUSPEND_MS = 5000;
 /** How long a shell's mark may take to be read on a busy machine. */
@@ -94,7 +94,7 @@ export class Activity {
   hasEnteredLine = false;
 
   constructor(
-    private readonly spec: Pick<SessionSpec, 'nonce' | 'command'> & { launch: { directory: string } },
+    private readonly spec: Pick<ShellSpec, 'nonce' | 'command'> & { launch: { directory: string } },
     private readonly handleResult: (result: CommandResult) => void,
     /** Windows does not show a shell's jobs, so there a marked prompt is all that can be known. */
     private readonly trustsPrompt = process.platform === 'win32',
@@ -113,11 +113,6 @@ export class Activity {
   /** The directory that the shell last reported, or was last seen in. */
   get knownDirectory(): string {
     return this.directory;
-  }
-
-  /** At the mark of a line's start, the directory in which that line began. */
-  get lineDirectory(): string {
-    return this.beforeLine.directory;
   }
 
   /**

@@ -1,10 +1,10 @@
-import { realpathSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { isSameDirectory } from '../base/paths';
 import type { Processes, Pty } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
 import { Activity, type CommandResult } from './activity';
 import { Poller } from './poller';
-import type { SessionSpec } from '../session/spec';
+import type { ShellSpec } from './spec';
 
 /** A job in the background ends without a word, so a process snapshot is taken this often while there is one. */
 const BACKGROUND_POLL_MS = 2000;
@@ -28,7 +28,7 @@ export class Monitor {
   private isStopped = false;
 
   constructor(
-    private readonly spec: SessionSpec,
+    private readonly spec: ShellSpec,
     private readonly pty: Pty,
     private readonly listener: MonitorListener,
   ) {
@@ -90,13 +90,5 @@ export class Monitor {
       !KEEPS_OWN_DIRECTORY.test(this.spec.launch.shell) &&
       !isSameDirectory(directory, this.activity.knownDirectory);
     return { ...processes, directory: isNews ? directory : undefined };
-  }
-}
-
-export function isSameDirectory(a: string, b: string): boolean {
-  try {
-    return a === b || realpathSync.native(a) === realpathSync.native(b);
-  } catch {
-    return false;
   }
 }

@@ -1,3 +1,5 @@
+import { Deadline } from '../base/deadline';
+
 /** How long after a cause, such as Enter, the processes have usually changed. */
 const SOON_MS = 100;
 /** A program that prints nothing may still be starting at the first process snapshot, so a second one follows. */
@@ -10,11 +12,9 @@ const STEADY_MS = 1000;
  * have changed them, and never while nothing happens.
  */
 export class Poller {
-  private timer: NodeJS.Timeout | undefined;
-  private dueAt = Infinity;
+  private readonly deadline = new Deadline(() => this.handleTimer());
   private lastLookAt = -Infinity;
   private needsFollowUp = false;
-  private isStopped = false;
 
   constructor(private readonly look: () => void) {}
 
@@ -30,21 +30,14 @@ export class Poller {
   }
 
   pollWithin(ms: number): void {
-    const dueAt = performance.now() + ms;
-    // Within a millisecond is no earlier, or every piece of a flood would set the timer anew.
-    if (this.isStopped || dueAt > this.dueAt - 1) return;
-    clearTimeout(this.timer);
-    this.dueAt = dueAt;
-    this.timer = setTimeout(() => this.handleTimer(), ms);
+    this.deadline.within(ms);
   }
 
   stop(): void {
-    this.isStopped = true;
-    clearTimeout(this.timer);
+    this.deadline.dispose();
   }
 
   private handleTimer(): void {
-    this.dueAt = Infinity;
     this.lastLookAt = performance.now();
     if (this.needsFollowUp) this.pollWithin(FOLLOW_UP_MS);
     this.needsFollowUp = false;

@@ -1,25 +1,20 @@
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
-import { Mutex } from 'async-mutex';
-import { preciseNow } from '../base/time';
+import { CTRL_C } from '../base/keys';
+import { identitiesOf } from '../pty/process-table';
 import type { TerminalSnapshot } from '../pty/pty';
+import type { Plan } from '../run/closing';
+import type { RunInfo } from '../run/info';
+import { type Admission, Members } from '../run/members';
+import { Run, type RunHost } from '../run/run';
+import { POLL_MS, Schedule } from '../run/schedule';
+import { endsInBackground, isUnderWay, type LineEnd, type Machine, next, NO_RUN, type RunEvent } from '../run/state';
+import { type Stop, Stopper } from '../run/stopper';
 import type { CommandEvent } from '../screen/commands';
-import { CTRL_C } from '../screen/sequences';
 import { type CommandResult, RESUMES_JOB } from './activity';
-import type { Declaration } from '../project/declaration';
-import type { Admission } from '../run/members';
-import { Run } from '../run/run';
-import { Schedule } from '../run/schedule';
-import { isUnderWay, type LineEnd, type Machine, next, NO_RUN, type RunEvent } from '../run/state';
-import { Stopper } from '../run/stopper';
-import type { RunProcess } from '../verdict/problem';
-import type { ShellSession, Typist } from './typist';
+import type { Shell, Typist } from './typist';
 
-/** The time between process snapshots: while something is about to change, while a run starts, and otherwise. */
-const POLL_MS = { urgent: 100, starting: 250, steady: 1000 };
-/** For this long after it began, a declared run counts as starting. */
-const STARTING_MS = 10_000;
-/** How long `ready.port` is waited for after the run has finished, as `docker compose up -d` does at once. */
-const PORT_AFTER_FINISH_MS = 300_000;
+/** What is still there this long after the user's Ctrl-C has ended the line is not stopping. It is in the background. */
+const OUTLAST_MS = 3000;
 /** A shell that stays at its prompt for this long after our Enter, in silence, is not going to run the line. */
 const NOT_RUN_MS = 5000;
 /** A shell without marks that is silent at its prompt for this long has finished the line. */
@@ -28,13 +23,14 @@ const UNMARKED_END_MS = 300;
 const MARK_MS = 20;
 /** A `&` that starts a job, and is no part of `&&` or a redirection. It may yet be in quotes. */
 const STARTS_JOB = /(?<![&<>|])&(?![&>])/;
+/** The shell mark that comes between a command line, as it was echoed, and the command's output. */
+const OUTPUT_MARK = /\x1b\](?:633|133);C/g;
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/g;
 
-export interface TrackerListener {
+export interface TrackerListener extends Pick<RunHost, 'handleNotice'> {
   handleChange(before: Machine): void;
   /** The line that was typed for the run did not run: it is incomplete, say. */
   handleNotRun(): void;
-  handleSurvivors(run: Run): void;
 }
 
 /** What the shell has said of the run's line. */
@@ -42,40 +38,60 @@ interface Line {
   text: string;
   /** We have typed it, and the shell's mark of its start has yet to come. */
   awaitsMark: boolean;
-  /** Whether new processes may be the line's: while it runs, at the first snapshot after it, and then never. */
+  /**
+   * Whether a new process may belong to this line. While it is `running`, any may. When it has ended it is `closing`, and
+   * one more snapshot picks up the jobs that it left. After that, new processes are other work.
+   */
   admits: 'running' | 'closing' | 'none';
   result?: CommandResult;
-  /** Set while `fg` is the last line. Its result is the run's if no snapshot saw the run in the foreground again. */
+  /** What ends the echo of the command line, which must not be taken for output. */
+  echoEnd?: 'mark' | 'lineFeed';
+  /** The session is ending, and the line's jobs in the background are no longer the run's. */
+  sparesJobs?: boolean;
+  /** When the shell got its prompt back. */
+  endedAt?: number;
+  /**
+   * Set while `fg` is the last line that was entered. A run that it resumes may end before any snapshot shows it in the
+   * foreground, and then the result of `fg` is the only word of how the run ended.
+   */
   fg?: { result?: CommandResult };
 }
 
-/** Follows a session's current run through marks, output and process snapshots, and feeds its state machine. */
+/** Follows a shell session's current run through marks, output and process snapshots, and feeds its state machine. */
 export class Tracker {
   machine = NO_RUN;
   run: Run | undefined;
   stopper: Stopper | undefined;
-  /** The stop may not begin yet, because Stop All goes in order. */
-  isStopHeld = false;
+  /** The wait between Ctrl-C and SIGTERM, if the session ends without the user's End. */
+  graceMs = 0;
+  /** For a run that counts as an entry's. */
+  order: Plan['order'];
   private line: Line = { text: '', awaitsMark: false, admits: 'none' };
   /** A suspended run that a later line has replaced, which `fg` brings back. */
   private suspended: Run | undefined;
   private isOtherLineRunning = false;
   /** The snapshot of the present prompt. Each new line and each end of one outdates it. */
-  private atPrompt: { snapshot?: TerminalSnapshot } | undefined;
+  private atPrompt: { snapshot?: TerminalSnapshot; hasEnter?: boolean } | undefined;
+  private mayHaveLineAhead = false;
   private wasAtPrompt = false;
-  private readonly observing = new Mutex();
-  private readonly schedule = new Schedule();
-  private timer: NodeJS.Timeout | undefined;
-  private dueAt = Infinity;
+  private wasAlternate = false;
+  private readonly schedule = new Schedule(
+    () => this.observeOnce(),
+    () => this.nextDelayMs,
+  );
 
   constructor(
-    private readonly session: ShellSession,
+    private readonly session: Shell,
     private readonly typist: Typist,
     private readonly listener: TrackerListener,
   ) {}
 
-  get status(): number | undefined {
-    return this.line.result?.status;
+  get info(): RunInfo | undefined {
+    const { run, machine, isSuspended } = this;
+    if (!run) return undefined;
+    const info = run.infoIn(machine, this.line.result?.status);
+    const isReady = info.state === 'running' && (run.servicePorts.length > 0 || run.verdict.hasBuilt);
+    return { ...info, isReady, isSuspended };
   }
 
   get lineText(): string {
@@ -85,6 +101,11 @@ export class Tracker {
   /** Whether the run is under way, or has ended and left processes behind. */
   get isAnyLeft(): boolean {
     return isUnderWay(this.machine) || Boolean(this.run?.members.all.length);
+  }
+
+  /** The line has ended, and a later snapshot has still shown processes of it. */
+  get hasOrphans(): boolean {
+    return this.line.admits === 'none' && Boolean(this.run?.members.all.length);
   }
 
   get isSuspended(): boolean {
@@ -98,34 +119,43 @@ export class Tracker {
   dispatch(event: RunEvent): void {
     const before = this.machine;
     this.machine = next(before, event);
-    if (!isUnderWay(this.machine)) [this.stopper, this.isStopHeld] = [undefined, false];
-    const { run } = this;
-    this.session.screen.keepsErased = this.isLineOpen && Boolean(run?.declaration ?? run?.isWatcher);
+    if (!isUnderWay(this.machine)) {
+      if (this.stopper && !this.machine.isWanted) this.run?.offerToEndListeners().catch(() => undefined);
+      this.stopper = undefined;
+    }
+    this.session.screen.keepsErased = this.isLineOpen && Boolean(this.run?.verdict.isWatcher);
+    this.leavePlan();
     this.listener.handleChange(before);
   }
 
   /** Notes what is on the terminal now, none of which belongs to the next line. */
   async notePrompt(): Promise<void> {
     const atPrompt: Tracker['atPrompt'] = (this.atPrompt ??= {});
-    const snapshot = await this.takeSnapshot();
-    // The shell may have started the next line before the snapshot. If so, its mark of that outdates `atPrompt`.
-    await delay(MARK_MS);
-    const isIdle = snapshot?.foreground === snapshot?.shell.pid && !this.typist.typedText.awaitsMore;
-    if (isIdle) atPrompt.snapshot = snapshot;
+    const snapshot = await this.takeSnapshot().catch(() => undefined);
+    if (snapshot?.foreground !== snapshot?.shell.pid || atPrompt.hasEnter) return;
+    // A line that was typed ahead may have started before the snapshot. If so, its mark outdates `atPrompt` meanwhile.
+    if (this.mayHaveLineAhead) await delay(MARK_MS);
+    atPrompt.snapshot = snapshot;
+  }
+
+  /** The line that Enter begins may have a process before its mark has been read. */
+  handleEnter(isOneLine: boolean): void {
+    this.mayHaveLineAhead = !this.atPrompt || this.atPrompt.hasEnter === true || !isOneLine;
+    if (this.atPrompt) this.atPrompt.hasEnter = true;
   }
 
   /** Makes `text` the current run. `by` says how it is known: we are typing it, or a mark or the processes show it. */
-  begin(text: string, declaration: Declaration | undefined, by: 'typing' | 'mark' | 'processes'): Run {
+  begin(text: string, by: 'typing' | 'mark' | 'processes'): void {
     (this.isSuspended ? this.suspended : this.run)?.dispose();
     if (this.isSuspended) this.suspended = this.run;
-    const run: Run = new Run(declaration, this.atPrompt?.snapshot, {
+    const run: Run = new Run(new Members(this.atPrompt?.snapshot?.others), {
       handleVerdict: () => run === this.run && this.dispatchOutput(run),
-      processes: () => this.processesOf(run),
+      handleNotice: (...notice) => run === this.run && this.listener.handleNotice(...notice),
+      observe: () => this.observe().then(() => this.session.pty.listProcesses !== undefined),
     });
     const awaitsMark = by === 'typing' && this.session.monitor.activity.isMarked;
-    if (by !== 'processes' && !awaitsMark) run.skipEchoUntil(by === 'mark' ? 'mark' : 'lineFeed');
-    this.follow(run, { text, awaitsMark, admits: 'running' });
-    return run;
+    const echoEnd = by === 'processes' ? undefined : by === 'mark' || awaitsMark ? 'mark' : 'lineFeed';
+    this.follow(run, { text, awaitsMark, admits: 'running', echoEnd });
   }
 
   /** The session has no run any more, although what it started is left alone. */
@@ -136,20 +166,18 @@ export class Tracker {
     this.dispatch(event);
   }
 
-  /** `runOf` says whether a line that the user entered is a run, and of which declaration. */
-  handleMark(event: CommandEvent, runOf: (line: string) => { declaration?: Declaration } | undefined): void {
+  /** With `isOurs`, a line that starts is the `cd` of a restart, and no run. */
+  handleMark(event: CommandEvent, isOurs: boolean): void {
     if (event.kind === 'prompt' && !this.atPrompt) void this.notePrompt();
     if (event.kind === 'prompt' || event.kind === 'finish') this.isOtherLineRunning = false;
     if (event.kind === 'finish') this.atPrompt = undefined;
     if (event.kind !== 'start') return;
     const text = event.line ?? '';
     const resumes = RESUMES_JOB.test(text);
-    const kind = resumes ? undefined : runOf(text);
     if (this.line.awaitsMark) {
       this.line.awaitsMark = false;
-      this.run?.skipEchoUntil('mark');
-    } else if (kind) {
-      this.begin(text, kind.declaration, 'mark');
+    } else if (!resumes && !isOurs) {
+      this.begin(text, 'mark');
     } else {
       // A bare `fg` straight after a suspension can only mean the run, which no snapshot may have shown yet.
       const isRunAgain = text.trim() === 'fg' && this.isSuspended && this.line.admits === 'closing';
@@ -162,95 +190,116 @@ export class Tracker {
     this.observeWithin(POLL_MS.urgent);
   }
 
-  /** Returns whether the result is the run's. */
-  handleResult(result: CommandResult): boolean {
+  handleResult(result: CommandResult): void {
     if (this.isSuspended && this.line.fg) {
       this.line.fg.result = result;
       if (this.line.admits === 'running') this.line.admits = 'closing';
       this.observeWithin(0);
     }
-    if (!this.isLineOpen || this.line.awaitsMark) return false;
+    if (!this.isLineOpen || this.line.awaitsMark) return;
     [this.line.result, this.line.fg] = [result, undefined];
     if (this.session.monitor.activity.isMarked) this.endLine();
     else this.observeWithin(0);
-    return true;
-  }
-
-  /** Without marks, no snapshot may fall between a declared command's end and the user's next line, which is not its. */
-  handleEnter(): void {
-    const { run } = this;
-    const { isMarked, wasInterrupted } = this.session.monitor.activity;
-    if (isMarked || !run?.declaration || !this.isLineOpen) return;
-    const isBack = this.typist.isAtPrompt && Date.now() - run.startedAt > UNMARKED_END_MS;
-    if (!isBack && !run.members.hasForegroundExited) return;
-    this.line.result ??= { durationMs: 0, wasInterrupted };
-    this.endLine();
   }
 
   handleOutput(output: string): void {
-    if (this.machine.phase === 'live' && !this.line.awaitsMark && !this.isOtherLineRunning) this.run?.write(output);
+    if (this.session.screen.isAlternate !== this.wasAlternate) this.leavePlan();
+    const { line } = this;
+    if (this.machine.phase !== 'live' || line.awaitsMark || this.isOtherLineRunning) return;
+    let start = 0;
+    if (line.echoEnd === 'mark') start = [...output.matchAll(OUTPUT_MARK)].at(-1)?.index ?? 0;
+    if (line.echoEnd === 'lineFeed') start = output.indexOf('\n');
+    if (start < 0) return;
+    line.echoEnd = undefined;
+    this.run?.write(output.slice(start));
   }
 
   handleExit(status: number, wasInterrupted: boolean): void {
-    clearTimeout(this.timer);
+    this.schedule.dispose();
     if (this.run) [this.run.members.all, this.run.ports] = [[], []];
     if (this.isLineOpen) this.line.result = { status, durationMs: 0, wasInterrupted };
     this.dispatch({ type: 'withdraw' });
-    if (this.isLineOpen) this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line.result) });
+    if (this.isLineOpen) this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line) });
     this.dispatch({ type: 'snapshot', hasProcesses: false });
   }
 
   /** Begins to stop whatever is left of the run, unless that has begun. */
-  stop(graceMs: number): Stopper | undefined {
+  stop({ graceMs, turn }: Stop): Stopper | undefined {
     const { run } = this;
     if (!run || !this.isAnyLeft) return undefined;
     const host = {
-      pressInterrupt: () => this.pressInterrupt(run),
-      offerKill: () => this.listener.handleSurvivors(run),
+      pressInterrupt: () => this.session.press(CTRL_C),
+      handleDue: () => this.observeWithin(0),
+      offerKill: () => run.offerKill(() => stopper.killWithin(0)),
     };
-    this.stopper ??= new Stopper(run.members, host, graceMs, this.machine.lineEnd === 'interrupt');
-    this.stopper.graceMs = graceMs;
+    const wasInterrupted = this.machine.lineEnd === 'interrupt';
+    const stopper: Stopper = (this.stopper ??= new Stopper(run.members, host, { graceMs, turn, wasInterrupted }));
+    stopper.graceMs = graceMs;
     this.dispatch({ type: 'stop' });
-    this.observeWithin(0);
-    return this.stopper;
+    return stopper;
+  }
+
+  /** For a session that is ending. Resolves with whether anything is to be stopped before the hang-up. */
+  async spareForEnd(): Promise<boolean> {
+    await this.observe();
+    const snapshot = await this.takeSnapshot().catch(() => undefined);
+    if (snapshot && this.line.admits !== 'none') this.line.sparesJobs = true;
+    if (snapshot) this.run?.members.spareBackground(snapshot);
+    // tmux and its like would pass Ctrl-C on to a program that is meant to outlive this terminal.
+    return !this.session.screen.isAlternate && (this.isLineOpen || Boolean(this.run?.members.all.length));
   }
 
   /** Takes a process snapshot, and brings the run and its state up to date with it. */
   observe(): Promise<void> {
-    return this.observing.runExclusive(async () => {
-      const { run, line, machine } = this;
-      if (!run || !this.session.hasShell) return;
-      const { monitor } = this.session;
-      const { admits } = line;
-      // Just after a line, the prompt's hooks would make the session look busy. So its jobs are read only if needed.
-      const needsJobs = admits === 'closing' && (STARTS_JOB.test(line.text) || line.result?.wasSuspended);
-      if (needsJobs || line.awaitsMark || this.stopper || this.wasAtPrompt) await monitor.refresh();
-      const snapshot = await this.takeSnapshot();
-      // A mark that came meanwhile has asked for a new snapshot.
-      const isCurrent = (): boolean =>
-        run === this.run && admits === line.admits && machine.lineEnd === this.machine.lineEnd && this.session.hasShell;
-      if (isCurrent()) {
-        const hasReplacedShell = this.isLineOpen && monitor.activity.processes?.replacement !== undefined;
-        await run.observe(snapshot, this.admission, hasReplacedShell);
-      }
-      if (isCurrent()) this.conclude(run);
-      const delayMs = this.nextDelayMs;
-      if (delayMs) this.observeWithin(this.schedule.untilNext(delayMs));
-    });
+    return this.schedule.now();
   }
 
   dispose(): void {
     this.schedule.dispose();
-    clearTimeout(this.timer);
     this.run?.dispose();
     this.suspended?.dispose();
   }
 
+  /** Tells the watchdog how to stop the run, should this process go away. */
+  leavePlan(): void {
+    const { run, graceMs, order, stopper } = this;
+    this.wasAlternate = this.session.screen.isAlternate;
+    const plan: Plan | undefined = run && {
+      graceMs,
+      order,
+      wasInterrupted: stopper?.hasInterrupted ?? false,
+      roots: identitiesOf(run.members.roots),
+    };
+    this.session.pty.leavePlan?.(this.isAnyLeft && !this.wasAlternate ? plan : undefined);
+  }
+
+  private async observeOnce(): Promise<void> {
+    const { run, line, machine } = this;
+    if (!run || !this.session.hasShell) return;
+    const { monitor } = this.session;
+    const { admits } = line;
+    // Just after a line, the prompt's hooks would make the session look busy. So its jobs are read only if needed.
+    const needsJobs = admits === 'closing' && (STARTS_JOB.test(line.text) || line.result?.wasSuspended);
+    if (needsJobs || line.awaitsMark || this.stopper || this.wasAtPrompt) await monitor.refresh();
+    const snapshot = await this.takeSnapshot();
+    // A mark that came meanwhile has asked for a new snapshot.
+    const isCurrent = (): boolean =>
+      run === this.run && admits === line.admits && machine.lineEnd === this.machine.lineEnd && this.session.hasShell;
+    if (!isCurrent()) return;
+    if (snapshot) run.members.update(snapshot, this.admission);
+    if (snapshot && line.sparesJobs) run.members.spareBackground(snapshot);
+    if (snapshot && this.isLineOpen && monitor.activity.processes?.replacement) {
+      run.members.all = [snapshot.shell, ...snapshot.others];
+    }
+    await run.readPorts();
+    if (isCurrent()) this.conclude(run);
+  }
+
   private follow(run: Run, line: Line): void {
     void this.stopper?.finishAlone();
-    [this.run, this.line, this.stopper, this.isStopHeld] = [run, line, undefined, false];
+    [this.run, this.line, this.stopper, this.order] = [run, line, undefined, undefined];
     [this.isOtherLineRunning, this.wasAtPrompt] = [false, false];
-    this.dispatch({ type: 'begin', isStarting: run.isStarting });
+    this.dispatch({ type: 'begin' });
     this.observeWithin(POLL_MS.urgent);
   }
 
@@ -265,7 +314,8 @@ export class Tracker {
 
   private endLine(): void {
     if (this.line.admits === 'running') this.line.admits = 'closing';
-    this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line.result) });
+    this.line.endedAt = performance.now();
+    this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line) });
     this.observeWithin(0);
   }
 
@@ -297,20 +347,22 @@ export class Tracker {
     if (this.isSuspended && this.line.fg && members.all.length === 0 && !this.stopper) {
       if (!this.line.fg.result && this.isOtherLineRunning) return;
       this.line.result = this.line.fg.result ?? this.line.result;
-      this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line.result) });
+      this.dispatch({ type: 'lineEnd', how: lineEndOf(this.line) });
     }
     // `bg` has let a suspended run go on.
     if (this.machine.lineEnd === 'suspend' && members.all.length > 0 && !members.all.some((info) => info.isStopped)) {
-      this.dispatch({ type: 'lineEnd', how: 'success' });
+      this.dispatch({ type: 'lineEnd', how: 'unknown' });
     }
+    const hasOutlasted = members.all.length > 0 && performance.now() - (this.line.endedAt ?? Infinity) > OUTLAST_MS;
+    if (hasOutlasted && !this.stopper) this.dispatch({ type: 'outlast' });
     this.dispatchOutput(run);
     this.dispatch({ type: 'snapshot', hasProcesses: members.all.length > 0 });
-    if (!this.isStopHeld && !this.line.awaitsMark) this.stopper?.handleSnapshot(this.isLineOpen);
+    if (!this.line.awaitsMark) this.stopper?.handleSnapshot(this.isLineOpen);
   }
 
   /** For when no mark ends the line. It must hold twice: between two jobs, the shell is in front for a moment. */
   private isBackAtPrompt(run: Run): boolean {
-    const quietMs = Math.min(this.typist.silenceMs, preciseNow() - run.startedAt);
+    const quietMs = Math.min(this.typist.silenceMs, run.ageMs);
     const isQuiet = quietMs > (this.line.awaitsMark ? NOT_RUN_MS : run.members.all.length > 0 ? 0 : UNMARKED_END_MS);
     const wasAtPrompt = this.wasAtPrompt;
     this.wasAtPrompt = isQuiet && run.members.foreground === undefined && this.typist.isAtPrompt;
@@ -318,61 +370,34 @@ export class Tracker {
   }
 
   private dispatchOutput(run: Run): void {
-    this.dispatch({ type: 'output', isStarting: run.isStarting, isBroken: run.problem !== undefined });
-  }
-
-  private pressInterrupt(run: Run): void {
-    // A job that is already ending may be gone when Ctrl-C arrives, and then the shell gets it.
-    this.typist.mayHoldInterrupt ||=
-      run.members.foreground === undefined || this.session.monitor.activity.wasInterrupted;
-    // Ctrl-C also throws away the keys that the program has not read.
-    this.typist.typedText.handleKeys(CTRL_C);
-    this.session.press(CTRL_C);
+    this.dispatch({ type: 'output', isStarting: false, isBroken: run.verdict.problem !== undefined });
   }
 
   private get nextDelayMs(): number | undefined {
-    const { run } = this;
-    if (!run || !this.session.hasShell) return undefined;
-    const ageMs = Date.now() - run.startedAt;
+    if (!this.run || !this.session.hasShell) return undefined;
     if (this.stopper ? !this.stopper.isStuck : this.isLineOpen && this.wasAtPrompt) return POLL_MS.urgent;
     if (this.line.admits === 'closing') return POLL_MS.urgent;
-    const awaitsPort =
-      this.machine.phase === 'finished' && run.isStarting && run.declaration?.ready?.port !== undefined;
-    if (!this.isAnyLeft && !(awaitsPort && ageMs < PORT_AFTER_FINISH_MS)) return undefined;
-    return run.declaration && !run.hasBeenReady && ageMs < STARTING_MS ? POLL_MS.starting : POLL_MS.steady;
+    return this.isAnyLeft || (this.run.ports.length > 0 && this.machine.phase !== 'stopped')
+      ? POLL_MS.steady
+      : undefined;
   }
 
   private observeWithin(ms: number): void {
-    if (performance.now() + ms >= this.dueAt || !this.run) return;
-    clearTimeout(this.timer);
-    this.dueAt = performance.now() + ms;
-    this.timer = setTimeout(() => {
-      this.dueAt = Infinity;
-      void this.observe();
-    }, ms);
+    if (this.run) this.schedule.within(ms);
   }
 
   /** A snapshot can show a line whose marks have yet to be read, so the terminal gets a turn before it is used. */
   private async takeSnapshot(): Promise<TerminalSnapshot | undefined> {
-    const snapshot = await this.session.pty.listProcesses?.().catch(() => undefined);
+    const snapshot = await this.session.pty.listProcesses?.(this.run?.members.family);
     // The result of a suspended run depends on whether `fg` came before its end, so that is given more time.
     await (this.isSuspended ? delay(MARK_MS) : nextTurn());
     return snapshot;
   }
-
-  private async processesOf(run: Run): Promise<RunProcess[] | undefined> {
-    if (!this.session.pty.listProcesses) return undefined;
-    await this.observe();
-    return run.members.all.map((info) => ({
-      pid: info.pid,
-      parent: info.parent,
-      commandLine: info.readArguments().join(' '),
-    }));
-  }
 }
 
-function lineEndOf(result: CommandResult | undefined): LineEnd {
+function lineEndOf({ result, text }: Line): LineEnd {
   if (result?.wasSuspended) return 'suspend';
   if (result?.wasInterrupted) return 'interrupt';
-  return result?.status ? 'failure' : 'success';
+  if (result?.status) return 'failure';
+  return result?.status === undefined || endsInBackground(text) ? 'unknown' : 'success';
 }

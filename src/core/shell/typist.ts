@@ -1,15 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { canHandOver, handOver } from '../launch/handover';
+import { CTRL_C, PASTE_END, PASTE_START } from '../base/keys';
+import { isSameDirectory } from '../base/paths';
 import { shellKindOf } from '../launch/kind';
 import { changeDirectoryLine } from '../launch/quoting';
-import type { Overrides } from '../launch/environment';
 import type { Pty } from '../pty/pty';
 import type { CommandEvent } from '../screen/commands';
 import type { Screen } from '../screen/screen';
-import { CTRL_C, PASTE_END, PASTE_START } from '../screen/sequences';
-import { isSameDirectory, type Monitor } from './monitor';
-import type { FirstCommand, SessionSpec } from '../session/spec';
-import { TypedText } from './typed-text';
+import type { Monitor } from './monitor';
+import type { FirstCommand, ShellSpec } from './spec';
 
 /** Ctrl-E and Ctrl-U: go to the end of the line, and delete back to its start. */
 const ERASE_LINE = '\x05\x15';
@@ -27,9 +25,9 @@ const PROMPT_SILENCE_MS = 300;
 const BLIND_SILENCE_MS = 5000;
 const PROMPT_ENDING = /[$#%>❯➜»λ]\s*$/;
 
-/** The parts of a session that running a command needs. */
-export interface ShellSession {
-  readonly spec: SessionSpec;
+/** The parts of a shell session that running a line needs. */
+export interface Shell {
+  readonly spec: ShellSpec;
   readonly screen: Screen;
   readonly pty: Pty;
   readonly monitor: Monitor;
@@ -39,27 +37,17 @@ export interface ShellSession {
   press(keys: string): void;
 }
 
-/** Types into a session's own shell, and knows when that is safe. */
+/** The one class that types at a shell's prompt: for Restart, the API's `command` and Start Again. */
 export class Typist {
-  readonly typedText = new TypedText(() => this.session.screen.cursorColumn);
   hasShownPrompt = false;
-  /** A Ctrl-C may have reached the shell while it drew a prompt, where it would cost the next line. */
-  mayHoldInterrupt = false;
   private firstPrompt: Promise<boolean> | undefined;
   private promptMarks = 0;
-  /** The count of prompt marks when the shell last took a directory and variables. */
-  private handedOverAt: number | undefined;
 
-  constructor(private readonly session: ShellSession) {}
+  constructor(private readonly session: Shell) {}
 
   get isAtPrompt(): boolean {
     const { state, isMarked } = this.session.monitor.activity;
     return state.isAtPrompt || (state.status === 'unknown' && !isMarked && this.looksLikePrompt());
-  }
-
-  /** Whether the shell can be given variables without their being typed. */
-  get takesVariables(): boolean {
-    return this.session.monitor.activity.isMarked && canHandOver(this.session.spec.launch);
   }
 
   get silenceMs(): number {
@@ -67,12 +55,9 @@ export class Typist {
   }
 
   handleMark(event: CommandEvent): void {
-    if (event.kind === 'start') this.typedText.handleCommandStart();
-    if (event.kind === 'handedOver' && event.nonce === this.session.spec.nonce) this.handedOverAt = this.promptMarks;
     if (event.kind !== 'prompt') return;
     this.promptMarks++;
     this.hasShownPrompt = true;
-    this.typedText.handlePromptMark();
   }
 
   /** Resolves once the shell has shown its first prompt, or with false if the session is over before that. */
@@ -83,67 +68,38 @@ export class Typist {
     return this.firstPrompt;
   }
 
-  /** Whether the shell is at its prompt, and stays there. */
-  isSettledAtPrompt(): Promise<boolean> {
-    return this.waitUntil(() => this.isAtPrompt, 0);
-  }
-
-  /** Throws away what is typed at the prompt. `mayPress` is asked just before each key. */
-  async discardLine(mayPress: () => boolean): Promise<void> {
-    const kind = shellKindOf(this.session.spec.launch.shell);
+  /** Throws away whatever the prompt holds, which cannot be known. `mayPress` is asked just before each key. */
+  async clearLine(mayPress: () => boolean): Promise<void> {
+    const { spec, monitor } = this.session;
+    const kind = shellKindOf(spec.launch.shell);
     // bash and zsh put off a Ctrl-C that comes while they draw: bash then joins the next line to the half-typed one,
     // and zsh throws the next line away. So it is pressed again unless a new prompt follows.
-    const answers = this.session.monitor.activity.isMarked && (kind === 'bash' || kind === 'zsh');
-    if (!this.typedText.isPresent && !(answers && this.mayHoldInterrupt)) return;
+    const answers = monitor.activity.isMarked && (kind === 'bash' || kind === 'zsh');
+    let pressedAt = 0;
     for (const timeoutMs of ANSWER_MS) {
       await this.waitUntil(() => this.silenceMs > ECHO_MS, 10 * ECHO_MS);
       if (!mayPress()) return;
-      this.mayHoldInterrupt = false;
-      this.typedText.handleKeys(CTRL_C);
       const before = this.promptMarks;
+      pressedAt = performance.now();
       this.session.press(CTRL_C);
       if (!answers || (await this.waitUntil(() => this.promptMarks > before, timeoutMs))) break;
     }
+    if (answers) return;
+    await this.waitUntil(() => monitor.lastOutputAt > pressedAt && this.silenceMs > ECHO_MS, 3 * ECHO_MS);
     // fish 3 now and then keeps a half-typed line despite Ctrl-C, and ours would run together with it.
-    if (kind !== 'fish') return;
-    const pressedAt = performance.now();
-    await this.waitUntil(() => this.session.monitor.lastOutputAt > pressedAt && this.silenceMs > ECHO_MS, ANSWER_MS[0]);
-    // This is pressed even if the start has been called off, so that the line is as empty as `typedText` says.
-    if (this.isAtPrompt && !this.typedText.isPresent) this.session.press(ERASE_LINE);
+    if (kind === 'fish' && mayPress()) this.session.press(ERASE_LINE);
   }
 
-  /**
-   * Takes the shell to `directory`, and gives it `env` if it `takesVariables`. `mayType` is asked just before a key is
-   * pressed. Resolves with whether the shell got there.
-   */
-  async enter(directory: string, env: Overrides, mayType: () => boolean): Promise<boolean> {
+  /** Types the line that takes the shell to `directory`. Resolves with whether the shell got there. */
+  enter(directory: string): Promise<boolean> {
     const { monitor, spec } = this.session;
-    const isThere = (): boolean => isSameDirectory(monitor.activity.knownDirectory, directory);
-    if (!this.takesVariables) {
-      if (!mayType()) return false;
-      const marks = this.promptMarks;
-      this.type({ line: changeDirectoryLine(spec.launch.shell, directory), submit: true });
-      const hasAnswered = (): boolean => !monitor.activity.isMarked || this.promptMarks > marks;
-      // On Windows, nothing tells the directory of a shell without marks.
-      const isBlind = (): boolean => !monitor.activity.isMarked && !monitor.activity.processes;
-      return this.waitUntil(() => hasAnswered() && (isThere() || isBlind()) && this.isAtPrompt, ENTER_MS, true);
-    }
-    this.handedOverAt = undefined;
-    const offer = await handOver(spec.launch, { directory, env });
-    try {
-      const hasAnswered = (): boolean => this.promptMarks > (this.handedOverAt ?? Infinity);
-      // A Ctrl-C that the shell acts on late cancels the prompt's hooks, so a prompt that took nothing gets a second try.
-      for (let attempt = 0; attempt < 2 && !hasAnswered(); attempt++) {
-        if (!mayType()) return false;
-        const marks = this.promptMarks;
-        this.session.press('\r');
-        const isPassedOver = (): boolean => this.silenceMs > ANSWER_MS[this.promptMarks > marks ? 0 : 1];
-        await this.waitUntil(() => hasAnswered() || (isPassedOver() && this.isAtPrompt), ENTER_MS);
-      }
-      return hasAnswered() && isThere();
-    } finally {
-      offer.dispose();
-    }
+    const marks = this.promptMarks;
+    this.type({ line: changeDirectoryLine(spec.launch.shell, directory), submit: true });
+    const hasAnswered = (): boolean => !monitor.activity.isMarked || this.promptMarks > marks;
+    // On Windows, nothing tells the directory of a shell without marks.
+    const isBlind = (): boolean => !monitor.activity.isMarked && !monitor.activity.processes;
+    const isThere = (): boolean => isSameDirectory(monitor.activity.knownDirectory, directory) || isBlind();
+    return this.waitUntil(() => hasAnswered() && isThere() && this.isAtPrompt, ENTER_MS, true);
   }
 
   /** As a paste where the shell takes one, so that a tab does not complete and a line feed does not run the line. */
@@ -151,7 +107,6 @@ export class Typist {
     const isPaste = this.session.screen.takesBracketedPaste;
     if (!isPaste && !submit && line.includes('\n')) return false;
     const keys = isPaste ? PASTE_START + line + PASTE_END : line.replaceAll('\n', '\r');
-    if (!submit) this.typedText.handleKeys(line.replace(/\s/g, ' '));
     this.session.press(submit ? `${keys}\r` : keys);
     return true;
   }
@@ -173,7 +128,7 @@ export class Typist {
   }
 
   /** The condition must hold at two snapshots in a row: between two jobs of a line, the shell is in front for a moment. */
-  private async waitUntil(condition: () => boolean, timeoutMs: number, isThorough = false): Promise<boolean> {
+  async waitUntil(condition: () => boolean, timeoutMs: number, isThorough = false): Promise<boolean> {
     const started = performance.now();
     let heldBefore = false;
     while (this.session.hasShell) {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
-import { listeningPorts } from '../run/ports';
+import { listeningPorts } from '../pty/ports';
 import { BuildVerdict } from './build-verdict';
 import { causeOf } from './cause';
 import { type CrashContext, CrashVerdict, DEATH_MS } from './crash-verdict';

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { SessionState } from '../../core/session/backend';
-import { isTypable } from '../../core/session/spec';
+import { isActive } from '../../core/run/state';
+import { isTypable } from '../../core/shell/spec';
 
 export const recipeSchema = v.object({
   name: v.optional(v.string()),
@@ -8,6 +9,8 @@ export const recipeSchema = v.object({
   command: v.optional(v.pipe(v.string(), v.check(isTypable))),
   icon: v.optional(v.string()),
   color: v.optional(v.string()),
+  /** Its run was under way or waiting. Releases before 0.4.0 did not say, so Start Again runs none of their entries. */
+  wasUp: v.optional(v.boolean()),
 });
 
 /** All that may be written down about a session, in order to start it again: no output, and no environment. */
@@ -18,13 +21,22 @@ export function recipeOf(state: SessionState, keepsEnded = false): Recipe {
   const { icon, color, restartLine = '', restartDirectory, currentDirectory, declared } = state;
   // A declared session comes back as its declaration, whatever it has been renamed to.
   const name = declared?.name ?? state.name;
-  const hasLeftJob = state.jobs.length > 0 && (/&\s*$/.test(restartLine) || state.lastCommand?.wasInterrupted);
+  if (declared?.command) {
+    const wasUp = isActive(state.run?.state) && state.run?.state !== 'stopping';
+    return {
+      name,
+      directory: currentDirectory,
+      command: wasUp ? declared.command.replaceAll('\r', '') : undefined,
+      icon,
+      color,
+      wasUp,
+    };
+  }
+  const hasLeftJob = isActive(state.run?.state) && state.isAtPrompt;
   // A leading space is how people keep a line with a secret in it out of their shell's history.
   if ((state.command || hasLeftJob || keepsEnded) && /^\S/.test(restartLine)) {
     // A line such as `cd web && npm start` works only from where it was typed.
     return { name, directory: restartDirectory || currentDirectory, command: restartLine, icon, color };
   }
-  // A declared command is in the setting. Here it would pass for one that the user had let run.
-  const command = declared?.command === undefined ? state.offeredLine : undefined;
-  return { name, directory: currentDirectory, command, icon, color };
+  return { name, directory: currentDirectory, command: state.offeredLine, icon, color };
 }

@@ -138,13 +138,14 @@ export class Remembered implements vscode.Disposable {
   private save(state: SessionState, isForced: boolean): void {
     const { id, folder, startedAt } = state;
     const before = this.written.get(id);
-    if (before === null || !setting('rememberSessions')) return;
+    // The record that an earlier release wrote of its own session says more than this window knows.
+    if (before === null || state.isOfEarlierRelease || !setting('rememberSessions')) return;
     const recipe = recipeOf(state);
     if (state.exit || !(recipe.name || recipe.command || state.status === 'busy')) {
       if (before || isForced) this.forget(id);
       return;
     }
-    const untilLasting = (state.commandStartedAt ?? 0) + LASTING_MS - Date.now();
+    const untilLasting = state.isCommand ? 0 : (state.commandStartedAt ?? 0) + LASTING_MS - Date.now();
     const isFirstOfNamed = !before && (recipe.name ?? state.offeredLine) !== undefined;
     if (untilLasting > 0 && !isForced && !isFirstOfNamed) return this.postpone(id, untilLasting);
     if (!isForced && isDeepStrictEqual(recipe, before)) return;

@@ -2,7 +2,9 @@
 
 import * as vscode from 'vscode';
 import type { TerminalError } from '../../core/base/errors';
-import { allFolders, type Folder, isDirectory } from '../sessions/folders';
+import { DECLARED_SETTING, ENV_FILE_SETTING, SECTION } from '../ids';
+import { allFolders, type Folder } from '../sessions/folders';
+import { isDirectory } from '../../core/base/paths';
 import { resolveVariables } from '../sessions/variables';
 import { type DeclaredSession, missingDirectory, parseDeclared, type ParsedSetting } from '../../core/project/entries';
 import { SETTING_KEY } from './settings-text';
@@ -16,6 +18,10 @@ let followsEditor = false;
 vscode.workspace.onDidChangeConfiguration(() => parsed.clear());
 vscode.workspace.onDidChangeWorkspaceFolders(() => parsed.clear());
 vscode.window.onDidChangeActiveTextEditor(() => followsEditor && parsed.clear());
+
+export function affectsEntries(event: vscode.ConfigurationChangeEvent): boolean {
+  return [DECLARED_SETTING, ENV_FILE_SETTING].some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
+}
 
 /** In the setting's order. Callers share the result, and must not change it. */
 export function declaredIn(folder: Folder): DeclaredSession[] {
@@ -32,11 +38,15 @@ function parse({ key }: Folder): ParsedSetting {
   // The caller's `Folder` may be set to start in a subfolder, but an entry's paths are relative to the folder itself.
   const folder = parsed.has(key) ? undefined : allFolders().find((candidate) => candidate.key === key);
   if (folder) {
-    const value = vscode.workspace.getConfiguration(undefined, folder.uri ?? null).get<unknown>(SETTING_KEY);
-    followsEditor ||= /\$\{(file|relativeFile)/.test(JSON.stringify(value));
+    const settings = vscode.workspace.getConfiguration(undefined, folder.uri ?? null);
+    const [value, envFile] = [
+      settings.get<unknown>(SETTING_KEY),
+      settings.get<unknown>(`${SECTION}.${ENV_FILE_SETTING}`),
+    ];
+    followsEditor ||= /\$\{(file|relativeFile)/.test(JSON.stringify([value, envFile]));
     parsed.set(
       key,
-      parseDeclared(value, folder.directory, (text) => resolveVariables(text, folder)),
+      parseDeclared(value, folder.directory, (text) => resolveVariables(text, folder), envFile),
     );
   }
   return parsed.get(key) ?? { declared: [], problems: [] };

@@ -1,23 +1,23 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
+import { isDirectory } from '../../core/base/paths';
 import type { Size } from '../../core/base/size';
 import type { Declaration } from '../../core/project/declaration';
-import type { StartOptions } from '../../core/run/requests';
-import { isIdle, isSameSession, type SessionState } from '../../core/session/backend';
-import { type Folder, isDirectory } from '../sessions/folders';
-import type { OpenOptions } from '../sessions/opener';
+import { type DeclaredSession, missingDirectory } from '../../core/project/entries';
+import {
+  type How,
+  type ProjectPort,
+  type Started,
+  startEntries,
+  startProject,
+  stopEntries,
+} from '../../core/project/starter';
+import { isActive } from '../../core/run/state';
+import type { Backend, SessionState } from '../../core/session/backend';
+import type { Folder } from '../sessions/folders';
 import type { Sessions } from '../sessions/sessions';
-import { setting } from '../sessions/settings';
-import { declarationOf } from './binding';
-import { type DeclaredSession, missingDirectory, withDependencies } from '../../core/project/entries';
+import { stopGraceMs } from '../sessions/settings';
 import { declaredIn } from './setting';
 import type { StoppedSession, StoppedSessions } from './stopped';
-
-/** The keys that a keeper of an earlier release would ignore. */
-const SUPERVISED_KEYS = ['dependsOn', 'ready', 'restartOnFailure', 'envFile', 'brokenWhen', 'fixedWhen'] as const;
-
-/** The pause after each session of a batch, in which its shell reads its start-up files. */
-const REST_MS = 25;
 
 /** What a window knows of tabs, which the sessions that it starts need. */
 export interface TabFacts {
@@ -35,11 +35,16 @@ export interface Batch {
   cancelled: Set<string>;
 }
 
-export function graceMsIn(folder: Folder | undefined): number {
-  return setting('stopGraceSeconds', folder?.uri) * 1000;
+/** Where a folder's command sessions live. */
+interface Home {
+  /** Nothing if no session is anywhere yet, and the opener may choose. */
+  backend?: Backend;
+  staysUntilDown?: boolean;
+  /** The entries whose sessions had a tab before they moved. */
+  withTabs: string[];
 }
 
-/** Gives declared and remembered sessions a shell, and asks for their commands. The backend's supervisor does the rest. */
+/** Starts and stops entries for a window: core/project/starter.ts says which and in what order, and this says where. */
 export class Starter {
   private readonly batches = new Set<Batch>();
   private readonly stepping = new Mutex();
@@ -68,154 +73,126 @@ export class Starter {
   }
 
   /** Starts `wanted`, as they are declared now, and whatever they depend on that is not up. */
-  async start(batch: Batch, folder: Folder, wanted: DeclaredSession[], how: Partial<StartOptions> = {}): Promise<void> {
-    const all = declaredIn(folder);
-    const wantedNames = new Set(wanted.map(({ name }) => name));
-    for (const entry of withDependencies(
-      wanted.filter(({ problem }) => !problem),
-      all,
-    )) {
-      const isWanted = wantedNames.has(entry.name);
-      // Start Anyway must not run a failed migration again.
-      if (!isWanted && how.skipsWait) continue;
-      const moved = isWanted && how.restarts ? await this.vacateMemory(batch, folder, entry) : undefined;
-      await this.step(batch, folder, entry, async () => {
-        const live = this.liveOf(folder, entry);
-        if (!live) return this.open(folder, entry, moved);
-        const isUp = live.run?.isReady === true || live.run?.state === 'waiting';
-        if (!entry.command || batch.cancelled.has(live.id) || (!isWanted && isUp)) return live;
-        const declaration = this.within(folder, entry, this.sessions.isKept(live.id));
-        await this.sessions.start(live.id, { ...(isWanted && how), declaration, graceMs: graceMsIn(folder) });
-        return live;
-      });
-    }
-    for (const { name, problem } of wanted) if (problem) batch.failed.push({ folder, label: name, error: problem });
+  async start(batch: Batch, folder: Folder, wanted: DeclaredSession[], how: How = {}): Promise<void> {
+    if (wanted.length === 0) return;
+    const port = this.portTo(
+      batch,
+      folder,
+      await this.settle(batch, folder, how.restarts && !how.spreads ? wanted : []),
+    );
+    this.note(batch, folder, wanted, await startEntries(port, declaredIn(folder), wanted, how));
   }
 
-  /** Opens a shell with the session's command left at the prompt. No variable of a declaration is given to it. */
-  offer(batch: Batch, folder: Folder, session: StoppedSession): Promise<void> {
-    return this.step(batch, folder, session, async () => {
-      const { name, icon, color, directory, command: line, declaration: entry } = session;
-      if (entry && !isDirectory(directory)) throw missingDirectory(entry);
-      const command = line ? { line, submit: false } : undefined;
-      const declaration = entry && {
-        ...declarationOf(entry),
-        env: undefined,
-        envFile: undefined,
-        restartOnFailure: false,
-      };
-      const options = { name, icon, color, command, declaration, adopt: true, size: this.tabs.likelySize() };
-      const state = await this.sessions.open({ ...folder, directory }, options);
-      this.stopped.dismiss(session);
-      return state;
-    });
+  /** Start All, or with `restarts` Restart All. */
+  async startAll(batch: Batch, folder: Folder, restarts: boolean): Promise<void> {
+    const all = declaredIn(folder);
+    const home = await this.settle(batch, folder, restarts ? all.filter(({ manual }) => !manual) : []);
+    this.note(batch, folder, all, await startProject(this.portTo(batch, folder, home), all, restarts));
   }
 
   /** Stops the folder's declared commands, each after those that depend on it. Resolves once all have been asked. */
   async stopAll(folder: Folder): Promise<void> {
-    const all = declaredIn(folder);
-    const order = new Map(withDependencies(all, all).map(({ name }, index) => [name, index]));
-    const rankOf = ({ declared }: SessionState): number => order.get(declared?.name ?? '') ?? order.size;
-    const states = this.sessions.liveIn(folder).filter(({ declared }) => declared?.command);
-    for (const { id } of states.sort((a, b) => rankOf(b) - rankOf(a))) {
-      // A session that has ended meanwhile needs no stopping.
-      await this.sessions.stop(id, { graceMs: graceMsIn(folder), inOrder: true }).catch((error) => {
-        const state = this.sessions.find(id);
-        if (state && !state.exit) throw error;
+    await stopEntries(this.portTo(undefined, folder, { withTabs: [] }), declaredIn(folder));
+  }
+
+  /** Opens a shell for a remembered session, with its command left at the prompt. */
+  async offer(batch: Batch, folder: Folder, session: StoppedSession): Promise<void> {
+    const { name, icon, color, directory, command: line } = session;
+    const options = { name, icon, color, adopt: true, size: this.tabs.likelySize() };
+    try {
+      await this.stepping.runExclusive(async () => {
+        if (batch.cancelled.has(folder.key)) return;
+        const command = line ? { line, submit: false } : undefined;
+        batch.started.set(session, await this.sessions.open({ ...folder, directory }, { ...options, command }));
+        this.stopped.dismiss(session);
       });
-      await delay(0);
+    } catch (error) {
+      batch.failed.push({ folder, label: name ?? line ?? directory, error });
     }
   }
 
-  private async step(
+  private note(
     batch: Batch,
     folder: Folder,
-    session: DeclaredSession | StoppedSession,
-    work: () => Promise<SessionState>,
-  ): Promise<void> {
-    if (batch.cancelled.has(folder.key)) return;
-    await this.stepping.runExclusive(async () => {
-      try {
-        if (!batch.cancelled.has(folder.key)) batch.started.set(session, await work());
-      } catch (error) {
-        batch.failed.push({ folder, label: session.name ?? session.command ?? session.directory, error });
-      }
-    });
-    // Starting a shell takes milliseconds, so hundreds in a row would hold up every other extension.
-    await delay(REST_MS);
+    entries: DeclaredSession[],
+    { sessions, failed }: Started<SessionState>,
+  ): void {
+    for (const entry of entries) {
+      const state = sessions.get(entry.name);
+      if (state) batch.started.set(entry, state);
+    }
+    batch.failed.push(...failed.map(({ name, error }) => ({ folder, label: name, error })));
   }
 
-  private liveOf(folder: Folder, declaration: Declaration): SessionState | undefined {
-    return this.sessions.liveIn(folder).find((state) => isSameSession(state, { declaration }));
-  }
-
-  /** A supervisor sees only its own backend, so a dependency in the other one is not waited for. */
-  private within(folder: Folder, entry: DeclaredSession, isKept: boolean): Declaration {
-    const elsewhere = this.dependenciesOf(folder, entry).filter(({ id }) => this.sessions.isKept(id) !== isKept);
-    const dependsOn = entry.dependsOn?.filter((name) => !elsewhere.some(({ declared }) => declared?.name === name));
-    return { ...declarationOf(entry), dependsOn };
-  }
-
-  private dependenciesOf(folder: Folder, { dependsOn }: DeclaredSession): SessionState[] {
-    return dependsOn
-      ? this.sessions.liveIn(folder).filter(({ declared }) => declared && dependsOn.includes(declared.name))
-      : [];
-  }
-
-  private async open(folder: Folder, entry: DeclaredSession, moved?: { hadTab: boolean }): Promise<SessionState> {
-    const { name, icon, color, env } = entry;
-    const past = this.stopped.pastOf(folder, name);
-    // A declared command runs where it is declared to. Without one, the session carries on where it was.
-    const recipe = !entry.command && past && isDirectory(past.recipe.directory) ? past.recipe : entry;
-    // A dependency may yet make the directory, so until then the shell waits in the folder.
-    const isToBeMade = entry.command && entry.dependsOn?.length && !isDirectory(entry.directory);
-    const directory = isToBeMade ? folder.directory : recipe.directory;
-    if (!isDirectory(directory)) throw missingDirectory(entry);
-
-    const followsMemory = !moved && this.dependenciesOf(folder, entry).some(({ id }) => !this.sessions.isKept(id));
-    const needsSupervisor = declaredIn(folder).some((other) => SUPERVISED_KEYS.some((key) => other[key]));
-    const keeps = followsMemory ? 'never' : needsSupervisor ? 'supervised' : 'always';
-    const isKept = keeps !== 'never' && (await this.sessions.canKeep(keeps));
-    const options: OpenOptions = {
-      name,
-      icon,
-      color,
-      env,
-      adopt: true,
-      size: this.tabs.likelySize(),
-      keeps: isKept ? keeps : 'never',
-      command: recipe.command ? { line: recipe.command, submit: entry.command !== undefined } : undefined,
-      declaration: this.within(folder, entry, isKept),
+  private portTo(batch: Batch | undefined, folder: Folder, home: Home): ProjectPort<SessionState> {
+    const { sessions, stepping } = this;
+    const graceMs = stopGraceMs(folder.uri);
+    const isCancelled = (state?: SessionState): boolean =>
+      [folder.key, state?.id].some((key) => key !== undefined && batch?.cancelled.has(key));
+    return {
+      live: () => sessions.liveIn(folder),
+      isCancelled,
+      open: (entry, declaration, how) => stepping.runExclusive(() => this.open(folder, home, entry, declaration, how)),
+      start: (state, _, declaration, how) =>
+        stepping.runExclusive(async () => {
+          const entry = { declaration, shell: await sessions.shellFor(folder, declaration) };
+          if (!isCancelled(state)) await sessions.start(state.id, { ...how, entry, graceMs });
+        }),
+      stop: ({ id }) => sessions.stop(id, { graceMs, inOrder: true }),
     };
-    const state = await this.sessions.open({ ...folder, directory }, options);
+  }
+
+  private async open(
+    folder: Folder,
+    home: Home,
+    entry: DeclaredSession,
+    declaration: Declaration,
+    how: How,
+  ): Promise<SessionState> {
+    const { name, icon, color, env, envFile } = entry;
+    const past = this.stopped.pastOf(folder, name);
+    const common = { name, icon, color, declaration, adopt: true, size: this.tabs.likelySize() };
+    let state: SessionState;
+    if (entry.command) {
+      const { backend, staysUntilDown } = home;
+      state = await this.sessions.open(folder, { ...common, how, backend, staysUntilDown });
+      home.backend ??= this.sessions.backendOf(state.id);
+    } else {
+      // Without a command, the session carries on where it was.
+      const { directory, command: line } = past && isDirectory(past.recipe.directory) ? past.recipe : entry;
+      if (!isDirectory(directory)) throw missingDirectory(entry);
+      const command = line ? { line, submit: false } : undefined;
+      state = await this.sessions.open({ ...folder, directory, variables: { env, envFile } }, { ...common, command });
+    }
     this.stopped.dismiss({ rememberedId: past?.id });
-    if (moved?.hadTab) await this.tabs.show(state.id);
+    if (home.withTabs.includes(name)) await this.tabs.show(state.id);
     return state;
   }
 
   /**
-   * A shell cannot move between processes. So to restart a session in the keeper that is not kept, its run is stopped
-   * and its shell ended, unless that would lose other work. Gives nothing if the session stays.
+   * A folder's command sessions live in one backend, so that each can wait for any other. A session cannot move between
+   * processes. So once all have stopped, or are about to as `restarting`, those in the wrong backend are ended.
    */
-  private async vacateMemory(
-    batch: Batch,
-    folder: Folder,
-    entry: DeclaredSession,
-  ): Promise<{ hadTab: boolean } | undefined> {
+  private async settle(batch: Batch, folder: Folder, restarting: DeclaredSession[]): Promise<Home> {
     const { sessions } = this;
-    const live = this.liveOf(folder, entry);
-    if (!live || !entry.command || sessions.isKept(live.id) || !(await sessions.canKeep('supervised')))
-      return undefined;
-    const { id } = live;
-    const isCancelled = (): boolean => batch.cancelled.has(folder.key) || batch.cancelled.has(id);
-    if (isCancelled()) return undefined;
-    await sessions.stop(id, { graceMs: graceMsIn(folder), inOrder: true });
-    await sessions.until(id, (state) => state.run?.state !== 'stopping');
-    const state = await sessions.inspect(id).catch(() => undefined);
-    if (!state) batch.cancelled.add(folder.key);
-    if (!state || isCancelled() || !isIdle(state) || state.hasTypedText) return undefined;
-    const hadTab = this.tabs.has(id);
-    await sessions.end(id);
-    return { hadTab };
+    const own = sessions
+      .liveIn(folder)
+      .filter(({ declared, isOfEarlierRelease }) => declared?.command && !isOfEarlierRelease);
+    const stays = (state: SessionState): boolean =>
+      state.status === 'busy' && !restarting.some(({ name }) => name === state.declared?.name);
+    const anchor = own.find(stays) ?? own.find(({ staysUntilDown }) => staysUntilDown || sessions.isKeeperUnreachable);
+    if (own.length === 0) return { withTabs: [] };
+    const backend = anchor ? sessions.backendOf(anchor.id) : await sessions.backendForNew();
+    const strays = own.filter((state) => state.isCommand && sessions.backendOf(state.id) !== backend && !stays(state));
+
+    const graceMs = stopGraceMs(folder.uri);
+    await Promise.all(
+      strays.map(({ id, run }) => isActive(run?.state) && sessions.stop(id, { graceMs, inOrder: true })),
+    );
+    await Promise.all(strays.map(({ id }) => sessions.until(id, ({ run }) => run?.state !== 'stopping')));
+    const withTabs = strays.flatMap(({ id, declared }) => (declared && this.tabs.has(id) ? declared.name : []));
+    if (!batch.cancelled.has(folder.key)) await Promise.all(strays.map(({ id }) => sessions.end(id)));
+    const isEmpty = own.every((state) => strays.includes(state));
+    return { backend: isEmpty ? undefined : backend, staysUntilDown: anchor?.staysUntilDown, withTabs };
   }
 }

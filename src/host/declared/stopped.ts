@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { DECLARED_SETTING, SECTION } from '../ids';
-import { declaredIn } from './setting';
+import { sessionOf } from '../../core/project/starter';
+import { affectsEntries, declaredIn } from './setting';
 import type { DeclaredSession } from '../../core/project/entries';
 import { allFolders, type Folder } from '../sessions/folders';
 import type { Recipe } from './recipe';
@@ -28,11 +28,10 @@ export class StoppedSessions implements vscode.Disposable {
     private readonly sessions: Sessions,
     private readonly remembered: Remembered,
   ) {
-    const setting = `${SECTION}.${DECLARED_SETTING}`;
     this.subscriptions = [
       this.changed,
       remembered.onDidChange(() => this.changed.fire()),
-      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(setting) && this.changed.fire()),
+      vscode.workspace.onDidChangeConfiguration((event) => affectsEntries(event) && this.changed.fire()),
     ];
   }
 
@@ -42,13 +41,14 @@ export class StoppedSessions implements vscode.Disposable {
 
   listIn(folder: Folder): StoppedSession[] {
     const ended = this.remembered.list().filter((session) => session.folder === folder.key);
+    const live = this.sessions.liveIn(folder);
     const declared = declaredIn(folder).map((declaration): StoppedSession => {
       const { name, icon, color } = declaration;
       const past = ended.find(({ recipe }) => recipe.name === name);
       // A declared command runs where it is declared to. Without one, the session carries on where it was.
       const { directory, command } = (declaration.command ? undefined : past?.recipe) ?? declaration;
       const key = `declared ${folder.key} ${name}`;
-      const recipe = { name, directory, command, icon, color };
+      const recipe = { name, directory, command, icon, color, wasUp: past?.recipe.wasUp };
       return { ...recipe, key, folder: folder.key, origin: 'declared', declaration, rememberedId: past?.id };
     });
     const others = ended
@@ -56,8 +56,10 @@ export class StoppedSessions implements vscode.Disposable {
       .map(({ id, recipe }): StoppedSession => {
         return { ...recipe, key: `remembered ${id}`, folder: folder.key, origin: 'remembered', rememberedId: id };
       });
-    const liveNames = new Set(this.sessions.liveIn(folder).map((state) => state.declared?.name ?? state.name));
-    return [...declared, ...others].filter(({ name }) => name === undefined || !liveNames.has(name));
+    const liveNames = new Set(live.map((state) => state.declared?.name ?? state.name));
+    return [...declared, ...others].filter(({ name, declaration }) =>
+      declaration ? !sessionOf(declaration, live) : name === undefined || !liveNames.has(name),
+    );
   }
 
   /** The remembered session of that name, if one has ended. */

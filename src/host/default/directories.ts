@@ -3,8 +3,10 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
+import { entryOf } from '../declared/binding';
 import type { Services } from '../services';
-import { chooseFolder, type Folder, folderAt, folderOf, isDirectory } from '../sessions/folders';
+import { chooseFolder, type Folder, folderAt, folderOf } from '../sessions/folders';
+import { isDirectory } from '../../core/base/paths';
 import { terminalSetting } from '../sessions/settings';
 import { resolveVariables } from '../sessions/variables';
 
@@ -27,10 +29,14 @@ export async function folderStartingAt(directory: string): Promise<Folder | unde
   return folder && { ...folder, directory };
 }
 
-/** Where a split of a session starts, by `terminal.integrated.splitCwd`. Nothing once its folder has left. */
+/** Where a split of a session starts, by `terminal.integrated.splitCwd` or else its entry. Nothing once its folder has left. */
 export async function splitStart({ sessions }: Services, parent: SessionState): Promise<Folder | undefined> {
   const folder = folderOf(parent);
-  const rule = terminalSetting('splitCwd');
+  if (folder && parent.isCommand) {
+    const { directory = parent.currentDirectory, env, envFile } = entryOf(parent) ?? {};
+    return { ...folder, directory: isDirectory(directory) ? directory : folder.directory, variables: { env, envFile } };
+  }
+  const rule = parent.isOfEarlierRelease ? 'initial' : terminalSetting('splitCwd');
   if (!folder || rule === 'workspaceRoot') return folder;
   const directory = rule === 'initial' ? parent.directory : (await sessions.inspect(parent.id)).currentDirectory;
   return isDirectory(directory) ? { ...folder, directory } : folder;

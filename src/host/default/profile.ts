@@ -4,10 +4,10 @@ import { showError } from '../errors';
 import { PROFILE_ID, PROFILE_TITLE } from '../ids';
 import type { Services } from '../services';
 import { allFolders, chooseFolder, type Folder } from '../sessions/folders';
+import { defaultShell } from '../sessions/launch';
 import { PLATFORM_KEY, setting, terminalSetting } from '../sessions/settings';
 import { activeSplitStart, configuredStart } from './directories';
 import { offerAnotherProfile, withinLimit } from './refusals';
-import { isAsGoodAsNew } from './reuse';
 
 export function isDefaultProfile(): boolean {
   return terminalSetting(`defaultProfile.${PLATFORM_KEY}`) === PROFILE_TITLE;
@@ -18,19 +18,15 @@ export function replacesDefaultCommands(): boolean {
   return isDefaultProfile() && setting('enabled') && setting('replaceEditorCommands');
 }
 
-/** The session for a new terminal in a folder. A folder with no tab reuses a detached one that is as good as new. */
+/** The session for a new terminal in a folder. A folder with no tab reuses a detached one that nobody has used. */
 export async function provideSession({ sessions, tabs }: Services, folder: Folder): Promise<SessionState> {
   const configured = configuredStart(folder);
   if (configured) return tabs.start(configured);
-  const findScratch = (): SessionState | undefined =>
-    sessions.liveIn(folder).some(({ id }) => tabs.has(id))
-      ? undefined
-      : tabs.lastDetachedIn(folder, (state) => isAsGoodAsNew(state, folder.directory));
-  // A listed state may be a second old, and a command may have started since.
-  const candidate = findScratch();
-  const inspected = candidate && (await sessions.inspect(candidate.id).catch(() => undefined));
-  const isReusable = inspected && isAsGoodAsNew(inspected, folder.directory) && findScratch()?.id === inspected.id;
-  return isReusable ? inspected : tabs.start(folder);
+  // What a shell holds after any input cannot be known: a recalled line, a variable, or another shell altogether.
+  const isAsNew = ({ isUntouched, name, shell, directory }: SessionState): boolean =>
+    isUntouched === true && !name && directory === folder.directory && shell === defaultShell().shell;
+  const hasTab = sessions.liveIn(folder).some(({ id }) => tabs.has(id));
+  return (hasTab ? undefined : tabs.lastDetachedIn(folder, isAsNew)) ?? tabs.start(folder);
 }
 
 /** `isNeedless` says whether a request is one of the editor's own at start-up, which must get no tab. */

@@ -11,7 +11,8 @@ import { CommandOverride, type OverrideHandler } from '../editor/command-overrid
 import { activate } from '../editor/round-trip';
 import { showError } from '../errors';
 import type { Services } from '../services';
-import { askForFolder, chooseFolder, type Folder, isDirectory } from '../sessions/folders';
+import { askForFolder, chooseFolder, type Folder } from '../sessions/folders';
+import { isDirectory } from '../../core/base/paths';
 import { setting } from '../sessions/settings';
 import { folderStartingAt, startingAt } from './directories';
 import { provideSession, replacesDefaultCommands } from './profile';

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { TerminalError } from '../../core/base/errors';
+import type { Declaration } from '../../core/project/declaration';
 import type { SessionState } from '../../core/session/backend';
 
 /** What sessions belong to: a workspace folder, or the home directory when no folder is open. */
@@ -12,6 +12,8 @@ export interface Folder {
   uri?: vscode.Uri;
   /** Where a new session starts. */
   directory: string;
+  /** An entry's variables, for a new shell to have. */
+  variables?: Pick<Declaration, 'env' | 'envFile'>;
 }
 
 function toFolder({ uri, name }: vscode.WorkspaceFolder): Folder {
@@ -72,12 +74,4 @@ export async function askForFolder(): Promise<Folder | undefined> {
   const placeHolder = vscode.l10n.t('Choose the folder for the terminal');
   const picked = await vscode.window.showWorkspaceFolderPick({ placeHolder });
   return picked && toFolder(picked);
-}
-
-export function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }

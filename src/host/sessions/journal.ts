@@ -8,11 +8,12 @@ export function keepJournal(sessions: Sessions): vscode.Disposable {
   const known = new Map<string, SessionState>();
   return sessions.onEvent((event) => {
     if (event.type === 'changed') {
-      const { id, shell, pid, tab } = event.state;
+      const { id, shell, pid, tab, run } = event.state;
       const before = known.get(id);
       known.set(id, event.state);
-      if (!before) log.info(`Session ${id} runs ${shell} as process ${pid}`);
+      if (!before) log.info(`Session ${id} runs ${shell}${pid ? ` as process ${pid}` : ''}`);
       else if (tab !== before.tab) log.info(`Session ${id} ${tab ? 'attached' : 'detached'}`);
+      if (run && run.state !== before?.run?.state) log.info(`Session ${id}: the run is ${run.state}`);
     } else if (event.type === 'exited') {
       log.info(`Session ${event.id} exited with status ${event.exit.exitCode}`);
     } else if (event.type === 'removed') {

@@ -4,7 +4,9 @@ import { describeError } from '../../core/base/errors';
 import { Emitter } from '../../core/base/events';
 import type { KeeperClient } from '../../keeper/client/client';
 import { Connector } from '../../keeper/client/connector';
+import { EARLIER_PROTOCOL } from '../../keeper/client/earlier';
 import { KeeperSilent } from '../../keeper/client/errors';
+import { commandLineStorage } from '../../keeper/protocol/address';
 import { settlesWithin } from '../../keeper/protocol/timeout';
 import { inBackground, log } from '../log';
 import { describeWindow } from './window-info';
@@ -17,75 +19,95 @@ const ROLL_CALL_MS = 8000;
 /** Why new sessions run in memory although they should be kept. */
 export type KeeperFault = { kind: 'didNotStart'; reason: string } | { kind: 'silent' };
 
-/** This window's connection to the keeper: finding or starting one, the roll call, and its faults. */
+/**
+ * This window's connections to keepers: the editor's own, which it starts if need be, and those that it only joins. These
+ * are the one that `operator-terminal up` starts, and one that an earlier release has left running.
+ */
 export class KeeperLink {
   private readonly faults = new Emitter<KeeperFault>(log);
   readonly onFault = this.faults.event;
-  /** The keeper that was joined last. It may have exited since. */
-  client: KeeperClient | undefined;
+  /** The last one joined of each kind. It may have exited since. */
+  private readonly joined = new Map<Connector, KeeperClient>();
   /**
    * Resolves once the windows that had our sessions when we joined the keeper have answered for their tabs. A window
    * with nobody at it, as after a network cut, has by then let go of them.
    */
   rollCall: Promise<void> = Promise.resolve();
-  private readonly connector: Connector;
+  private readonly own: Connector;
+  private readonly ofCommandLine: Connector;
+  private readonly all: Connector[];
   private isLeaving = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     handleJoin: (client: KeeperClient) => void,
   ) {
-    this.connector = new Connector({
-      script: context.asAbsolutePath('dist/keeper.js'),
-      storage: context.globalStorageUri.fsPath,
-      log,
-      describeWindow: () => describeWindow(context),
-      // Any request that the user interface must answer would do. This one has no effect.
-      pingRenderer: () => vscode.commands.getCommands(true),
-      handleConnect: (client) => {
-        log.info(`Joined the keeper, process ${client.pid}`);
-        this.client = client;
-        this.rollCall = settlesWithin(ROLL_CALL_MS, client.rollCall()).then(() => undefined);
-        handleJoin(client);
-        // Another window may have started the next keeper already.
-        client.onEvent(() => !client.isConnected && client.list().length === 0 && void this.connector.find());
-      },
-      handleSilence: () => this.reportFault(new KeeperSilent()),
-    });
+    const connectorTo = (storage: string, protocol?: number): Connector => {
+      const connector: Connector = new Connector({
+        script: context.asAbsolutePath('dist/keeper.js'),
+        storage,
+        protocol,
+        log,
+        describeWindow: () => describeWindow(context),
+        // Any request that the user interface must answer would do. This one has no effect.
+        pingRenderer: () => vscode.commands.getCommands(true),
+        handleConnect: (client) => {
+          log.info(`Joined the keeper, process ${client.pid}`);
+          this.joined.set(connector, client);
+          this.rollCall = Promise.all([this.rollCall, settlesWithin(ROLL_CALL_MS, client.rollCall())]).then(
+            () => undefined,
+          );
+          handleJoin(client);
+          // Another window may have started the next keeper already.
+          client.onEvent(() => !client.isConnected && client.list().length === 0 && void connector.find());
+        },
+        handleSilence: () => this.reportFault(new KeeperSilent()),
+      });
+      return connector;
+    };
+    const storage = context.globalStorageUri.fsPath;
+    [this.own, this.ofCommandLine] = [connectorTo(storage), connectorTo(commandLineStorage())];
+    this.all = [this.own, this.ofCommandLine, connectorTo(storage, EARLIER_PROTOCOL)];
+  }
+
+  get clients(): KeeperClient[] {
+    return [...this.joined.values()];
   }
 
   /** A keeper exists but cannot be joined or does not answer. */
   get isUnreachable(): boolean {
-    return this.connector.isKeeperUnreachable;
+    return this.all.some((connector) => connector.isKeeperUnreachable);
   }
 
-  /** Joins a keeper that is running, and tells it of this window's settings and folders. */
+  /** Joins the keepers that are running, and tells them of this window's settings and folders. */
   async refresh(): Promise<void> {
-    inBackground((await this.connector.find())?.describe(describeWindow(this.context)));
+    const clients = await Promise.all(this.all.map((connector) => connector.find()));
+    for (const client of clients) inBackground(client?.describe(describeWindow(this.context)));
   }
 
-  /** Joins a keeper whenever another window starts one. */
-  watch(): void {
-    this.connector.watch();
+  /** Joins a keeper whenever the command line starts one, or with `isKeeping` another window. */
+  watch(isKeeping: boolean): void {
+    this.ofCommandLine.watch();
+    if (isKeeping) this.own.watch();
   }
 
-  /** Starts a keeper if there is none. If that fails, it reports why and gives nothing. */
+  /** Starts the editor's keeper if there is none. If that fails, it reports why and gives nothing. */
   demand(): Promise<KeeperClient | undefined> {
-    return this.connector.demand().catch((error) => this.reportFault(error));
+    return this.own.demand().catch((error) => this.reportFault(error));
   }
 
-  /** The keeper decides which of its sessions are this window's to end. */
+  /** Each keeper decides which of its sessions are this window's to end. */
   async endOwnSessions(): Promise<void> {
-    await this.connector.client?.shutDown();
+    await Promise.all(this.all.map(({ client }) => client?.shutDown()));
   }
 
   /** Leaves the kept sessions running. */
   async leave(): Promise<void> {
     this.isLeaving = true;
-    // The keeper takes calls in order, so once it has answered this one it has the tabs' last names and places too.
-    const flushed = this.connector.client?.describe(describeWindow(this.context)).catch(() => undefined);
+    // A keeper takes calls in order, so once it has answered this one it has the tabs' last names and places too.
+    const flushed = Promise.allSettled(this.all.map(({ client }) => client?.describe(describeWindow(this.context))));
     await Promise.race([flushed, delay(FLUSH_MS)]);
-    this.connector.dispose();
+    for (const connector of this.all) connector.dispose();
   }
 
   reportFault(error: unknown): undefined {

@@ -46,7 +46,7 @@ export function distinctLabelOf(state: SessionState, all: SessionState[]): strin
   const twins = all.filter((other) => other.id !== state.id && !other.exit && qualifiedLabelOf(other) === label);
   if (twins.length === 0) return label;
   if (twins.every(({ folder }) => folder !== state.folder)) return `${label} (${folderNameOf(state)})`;
-  return vscode.l10n.t('{0} (process {1})', label, state.pid);
+  return state.pid ? vscode.l10n.t('{0} (process {1})', label, state.pid) : label;
 }
 
 /** The command that stands for a session without a name. A finished one stays until its result has been seen. */

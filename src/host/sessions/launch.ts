@@ -6,7 +6,10 @@ import { integrate } from '../../core/launch/integration';
 import type { ShellChoice } from '../../core/launch/profile';
 import { resolveShell } from '../../core/launch/shell';
 import { enterVenv } from '../../core/launch/venv';
-import type { Launch } from '../../core/pty/pty';
+import { withAssignments } from '../../core/launch/variables';
+import type { Declaration, UserShell } from '../../core/project/declaration';
+import { assignmentsOf } from '../../core/project/env-file';
+import type { ShellSpec } from '../../core/shell/spec';
 import { BuiltInEnvironment } from './built-in-environment';
 import type { Folder } from './folders';
 import { shellOfProfile } from './profiles';
@@ -21,21 +24,40 @@ export interface LaunchOptions {
   profile?: string;
 }
 
-export interface PreparedLaunch {
-  launch: Launch;
-  nonce: string;
-  hasIntegration: boolean;
-}
-
 /** Made for the window's first session, so that a window with none observes nothing. */
 let builtInEnvironment: BuiltInEnvironment | undefined;
 
-/** What to run in a folder, from the settings and other extensions as they are now. */
-export async function prepareLaunch(
+/** The shell of a new shell session, with shell integration and with the variables that `folder` carries. */
+export async function prepareShell(
   folder: Folder,
   context: vscode.ExtensionContext,
-  options: LaunchOptions = {},
-): Promise<PreparedLaunch> {
+  options: LaunchOptions,
+): Promise<ShellSpec> {
+  const assignments = await assignmentsOf(folder.variables ?? {});
+  const { launch, lateChanges } = await userShell(folder, context, {
+    ...options,
+    env: folder.variables?.env ?? options.env,
+  });
+  const nonce = randomUUID();
+  const scripts = context.asAbsolutePath('shell');
+  const integration = setting('shellIntegration')
+    ? integrate({ ...launch, scripts, nonce, lateChanges, assignments })
+    : undefined;
+  const changes = integration ?? { env: withAssignments(launch.env, assignments) };
+  return { launch: { ...launch, ...changes }, nonce, hasIntegration: integration !== undefined };
+}
+
+/** The shell that is to run an entry's command. */
+export function prepareCommandShell(
+  folder: Folder,
+  context: vscode.ExtensionContext,
+  { directory, env }: Declaration,
+): Promise<UserShell> {
+  return userShell({ ...folder, directory }, context, { env });
+}
+
+/** What to run in a folder, from the settings and other extensions as they are now. */
+async function userShell(folder: Folder, context: vscode.ExtensionContext, options: LaunchOptions): Promise<UserShell> {
   const choice = options.profile === undefined ? defaultShell() : shellOfProfile(options.profile, folder);
   const overrides = { ...terminalSetting<object>(`env.${PLATFORM_KEY}`, folder.uri), ...choice.env };
   builtInEnvironment ??= new BuiltInEnvironment(context);
@@ -54,16 +76,14 @@ export async function prepareLaunch(
     detectLocale: terminalSetting('detectLocale') ?? 'auto',
   });
   const { env, lateChanges } = venv ? enterVenv(built, venv) : { env: built, lateChanges: [] };
-
-  const plain = { shell: choice.shell, args: choice.args, env };
-  const nonce = randomUUID();
-  const scripts = context.asAbsolutePath('shell');
-  const integration = setting('shellIntegration') ? integrate({ ...plain, scripts, nonce, lateChanges }) : undefined;
-  const launch = { ...plain, ...integration, directory: folder.directory, ptyRoots: ptyRoots(context) };
-  return { launch, nonce, hasIntegration: integration !== undefined };
+  const files = { ptyRoots: ptyRoots(context), closer: context.asAbsolutePath('dist/closer.js') };
+  return {
+    launch: { shell: choice.shell, args: choice.args, env, directory: folder.directory, ...files },
+    lateChanges,
+  };
 }
 
-function defaultShell(): ShellChoice {
+export function defaultShell(): ShellChoice {
   return { shell: resolveShell(setting('shellPath'), process.env), args: setting('shellArgs'), env: {} };
 }
 

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { describeError } from '../../core/base/errors';
 import type { Size } from '../../core/base/size';
 import { type Backend, isSameSession, type SessionState } from '../../core/session/backend';
@@ -10,17 +11,19 @@ import { disabled } from '../errors';
 import { log } from '../log';
 import type { Folder } from './folders';
 import type { KeeperLink } from './keeper-link';
-import { type LaunchOptions, prepareLaunch } from './launch';
+import { type LaunchOptions, prepareCommandShell, prepareShell } from './launch';
 import { screenOptions } from './screen-options';
-import { setting } from './settings';
+import { setting, stopGraceMs } from './settings';
 
 export interface OpenOptions
-  extends LaunchOptions, Pick<SessionSpec, 'name' | 'icon' | 'color' | 'command' | 'declaration'> {
+  extends
+    LaunchOptions,
+    Pick<SessionSpec, 'name' | 'icon' | 'color' | 'command' | 'declaration' | 'how' | 'staysUntilDown'> {
   size?: Partial<Size>;
   /** If the folder has a live session with this declaration, or else this name, that one is returned. */
   adopt?: boolean;
-  /** When the session may go into the keeper: `supervised` passes over a keeper that has no supervisor. */
-  keeps?: 'always' | 'supervised' | 'never';
+  /** Where the session is to live. Without this, `keepAliveMinutes` decides. */
+  backend?: Backend;
 }
 
 export interface OpenerParts {
@@ -58,19 +61,36 @@ export class Opener {
   }
 
   private async prepareSpec(folder: Folder, options: OpenOptions): Promise<SessionSpec> {
-    const { name, icon, color, command, declaration, env, profile } = options;
-    const prepared = await prepareLaunch(folder, this.parts.context, { env, profile });
+    const { name, icon, color, command, declaration, how, staysUntilDown, env, profile } = options;
+    const { context } = this.parts;
+    const shell = declaration?.command
+      ? {
+          ...(await prepareCommandShell(folder, context, declaration)),
+          nonce: randomUUID(),
+          translations: vscode.l10n.bundle,
+        }
+      : await prepareShell(folder, context, { env, profile });
     const identity = { folder: folder.key, folderName: folder.name, name: name || undefined, icon, color };
-    return { ...prepared, ...identity, command, declaration };
+    const isCustom = (env ?? profile ?? folder.variables) !== undefined;
+    return {
+      ...shell,
+      ...identity,
+      command,
+      declaration,
+      how,
+      staysUntilDown,
+      isCustom,
+      stopGraceMs: stopGraceMs(folder.uri),
+    };
   }
 
   private async openAnywhere(folder: Folder, spec: SessionSpec, options: OpenOptions): Promise<SessionState> {
     const { keeper, memory } = this.parts;
-    const isToKeep = (): boolean => options.keeps !== 'never' && setting('keepAliveMinutes') > 0;
+    if (options.backend) return this.openIn(options.backend, folder, spec, options);
     // A keeper with no sessions may be exiting just as it is asked. The next one will not be.
-    for (let attempt = 0; attempt < 2 && isToKeep(); attempt++) {
+    for (let attempt = 0; attempt < 2 && setting('keepAliveMinutes') > 0; attempt++) {
       const client = await keeper.demand();
-      if (!client || (options.keeps === 'supervised' && !client.hasRuns)) break;
+      if (!client) break;
       try {
         return await this.openIn(client, folder, spec, options);
       } catch (error) {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { Emitter, type Event } from '../../core/base/events';
+import type { Declaration, UserShell } from '../../core/project/declaration';
 import type { Backend, Output, SessionEvent, SessionState } from '../../core/session/backend';
 import { Registry, unknownSession } from '../../core/session/registry';
 import type { KeeperClient } from '../../keeper/client/client';
@@ -8,15 +9,16 @@ import type { Capabilities } from '../editor/capabilities';
 import { inBackground, log } from '../log';
 import { type Folder, uriOf } from './folders';
 import { type KeeperFault, KeeperLink } from './keeper-link';
+import { prepareCommandShell } from './launch';
 import { Opener, type OpenOptions } from './opener';
 import { screenOptions } from './screen-options';
-import { setting } from './settings';
+import { setting, stopGraceMs } from './settings';
 
 export type { KeeperFault, OpenOptions };
 
 /**
- * Every session that this window sees, whether it lives in the extension host or in the keeper. Each method of
- * `SessionCalls` goes to whichever of the two has the session.
+ * Every session that this window sees, whether it lives in the extension host or in a keeper. Each method of
+ * `SessionCalls` goes to the backend that has the session.
  */
 export class Sessions extends SessionStub {
   private readonly events = new Emitter<SessionEvent>(log);
@@ -33,7 +35,7 @@ export class Sessions extends SessionStub {
   private outputForwarding: vscode.Disposable | undefined;
 
   constructor(
-    context: vscode.ExtensionContext,
+    private readonly context: vscode.ExtensionContext,
     private readonly capabilities: Capabilities,
   ) {
     super((name, args) => this.route(name, args));
@@ -54,13 +56,13 @@ export class Sessions extends SessionStub {
     return this.link.rollCall;
   }
 
-  private get keeper(): KeeperClient | undefined {
-    return this.link.client;
+  private get backends(): Backend[] {
+    return [this.registry, ...this.link.clients];
   }
 
   /** Oldest first. */
   list(): SessionState[] {
-    return [...this.registry.list(), ...(this.keeper?.list() ?? [])].sort((a, b) => a.startedAt - b.startedAt);
+    return this.backends.flatMap((backend) => backend.list()).sort((a, b) => a.startedAt - b.startedAt);
   }
 
   liveIn(folder: Folder): SessionState[] {
@@ -74,7 +76,7 @@ export class Sessions extends SessionStub {
   }
 
   find(id: string): SessionState | undefined {
-    return this.registry.stateOf(id) ?? this.keeper?.stateOf(id);
+    return this.backendOf(id).stateOf(id);
   }
 
   get(id: string): SessionState {
@@ -87,10 +89,19 @@ export class Sessions extends SessionStub {
     return this.backendOf(id) !== this.registry;
   }
 
-  /** Whether a session opened now would be kept. Finding out starts the keeper, if that is turned on. */
-  async canKeep(keeps: 'always' | 'supervised'): Promise<boolean> {
-    const client = setting('keepAliveMinutes') > 0 ? await this.link.demand() : undefined;
-    return client !== undefined && (keeps === 'always' || client.hasRuns);
+  /** For an unknown id this is the registry, which then says so. */
+  backendOf(id: string): Backend {
+    return this.link.clients.find((client) => client.stateOf(id)) ?? this.registry;
+  }
+
+  /** Where a session opened now would live. Finding out starts the keeper, if that is turned on. */
+  async backendForNew(): Promise<Backend> {
+    return (setting('keepAliveMinutes') > 0 ? await this.link.demand() : undefined) ?? this.registry;
+  }
+
+  /** The user's shell for an entry's command, from the settings as they are now. */
+  shellFor(folder: Folder, declaration: Declaration): Promise<UserShell> {
+    return prepareCommandShell(folder, this.context, declaration);
   }
 
   /** Starts a session in `folder.directory`. */
@@ -124,15 +135,15 @@ export class Sessions extends SessionStub {
     // Also when `keepAliveMinutes` is 0: sessions kept under an earlier value are still the user's.
     await this.link.refresh();
     if (!setting('enabled')) await this.opener.starting.runExclusive(() => this.endOwnSessions());
-    else if (setting('keepAliveMinutes') > 0) this.link.watch();
+    else this.link.watch(setting('keepAliveMinutes') > 0);
   }
 
   /** The keeper applies a window's options only to the sessions that this window owns. */
   configureScreens(): void {
-    for (const { id } of this.list()) if (!this.isKept(id) || this.keeper?.mayConfigure(id)) this.configureScreen(id);
+    for (const { id } of this.list()) this.configureScreen(id);
   }
 
-  /** Ends the sessions in memory, and leaves the kept ones running. */
+  /** Leaves the kept sessions running. Those in memory are stopped and ended, which goes on after this process has gone. */
   async shutDown(): Promise<void> {
     this.opener.isShutDown = true;
     await Promise.all([this.registry.shutDown(setting('disposeGraceMs')), this.link.leave()]);
@@ -145,18 +156,18 @@ export class Sessions extends SessionStub {
     return invoke(this.backendOf(id), name, args);
   }
 
-  /** For an unknown id this is the registry, which then says so. */
-  private backendOf(id: string): Backend {
-    return this.keeper?.stateOf(id) ? this.keeper : this.registry;
-  }
-
   private configureScreen(id: string): void {
-    inBackground(this.configure(id, screenOptions(this.capabilities, uriOf(this.get(id)))));
+    const state = this.get(id);
+    const uri = uriOf(state);
+    if (!state.isOfEarlierRelease)
+      inBackground(this.configure(id, screenOptions(this.capabilities, uri), stopGraceMs(uri)));
   }
 
   /** For `enabled: false`. */
   private async endOwnSessions(): Promise<void> {
-    await Promise.all(this.registry.list().map(({ id }) => this.end(id)));
+    const ids = this.registry.list().map(({ id }) => id);
+    for (const id of ids) this.endings.fire(id);
+    this.registry.retire(ids, setting('disposeGraceMs'));
     await this.link.endOwnSessions();
   }
 
@@ -172,9 +183,10 @@ export class Sessions extends SessionStub {
 
   private forwardOutput(isWanted: boolean): void {
     this.outputForwarding?.dispose();
-    const backends = this.keeper ? [this.registry, this.keeper] : [this.registry];
     this.outputForwarding = isWanted
-      ? vscode.Disposable.from(...backends.map((backend) => backend.onOutput((output) => this.outputs.fire(output))))
+      ? vscode.Disposable.from(
+          ...this.backends.map((backend) => backend.onOutput((output) => this.outputs.fire(output))),
+        )
       : undefined;
   }
 }

@@ -26,6 +26,10 @@ export function checkSettings(): void {
   for (const folder of folders) for (const name of Object.keys(SETTINGS)) setting(name as keyof Settings, folder);
 }
 
+export function stopGraceMs(folder: vscode.Uri | undefined): number {
+  return setting('stopGraceSeconds', folder) * 1000;
+}
+
 export function terminalSetting<Value>(name: string, folder?: vscode.Uri): Value | undefined {
   return vscode.workspace.getConfiguration('terminal.integrated', folder).get<Value>(name);
 }

@@ -5,6 +5,7 @@ import { inBackground } from '../log';
 import type { Services } from '../services';
 import { declaredIn } from '../declared/setting';
 import type { DeclaredSession } from '../../core/project/entries';
+import { pathOf } from '../../core/project/env-file';
 import { digestOf, type Disclosure, disclosureOf, spellOut } from './disclosure';
 import type { EndedSession } from '../declared/remembered';
 import type { Folder } from '../sessions/folders';
@@ -133,10 +134,13 @@ function describe({ sessions, workspaceEnv }: Disclosure): string {
     ...(command ? [vscode.l10n.t('Command: {0}', spellOut(command))] : []),
     vscode.l10n.t('Directory: {0}', spellOut(directory)),
     ...describeVariables(env),
-    ...each(envFile, (file) => vscode.l10n.t('Environment: whatever is in {0}', file)),
+    ...each(envFile?.map(pathOf), (file) => vscode.l10n.t('Environment: whatever is in {0}', file)),
     ...(dependsOn?.length ? [vscode.l10n.t('Also starts, and waits for: {0}', spellOut(dependsOn.join(', ')))] : []),
-    ...(ready?.port ? [vscode.l10n.t('Ready when it listens on port {0}', ready.port)] : []),
+    ...(ready?.port ? [vscode.l10n.t('Ready when it listens on port {0}', spellOut(`${ready.port}`))] : []),
     ...(ready?.text ? [vscode.l10n.t('Ready when it prints: {0}', spellOut(ready.text))] : []),
+    ...(ready?.command ? [vscode.l10n.t('Ready when this command succeeds: {0}', spellOut(ready.command))] : []),
+    ...(rest.stop ? [vscode.l10n.t('Stopped with this command: {0}', spellOut(rest.stop))] : []),
+    ...each(rest.restartOn, (glob) => vscode.l10n.t('Runs again when this changes: {0}', glob)),
     ...(rest.restartOnFailure ? [vscode.l10n.t('Runs again when it fails')] : []),
     ...each(rest.brokenWhen, (text) => vscode.l10n.t('Broken when it prints: {0}', text)),
     ...each(rest.fixedWhen, (text) => vscode.l10n.t('Fixed when it prints: {0}', text)),

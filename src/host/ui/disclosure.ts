@@ -20,10 +20,35 @@ const PADDING = / {4,}/g;
 export function disclosureOf(declared: DeclaredSession[], workspaceEnv: Disclosure['workspaceEnv']): Disclosure {
   const wanted = declared.filter(({ autoStart }) => autoStart);
   const sessions = withDependencies(wanted, declared).map((session): Declaration => {
-    const { name, directory, command, env, envFile, dependsOn, ready, restartOnFailure, brokenWhen, fixedWhen } =
-      session;
-    // Stored answers depend on the order of these keys. An entry that has only the first four digests as in 0.2.0.
-    return { name, directory, command, env, envFile, dependsOn, ready, restartOnFailure, brokenWhen, fixedWhen };
+    const {
+      name,
+      directory,
+      command,
+      env,
+      envFile,
+      dependsOn,
+      ready,
+      restartOnFailure,
+      brokenWhen,
+      fixedWhen,
+      stop,
+      restartOn,
+    } = session;
+    // Stored answers depend on the order of these keys. A new key goes last, so that an entry without it keeps its digest.
+    return {
+      name,
+      directory,
+      command,
+      env,
+      envFile,
+      dependsOn,
+      ready,
+      restartOnFailure,
+      brokenWhen,
+      fixedWhen,
+      stop,
+      restartOn,
+    };
   });
   return { sessions, workspaceEnv };
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 import type { RunInfo } from '../../core/run/info';
-import { isUp } from '../../core/run/state';
+import { isActive, isUp } from '../../core/run/state';
 import { COMMAND_LINE_TAB, type SessionState } from '../../core/session/backend';
 import { driftOf } from '../declared/binding';
 import type { Services } from '../services';
@@ -36,13 +36,15 @@ export function isFailing(state: SessionState): boolean {
   return shown === 'broken' || shown === 'failed';
 }
 
-/** The sessions that have a row. An exited shell has none if it has nothing to tell, or its declaration has a newer one. */
+/** The sessions that have a row. One that is over has none if it has nothing to tell, or its entry has a newer one. */
 export function withRows(states: SessionState[]): SessionState[] {
   const keyOf = ({ folder, declared }: SessionState): string | undefined => declared && `${folder} ${declared.name}`;
+  const isOver = ({ exit, isCommand, run }: SessionState): unknown => exit ?? (isCommand && !isActive(run?.state));
   const newest = new Map(states.map((state) => [keyOf(state), state]));
-  for (const state of states) if (!state.exit) newest.set(keyOf(state), state);
+  for (const state of states) if (!isOver(state)) newest.set(keyOf(state), state);
   return states.filter(
-    (state) => !state.exit || (state.exit.exitCode !== 0 && (!state.declared || newest.get(keyOf(state)) === state)),
+    (state) =>
+      !isOver(state) || (state.exit?.exitCode !== 0 && (!state.declared || newest.get(keyOf(state)) === state)),
   );
 }
 
@@ -58,11 +60,12 @@ export function factsOf({ sessions, tabs }: Services, state: SessionState, now =
   const inLabel = commandInLabelOf(state);
   const isDeclaredCommand = Boolean(state.declared?.command);
   const result = isDeclaredCommand || isUp(run?.state) ? undefined : unseenResultOf(state);
-  const isOtherWork = isDeclaredCommand ? !isUp(run?.state) && run?.state !== 'stopping' && !run?.wait : !run;
   const drift = driftOf(state);
   const facts = [
     ...(run && !(run.isSuspended && state.jobs.length > 0) ? describeRun(run, now) : []),
-    !run && isDeclaredCommand && vscode.l10n.t('stopped'),
+    state.isOfEarlierRelease && vscode.l10n.t('earlier version'),
+    run?.loopingFile && vscode.l10n.t('writes {0}, which no longer restarts it', asText(run.loopingFile)),
+    run?.changedFile && !run.loopingFile && vscode.l10n.t('{0} changed', asText(run.changedFile)),
     result && formatDuration(result.durationMs),
     ...state.jobs.map(({ state: kind, command }) => {
       const word = kind === 'suspended' ? vscode.l10n.t('suspended') : vscode.l10n.t('in the background');
@@ -72,13 +75,15 @@ export function factsOf({ sessions, tabs }: Services, state: SessionState, now =
     drift === 'gone' && vscode.l10n.t('no longer declared'),
     run?.hasStaleEnv && vscode.l10n.t('env file changed'),
     isLeftInMemory(sessions, state) && vscode.l10n.t('not kept'),
-    isOtherWork && state.command !== inLabel && asText(state.command ?? '', MAX_NAME_LENGTH),
+    !run && state.command !== inLabel && asText(state.command ?? '', MAX_NAME_LENGTH),
     state.tab &&
       !tabs.has(state.id) &&
       (state.tab.startsWith(COMMAND_LINE_TAB)
         ? vscode.l10n.t('attached from the command line')
         : vscode.l10n.t('attached in another window')),
-    state.program && state.title !== state.command && asText(state.title ?? '', MAX_NAME_LENGTH),
+    (state.program ?? (state.isCommand && state.command)) &&
+      state.title !== state.command &&
+      asText(state.title ?? '', MAX_NAME_LENGTH),
   ];
   return facts.filter((fact): fact is string => Boolean(fact));
 }
@@ -109,7 +114,7 @@ export function iconOf(state: SessionState): vscode.ThemeIcon {
     return themeIcon('debug-pause', 'list.warningForeground');
   }
   if (run?.state === 'finished') return themeIcon('pass', 'testing.iconPassed');
-  if (state.declared?.command && !isUp(run?.state)) return STOPPED_ICON;
+  if (state.isCommand && !isUp(run?.state)) return STOPPED_ICON;
   const color = state.color ?? (hasNews(state) ? 'list.highlightForeground' : undefined);
   if (state.icon) return themeIcon(state.icon, color);
   if (state.status === 'busy' || isUp(run?.state)) return themeIcon('play-circle', color);

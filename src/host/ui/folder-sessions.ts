@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import { DECLARED_SETTING, SECTION } from '../ids';
 import { inBackground } from '../log';
 import type { Services } from '../services';
-import { problemsIn } from '../declared/setting';
+import { affectsEntries, problemsIn } from '../declared/setting';
 import { allFolders } from '../sessions/folders';
 import type { EndedSession, Remembered } from '../declared/remembered';
 import { setting } from '../sessions/settings';
@@ -50,7 +49,7 @@ export function registerFolderSessions(services: Services, remembered: Remembere
     }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => inBackground(openFolders())),
     vscode.workspace.onDidChangeConfiguration((event) => {
-      if (!event.affectsConfiguration(`${SECTION}.${DECLARED_SETTING}`)) return;
+      if (!affectsEntries(event)) return;
       tellOfNewProblems();
       for (const folder of allFolders()) autoStart.handleEdit(folder);
     }),

@@ -3,6 +3,7 @@
 import * as vscode from 'vscode';
 import { errorFrom } from '../../core/base/errors';
 import { isUp } from '../../core/run/state';
+import { describeUnready } from '../../core/run/words';
 import type { SessionState } from '../../core/session/backend';
 import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
@@ -12,6 +13,7 @@ import { messageOf } from '../errors';
 import { asText } from '../text';
 import { factsOf, iconFactsOf, iconOf, isFailing, isLeftInMemory, SEPARATOR, STOPPED_ICON, themeIcon } from './facts';
 import { folderNameOf, joinLabel, labelOf, MAX_NAME_LENGTH, shortDirectory } from '../sessions/labels';
+import { translate } from './run-words';
 import { lastLinesOf } from './last-lines';
 import { entryOf } from '../declared/binding';
 
@@ -55,7 +57,7 @@ export function sessionItem(services: Services, state: SessionState, now: number
 /** The words by which the manifest's menus choose a row's buttons. */
 function contextOf(state: SessionState): string {
   const { run, exit } = state;
-  const isDeclared = Boolean(entryOf(state)?.command);
+  const isDeclared = Boolean(entryOf(state)?.command) && !state.isOfEarlierRelease;
   const isActive = !exit && (isUp(run?.state) || run?.state === 'waiting' || run?.state === 'stopping');
   const words = [
     exit ? 'session.exited' : 'session.live',
@@ -74,6 +76,7 @@ export async function sessionHover(services: Services, state: SessionState): Pro
     labelOf(state),
     [...factsOf(services, state), ...iconFactsOf(services, state)].join(SEPARATOR),
     state.run?.error ? messageOf(errorFrom(state.run.error)) : asText(state.run?.problem?.cause ?? ''),
+    (state.run && describeUnready(translate, state.run)) ?? false,
     Boolean(state.name && running) && vscode.l10n.t('Command: {0}', asText(running ?? '', MAX_HOVER_LINE_LENGTH)),
     Boolean(restartLine && (!state.declared?.command || restartLine !== running)) &&
       vscode.l10n.t('Restart runs: {0}', asText(restartLine ?? '', MAX_HOVER_LINE_LENGTH)),
@@ -81,7 +84,9 @@ export async function sessionHover(services: Services, state: SessionState): Pro
     isLeftInMemory(services.sessions, state) &&
       vscode.l10n.t('This session is in memory, so it ends with this window.'),
     asText(state.title ?? ''),
-    vscode.l10n.t('{0}, process {1}, in {2}', asText(state.shell), state.pid, asText(state.currentDirectory)),
+    state.pid
+      ? vscode.l10n.t('{0}, process {1}, in {2}', asText(state.shell), state.pid, asText(state.currentDirectory))
+      : asText(state.currentDirectory),
   ]);
   const lines = await lastLinesOf(services.sessions, state.id, HOVER_LINES);
   return lines.length > 0 ? hover.appendMarkdown(codeBlock(lines.join('\n'))) : hover;

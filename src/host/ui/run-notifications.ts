@@ -1,20 +1,23 @@
 // The notifications about runs: failures, and what needs the user's decision.
 
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { errorFrom } from '../../core/base/errors';
 import type { NamedProcess, RunNotice } from '../../core/run/info';
+import { describeProblem, describeWait } from '../../core/run/words';
 import type { Notice, SessionState } from '../../core/session/backend';
 import { openSetting } from '../declared/settings-file';
 import { messageOf, showError } from '../errors';
 import { commandId, VIEW_ID } from '../ids';
 import type { Services } from '../services';
-import { folderOf } from '../sessions/folders';
-import { distinctLabelOf, MAX_NAME_LENGTH } from '../sessions/labels';
+import { folderOf, folderWithKey } from '../sessions/folders';
+import { distinctLabelOf } from '../sessions/labels';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
+import { exampleEnvFile, UnsetVariables } from './env-files';
 import { restart } from './commands/stopping';
 import { listAtMost } from './lists';
-import { describeProblem, describeWait, listNames } from './run-words';
+import { listNames, translate } from './run-words';
 
 /** Failures share a notification until none has come for this long, and for at most the second time. */
 const TOGETHER_MS = { quiet: 600, longest: 15_000 };
@@ -34,7 +37,11 @@ export class RunNotifications implements vscode.Disposable {
   private timer: NodeJS.Timeout | undefined;
   private firstAt = 0;
 
-  constructor(private readonly services: Services) {}
+  private readonly unset: UnsetVariables;
+
+  constructor(private readonly services: Services) {
+    this.unset = new UnsetVariables(services.sessions);
+  }
 
   /** Tells of those notices that are about a run or a failure. Returns whether any of them was a failure. */
   async tell(state: SessionState, notices: Notice[]): Promise<boolean> {
@@ -46,14 +53,17 @@ export class RunNotifications implements vscode.Disposable {
     const cannotStart = find('cannotStart');
     if (cannotStart) {
       const folder = state.declared && folderOf(state);
-      const buttons = folder ? { [vscode.l10n.t('Open Setting')]: () => openSetting(folder), ...show } : show;
+      const copy = exampleEnvFile(state);
+      const offers = copy && {
+        [vscode.l10n.t('Copy {0}', copy.name)]: () => copy.copy().then(() => this.startFailed(state)),
+      };
+      const buttons = folder
+        ? { ...offers, [vscode.l10n.t('Open Setting')]: () => openSetting(folder), ...show }
+        : show;
       this.gather({ state, text: `${this.labelOf(state)}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
       return true;
     }
-    const result = notices.find(
-      (notice): notice is NoticeOf<'result'> => notice.kind === 'result' && Boolean(notice.status),
-    );
-    const failure = find('exit') ?? find('gaveUp') ?? find('failed') ?? find('broken') ?? result;
+    const failure = find('exit') ?? find('gaveUp') ?? find('failed') ?? find('broken') ?? find('notListening');
     const text = failure && failureText(state, this.labelOf(state), failure);
     if (!text) return false;
     if (setting('notifyWhenDetached') && !(state.tab && (await this.services.tabs.isInSight(state.id)))) {
@@ -66,6 +76,7 @@ export class RunNotifications implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.timer);
+    this.unset.dispose();
   }
 
   /** This reads every session, so it is left until there is something to tell. */
@@ -91,21 +102,46 @@ export class RunNotifications implements vscode.Disposable {
         [vscode.l10n.t('Kill')]: kill,
         ...show,
       });
+    } else if (notice.kind === 'stillListening') {
+      const ports = notice.ports.map((port) => `:${port}`).join(' ');
+      const names = listNames(notice.listeners.map(describeProcess), MAX_LISTED);
+      const end = (): unknown => sessions.stop(state.id, { graceMs: 0, kills: notice.startedAt });
+      if (names) {
+        const text = vscode.l10n.t(
+          '{0} has stopped, but it started {1}, which is still listening on {2}.',
+          this.labelOf(state),
+          names,
+          ports,
+        );
+        warn(text, { [vscode.l10n.t('End It')]: end });
+      } else {
+        const text = vscode.l10n.t(
+          'What {0} started is still listening on {1}. Give its entry a "stop" command, and Stop will run that.',
+          this.labelOf(state),
+          ports,
+        );
+        warn(text, {
+          [vscode.l10n.t('Open Setting')]: () => openSetting(folderWithKey(state.folder)),
+        });
+      }
+    } else if (notice.kind === 'warning') {
+      warn(`${this.labelOf(state)}: ${messageOf(errorFrom(notice.error))}`, show);
     } else if (notice.kind === 'longWait' && state.run?.state === 'waiting') {
       const text = vscode.l10n.t(
         '{0} has not started after a minute: {1}.',
         this.labelOf(state),
-        describeWait(notice.wait, Date.now()),
+        describeWait(translate, notice.wait, Date.now()),
       );
-      // Nothing is ever typed into another program, or over the user's text.
-      const canSkip = notice.wait.reason !== 'program' && notice.wait.reason !== 'typedText';
+      const canSkip = notice.wait.reason !== 'shell';
       const startAnyway = (): unknown =>
         sessions.find(state.id)?.run?.state === 'waiting' && restart(this.services, state, { skipsWait: true });
       warn(text, canSkip ? { [vscode.l10n.t('Start Anyway')]: startAnyway, ...show } : show);
     } else if (notice.kind === 'portTaken') {
-      const session = notice.session === undefined ? undefined : sessions.find(notice.session);
-      const holder = session
-        ? vscode.l10n.t('the session {0}', this.labelOf(session))
+      const { owner } = notice;
+      const ownerName =
+        owner && `${owner.name}${owner.folderName === state.folderName && owner.id ? '' : ` (${owner.folderName})`}`;
+      const holder = ownerName
+        ? vscode.l10n.t('the session {0}', asText(ownerName))
         : asText(describeProcess(notice.holder));
       warn(
         vscode.l10n.t(
@@ -117,6 +153,13 @@ export class RunNotifications implements vscode.Disposable {
         show,
       );
     }
+  }
+
+  /** Starts the folder's sessions that could not start for the same cause as this one. */
+  private async startFailed({ folder, run }: SessionState): Promise<void> {
+    const isAlike = (other: SessionState): boolean =>
+      other.folder === folder && isDeepStrictEqual(other.run?.error, run?.error);
+    for (const other of this.services.sessions.list().filter(isAlike)) await restart(this.services, other, {});
   }
 
   /** The notification may have waited for hours, and the user may have run other lines since. */
@@ -142,8 +185,12 @@ export class RunNotifications implements vscode.Disposable {
   private flush(): void {
     const failures = [...this.failures.values()].filter(({ state }) => this.services.sessions.find(state.id));
     this.failures.clear();
-    if (failures.length === 1) warn(failures[0].text, failures[0].buttons);
-    if (failures.length <= 1) return;
+    // A folder's env file is missing for all of its entries at once, and one button mends that.
+    const hasOneCause = failures.every(
+      ({ state }) => state.run?.error && isDeepStrictEqual(state.run.error, failures[0].state.run?.error),
+    );
+    if (failures.length === 0) return;
+    if (failures.length === 1 || hasOneCause) return warn(failures[0].text, failures[0].buttons);
     const texts = listAtMost(MAX_LISTED, failures, ({ text }) => asText(text, 160));
     const restartEach = async (): Promise<void> => {
       for (const { buttons } of failures) await buttons[vscode.l10n.t('Restart')]?.();
@@ -158,14 +205,10 @@ export class RunNotifications implements vscode.Disposable {
 }
 
 function isRunFailure({ kind }: Notice): boolean {
-  return kind === 'failed' || kind === 'gaveUp' || kind === 'broken';
+  return kind === 'failed' || kind === 'gaveUp' || kind === 'broken' || kind === 'notListening';
 }
 
-function failureText(
-  state: SessionState,
-  label: string,
-  notice: NoticeOf<'exit' | 'result'> | RunNotice,
-): string | undefined {
+function failureText(state: SessionState, label: string, notice: NoticeOf<'exit'> | RunNotice): string | undefined {
   const withCause = (cause: string | undefined, what: string): string =>
     cause ? `${label}: ${asText(cause)} (${what})` : `${label}: ${what}`;
   switch (notice.kind) {
@@ -178,13 +221,12 @@ function failureText(
     case 'broken':
       // A notice may have waited for a window, and the run recovered meanwhile.
       return state.run?.state === 'broken'
-        ? withCause(notice.problem.cause, describeProblem(notice.problem))
+        ? withCause(notice.problem.cause, describeProblem(translate, notice.problem))
         : undefined;
-    case 'result':
-      return withCause(
-        asText(notice.line ?? '', MAX_NAME_LENGTH),
-        vscode.l10n.t('failed with status {0}', notice.status ?? '?'),
-      );
+    case 'notListening':
+      return state.run?.lostPort
+        ? withCause(undefined, vscode.l10n.t('not listening on :{0}', notice.port))
+        : undefined;
     default:
       return undefined;
   }

@@ -14,11 +14,10 @@ import {
   SessionStub,
 } from '../protocol/calls';
 import { settlesWithin } from '../protocol/timeout';
-import * as wire from '../protocol/wire';
+import type * as wire from '../protocol/wire';
 import { Connection, SILENCE_MS } from './connection';
+import { requireCommonCall } from './earlier';
 import { Disconnected, KeeperGone, KeeperSilent } from './errors';
-import { KeeperWithoutRuns } from './keeper-without-runs';
-import { OldKeeper } from './old-keeper';
 
 /** A window whose user interface does not answer for this long has nobody at it. */
 const RENDERER_TIMEOUT_MS = 5000;
@@ -49,13 +48,13 @@ export class KeeperClient extends SessionStub implements Backend {
   readonly onOutput: Event<Output>;
   /** The keeper's process id. */
   readonly pid: number;
+  /** It is a keeper of an earlier release, which gets no new session. */
+  readonly isEarlier: boolean;
   private readonly events: Emitter<SessionEvent>;
   private readonly outputs: Emitter<Output>;
   private readonly sessions = new Map<string, SessionState>();
   /** This window's tabs, by session. */
   private readonly tabs = new Map<string, string>();
-  private readonly oldKeeper: OldKeeper | undefined;
-  private readonly withoutRuns: KeeperWithoutRuns | undefined;
   private state: ClientState = { kind: 'rejoining', done: Promise.resolve() };
   private wantsOutput = false;
 
@@ -66,6 +65,7 @@ export class KeeperClient extends SessionStub implements Backend {
   ) {
     super((name, args) => this.callSession(name, args));
     this.pid = first.pid;
+    this.isEarlier = first.isEarlier;
     this.events = new Emitter(window.log);
     this.outputs = new Emitter(window.log, (isWanted) => {
       this.wantsOutput = isWanted;
@@ -74,23 +74,6 @@ export class KeeperClient extends SessionStub implements Backend {
     });
     this.onEvent = this.events.event;
     this.onOutput = this.outputs.event;
-    this.oldKeeper =
-      first.revision < 2
-        ? new OldKeeper({
-            call: (name, ...args) => this.call(name, ...args),
-            publish: (event) => this.publish(this.withRun(event)),
-          })
-        : undefined;
-    this.withoutRuns =
-      first.revision < 3
-        ? new KeeperWithoutRuns({
-            write: (id, data) => this.write(id, data),
-            restart: (id, kill) => this.restart(id, kill),
-            inspect: (id) => this.inspect(id),
-            stateOf: (id) => this.stateOf(id),
-            publish: (state) => this.publish({ type: 'changed', state }),
-          })
-        : undefined;
   }
 
   /** Resolves with nothing when no keeper is running. */
@@ -112,11 +95,6 @@ export class KeeperClient extends SessionStub implements Backend {
     return this.state.kind !== 'ended';
   }
 
-  /** Whether the keeper has a supervisor, which those of releases 0.1.0 and 0.2.0 do not. */
-  get hasRuns(): boolean {
-    return !this.withoutRuns;
-  }
-
   /** The mirror may be out of date. */
   get isOutOfTouch(): boolean {
     return this.state.kind === 'rejoining' || (this.state.kind === 'joined' && this.state.connection.isSilent);
@@ -130,41 +108,32 @@ export class KeeperClient extends SessionStub implements Backend {
     return this.sessions.get(id);
   }
 
-  /** Whether `configure` is harmless. A keeper of revision 1 would apply it to a session that is another window's. */
-  mayConfigure(id: string): boolean {
-    return !this.oldKeeper || this.hasTab(id);
-  }
-
   async open(request: OpenRequest): Promise<SessionState> {
     // A stopped keeper would start the session on waking, long after the caller had started it in memory instead.
     await this.describe(this.window.describeWindow());
-    const { spec, ...rest } = request;
-    const flat: wire.OpenRequest = { ...spec, ...rest };
     try {
-      const state = await (this.oldKeeper?.open(flat) ?? this.call('open', flat));
-      if (spec.declaration) this.withoutRuns?.declare(state.id, spec.declaration);
-      return this.withoutRuns?.withRun(state) ?? state;
+      return await this.call('open', request);
     } catch (error) {
-      const started = error instanceof Disconnected && this.list().find(({ nonce }) => nonce === spec.nonce);
+      const started = error instanceof Disconnected && this.list().find(({ nonce }) => nonce === request.spec.nonce);
       if (started) return started;
       throw error;
     }
   }
 
   describe(info: wire.WindowInfo): Promise<void> {
-    return this.call('describe', withRevision(info));
+    return this.call('describe', info);
   }
 
   /** Resolves once each other window that shares a session has said that someone is at it, or has left. */
   async rollCall(): Promise<void> {
-    if (!this.oldKeeper) await this.call('rollCall');
+    await this.call('rollCall');
   }
 
   /** Ends the sessions of this window and of its profile's closed windows. The keeper exits if it has no others. */
   async shutDown(): Promise<void> {
     try {
-      if (!this.oldKeeper) return await this.call('shutDown');
-      // Revision 1 would end every window's sessions, and cannot say whether there are any that this one does not see.
+      if (!this.isEarlier) return await this.call('shutDown');
+      // A keeper of 0.1.0 would end every window's sessions.
       const own = this.list().filter(({ id, tab }) => !tab || this.hasTab(id));
       await Promise.all(own.map(({ id }) => this.close(id, this.window.describeWindow().graceMs)));
     } catch (error) {
@@ -185,12 +154,11 @@ export class KeeperClient extends SessionStub implements Backend {
 
   private async callSession(name: SessionCallName, args: SessionArguments): Promise<unknown> {
     const [id, tab] = args;
+    if (this.isEarlier) requireCommonCall(name);
     // A notice is handed out once, so a window with nobody at it must leave it for one that can show it.
     if (name === 'takeNotices') await this.window.pingRenderer?.();
     if (name === 'attach') this.tabs.set(id, tab as string);
     if (name === 'detach' && this.tabs.get(id) === tab) this.tabs.delete(id);
-    const standIn = this.withoutRuns?.standIns[name] ?? this.oldKeeper?.standIns[name];
-    if (standIn) return Reflect.apply(standIn, undefined, args) as Promise<unknown>;
     return this.call(name, ...(args as ArgumentsOf<typeof name>));
   }
 
@@ -234,14 +202,8 @@ export class KeeperClient extends SessionStub implements Backend {
       else if (event.type === 'paint') paints.push(event);
     };
     try {
-      await connection.join(withRevision(this.window.describeWindow()), {
-        handleEvent: (received) => {
-          const events = this.oldKeeper?.translate(received) ?? [received as wire.Event];
-          for (const event of events.map((each) => this.withRun(each))) {
-            if (isCurrent()) this.publish(event);
-            else hold(event);
-          }
-        },
+      await connection.join(this.window.describeWindow(), {
+        handleEvent: (event) => (isCurrent() ? this.publish(event) : hold(event)),
         handleOutput: (output) => this.outputs.fire(output),
         handleError: (message) => this.window.log.error(message),
         handleRollCall: () => this.answerRollCall(connection),
@@ -313,24 +275,12 @@ export class KeeperClient extends SessionStub implements Backend {
     return false;
   }
 
-  private withRun(event: wire.Event): wire.Event {
-    return event.type === 'changed' && this.withoutRuns
-      ? { ...event, state: this.withoutRuns.withRun(event.state) }
-      : event;
-  }
-
   private publish(event: SessionEvent): void {
     if (event.type === 'changed') this.sessions.set(event.state.id, event.state);
     if (event.type === 'removed') {
       this.sessions.delete(event.id);
       this.tabs.delete(event.id);
-      this.oldKeeper?.forget(event.id);
-      this.withoutRuns?.forget(event.id);
     }
     this.events.fire(event);
   }
-}
-
-function withRevision(info: wire.WindowInfo): wire.WindowInfo {
-  return { ...info, revision: wire.REVISION };
 }

@@ -2,13 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { type MessageConnection, ParameterStructures, ResponseError } from 'vscode-jsonrpc/node';
-import { errorFrom } from '../../core/base/errors';
-import { MAX_WAITING_INPUT, tooMuchInput } from '../../core/session/backend';
+import { type ErrorData, errorFrom } from '../../core/base/errors';
+import { MAX_WAITING_INPUT, type Output, type SessionEvent, tooMuchInput } from '../../core/session/backend';
 import { type Address, checkDirectory, dial } from '../protocol/address';
 import { type ArgumentsOf, type CallName, CALLS, type ResultOf } from '../protocol/calls';
 import { createLink } from '../protocol/link';
 import { isProof, prove } from '../protocol/proof';
 import * as wire from '../protocol/wire';
+import { EARLIER_PROTOCOL, fromEarlierRelease } from './earlier';
 import { Disconnected, KeeperSilent } from './errors';
 
 /** A keeper that owes an answer and sends nothing for this long is taken to be stopped or hung. */
@@ -17,8 +18,8 @@ export const SILENCE_MS = 6000;
 const CHECK_MS = 1000;
 
 export interface ConnectionListener {
-  handleEvent(event: wire.Event | wire.Revision1Event): void;
-  handleOutput(output: wire.Output): void;
+  handleEvent(event: SessionEvent): void;
+  handleOutput(output: Output): void;
   handleError(message: string): void;
   /** The keeper asks whether anyone is at this window. Resolving says yes. */
   handleRollCall(): Promise<void>;
@@ -28,9 +29,12 @@ export interface ConnectionListener {
 
 /** One socket to a keeper that has proved who it is. */
 export class Connection {
-  /** The keeper's process id, and its revision of the protocol. */
+  /** The keeper's process id. */
   pid = 0;
-  revision = 1;
+  /** It is a keeper of an earlier release. */
+  isEarlier = false;
+  /** A keeper before 0.3.0 would take the command line for a window, and make it the owner of its sessions. */
+  takesCommandLine = true;
   /** The keeper has stopped answering. Anything that it sends ends this. */
   isSilent = false;
   private readonly link: MessageConnection;
@@ -43,9 +47,12 @@ export class Connection {
 
   private constructor(private readonly socket: Socket) {
     this.link = createLink(socket);
-    this.link.onNotification('event', (event: wire.Event) => this.listener?.handleEvent(event));
+    this.link.onNotification('event', (received: SessionEvent) => {
+      const event = this.isEarlier ? fromEarlierRelease(received) : received;
+      if (event) this.listener?.handleEvent(event);
+    });
     this.link.onNotification('error', ({ message }: { message: string }) => this.listener?.handleError(message));
-    this.link.onRequest('output', (output: wire.Output) => this.listener?.handleOutput(output));
+    this.link.onRequest('output', (output: Output) => this.listener?.handleOutput(output));
     this.link.onRequest('present', () => this.listener?.handleRollCall());
     this.link.onRequest('goodbye', () => null);
     this.link.listen();
@@ -108,13 +115,12 @@ export class Connection {
     if (!isProof(greeting.proof, prove(secret, 'keeper', challenge))) {
       throw new Error(`Something other than the keeper listens on ${address.socket}`);
     }
-    if (greeting.protocol !== wire.PROTOCOL_VERSION) {
-      throw new Error(
-        `The running keeper speaks protocol ${greeting.protocol}, and this version ${wire.PROTOCOL_VERSION}`,
-      );
+    if (greeting.protocol !== address.protocol) {
+      throw new Error(`The running keeper speaks protocol ${greeting.protocol}, and this version ${address.protocol}`);
     }
     this.pid = greeting.pid;
-    this.revision = greeting.revision ?? 1;
+    this.isEarlier = greeting.protocol === EARLIER_PROTOCOL;
+    this.takesCommandLine = !this.isEarlier || greeting.revision === 3;
     this.proof = prove(secret, 'window', greeting.challenge);
   }
 
@@ -136,7 +142,7 @@ export class Connection {
   private checkForSilence(): void {
     this.quietMs += CHECK_MS;
     if (this.unanswered.size > 0 && this.quietMs <= SILENCE_MS) {
-      // Revision 1 has no `ping`, but its refusal is an answer too.
+      // A refusal is an answer too.
       if (this.quietMs > CHECK_MS) this.request('ping', []).catch(() => undefined);
       return;
     }
@@ -155,7 +161,7 @@ export class Connection {
       const result = await this.link.sendRequest(name, ParameterStructures.byPosition, args);
       return (result ?? undefined) as ResultOf<Name>;
     } catch (error) {
-      const data = error instanceof ResponseError && (error.data as wire.ErrorData | undefined);
+      const data = error instanceof ResponseError && (error.data as ErrorData | undefined);
       if (data) throw errorFrom(data);
       throw this.socket.writable ? error : new Disconnected();
     }

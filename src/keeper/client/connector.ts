@@ -13,6 +13,8 @@ export interface ConnectorOptions extends Window {
   script: string;
   /** The extension's storage folder, which decides the keeper's address. */
   storage: string;
+  /** For joining a keeper of an earlier release. */
+  protocol?: number;
   handleConnect(client: KeeperClient): void;
 }
 
@@ -91,7 +93,10 @@ export class Connector {
   }
 
   private async join(): Promise<KeeperClient | undefined> {
-    const client = await KeeperClient.connect(addressOf(this.options.storage), this.options).catch((error) => {
+    const client = await KeeperClient.connect(
+      addressOf(this.options.storage, this.options.protocol),
+      this.options,
+    ).catch((error) => {
       this.hasFailed = true;
       throw error;
     });

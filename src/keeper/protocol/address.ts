@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, type Stats } from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errnoOf } from '../../core/base/errors';
+import { hashOf, userDirectory } from '../../core/base/paths';
+import { PROTOCOL_VERSION } from './wire';
 
 /** A socket's path may have 103 bytes on macOS and 107 on Linux. This leaves room for the file's name. */
 const MAX_DIRECTORY_BYTES = 88;
@@ -19,12 +20,24 @@ export interface Address {
   directory: string;
   socket: string;
   secretFile: string;
+  /** The version of the protocol that a keeper there speaks. */
+  protocol: number;
 }
 
-/** Where the keeper for one editor's storage folder listens now, or would. */
-export function addressOf(storage: string): Address {
-  const hash = hashOf(storage);
-  const own = join(storage, 'keeper');
+/** The command line has no editor, so its keeper has this in the place of an editor's storage folder. */
+export function commandLineStorage(): string {
+  return join(userDirectory(), 'cli');
+}
+
+/** Where the keeper for one editor's storage folder listens now, or would. Each version of the protocol has its own. */
+export function addressOf(storage: string, protocol = PROTOCOL_VERSION): Address {
+  const suffix = protocol === 1 ? '' : `-${protocol}`;
+  return { ...placeOf(hashOf(storage + suffix), join(storage, `keeper${suffix}`)), protocol };
+}
+
+type Place = Omit<Address, 'protocol'>;
+
+function placeOf(hash: string, own: string): Place {
   if (process.platform === 'win32') {
     return { directory: own, socket: `\\\\.\\pipe\\operator-terminal-${hash}`, secretFile: join(own, 'secret') };
   }
@@ -42,20 +55,11 @@ export function addressOf(storage: string): Address {
   return usesSpare && fitsSocket(spare.directory) ? spare : usual;
 }
 
-/** What all of a user's editors share. It ignores $XDG_STATE_HOME, which an SSH login and a desktop seldom agree on. */
-export function userDirectory(): string {
-  return join(homedir(), '.local', 'state', 'operator-terminal');
-}
-
-export function hashOf(storage: string): string {
-  return createHash('sha256').update(storage).digest('hex').slice(0, 16);
-}
-
 function fitsSocket(directory: string): boolean {
   return Buffer.byteLength(directory) <= MAX_DIRECTORY_BYTES;
 }
 
-function addressIn(directory: string): Address {
+function addressIn(directory: string): Place {
   return { directory, socket: join(directory, 'keeper.sock'), secretFile: join(directory, 'secret') };
 }
 

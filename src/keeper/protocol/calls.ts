@@ -2,8 +2,7 @@
 // A new call on a session is one entry here and one method of the registry.
 
 import * as v from 'valibot';
-import type { SessionCalls } from '../../core/session/backend';
-import * as reading from './reading';
+import type { SessionCalls, SessionState } from '../../core/session/backend';
 import * as wire from './wire';
 
 interface Traits {
@@ -37,48 +36,45 @@ const Id = v.string();
 const Tab = v.string();
 const Text = v.string();
 
-/** These are the methods of `SessionCalls`, which describes them. */
+/** Takes the result's type from the method of `SessionCalls`, which also says what the call does. */
+const as = <Name extends keyof SessionCalls>(_name: Name): (() => Awaited<ReturnType<SessionCalls[Name]>>) => returns;
+
 export const SESSION_CALLS = {
   write: call([Id, Text], returns, INPUT),
+  writeAtFirstPrompt: call([Id, Text], returns, INPUT),
   resize: call([Id, wire.Size], returns, ONE_WAY),
   signal: call([Id, wire.Signal], returns, ONCE_ONLY),
-  replay: call([Id], returns<string>),
-  text: call([Id], returns<string>),
+  replay: call([Id], as('replay')),
+  text: call([Id], as('text')),
+  transcript: call([Id, wire.Amount, wire.TranscriptOptions], as('transcript')),
+  search: call([Id, Text, wire.Amount, wire.SearchOptions], as('search')),
+  lastLines: call([Id, wire.Amount], as('lastLines')),
+  inspect: call([Id], as('inspect')),
+  errors: call([Id], as('errors')),
+  takeNotices: call([Id], as('takeNotices')),
+  markSeen: call([Id], returns, ONE_WAY),
+  declare: call([Id, wire.Declaration], returns),
+  start: call([Id, wire.StartOptions], as('start'), ONCE_ONLY),
+  stop: call([Id, wire.StopOptions], as('stop'), ONCE_ONLY),
   rename: call([Id, Text], returns),
   clear: call([Id], returns),
-  configure: call([Id, wire.ScreenOptions], returns, ONE_WAY),
+  configure: call([Id, wire.ScreenOptions, v.nullish(wire.Amount)], returns, ONE_WAY),
   place: call([Id, v.nullable(wire.Placement)], returns, ONE_WAY),
   attach: call([Id, Tab, wire.PartialSize], returns),
   detach: call([Id, Tab], returns, ONE_WAY),
   input: call([Id, Tab, Text], returns, { ...INPUT, isOneWay: true }),
   close: call([Id, wire.Amount, v.nullish(v.boolean())], returns),
-  // Since revision 2.
-  writeAtFirstPrompt: call([Id, Text], returns, INPUT),
-  inspect: call([Id], returns<wire.State>),
-  takeNotices: call([Id], returns<wire.Notice[]>),
-  markSeen: call([Id], returns, ONE_WAY),
-  restart: call([Id, v.boolean()], returns<'restarted' | 'didNotStop' | 'noCommand'>, ONCE_ONLY),
-  transcript: call([Id, wire.Amount, reading.TranscriptOptions], returns<reading.Transcript>),
-  search: call([Id, Text, wire.Amount, reading.SearchOptions], returns<reading.SearchResult>),
-  lastLines: call([Id, wire.Amount], returns<string[]>),
-  // Since revision 3.
-  declare: call([Id, wire.Declaration], returns),
-  start: call([Id, wire.StartOptions], returns<'accepted' | 'running' | 'noCommand'>, ONCE_ONLY),
-  stop: call([Id, wire.StopOptions], returns<boolean>, ONCE_ONLY),
 };
 
-/** docs/keeper.md describes these. */
+/** docs/internals/keeper.md describes these. */
 export const WINDOW_CALLS = {
   hello: call([Text], returns<wire.Greeting>),
   join: call([Text, wire.WindowInfo], returns),
   describe: call([wire.WindowInfo], returns, ONE_WAY),
-  open: call([wire.OpenRequest], returns<wire.State>, ONCE_ONLY),
+  open: call([wire.OpenRequest], returns<SessionState>, ONCE_ONLY),
   part: call([Text], returns),
   wantOutput: call([v.boolean()], returns, ONE_WAY),
   shutDown: call([], returns),
-  /** What revision 1 has in place of `inspect`. */
-  runningCommand: call([Id], returns<string | undefined>),
-  // Since revision 2.
   ping: call([], returns),
   rollCall: call([], returns),
 };

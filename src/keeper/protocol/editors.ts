@@ -3,7 +3,7 @@
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hashOf, userDirectory } from './address';
+import { hashOf, userDirectory } from '../../core/base/paths';
 
 const directory = (): string => join(userDirectory(), 'editors');
 

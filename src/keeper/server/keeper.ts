@@ -1,12 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError } from '../../core/base/errors';
-import type { SessionEvent, SessionState } from '../../core/session/backend';
-import { MAX_SHUTDOWN_GRACE_MS, Registry } from '../../core/session/registry';
+import type { Launch } from '../../core/pty/pty';
+import type { OpenRequest, SessionEvent, SessionState } from '../../core/session/backend';
+import { Registry } from '../../core/session/registry';
 import { type ArgumentsOf, invoke, type SessionArguments, type SessionCallName } from '../protocol/calls';
-import type * as wire from '../protocol/wire';
 import { KeptSession } from './kept-session';
 import type { Claim } from './listen';
-import { forwardNotices } from './old-window';
 import { Peer, type PeerHost } from './peer';
 import { PtyCopy } from './pty-copy';
 import { Redirects } from './redirects';
@@ -20,12 +19,9 @@ const GOODBYE_MS = 10_000;
 /** How often the keeper checks that its files are there. A window that comes while they are not starts another keeper. */
 const RESTORE_MS = 1000;
 
-/** This stops compiling if the internal state drops or renames a field that the wire has, even an optional one. */
-const toWire = (state: Pick<SessionState, keyof wire.State>): wire.State => state;
-
 /** Serves a registry to windows, and ends the sessions that none of them comes back for. */
 export class Keeper implements PeerHost {
-  readonly registry = new Registry(this);
+  readonly registry = new Registry(this, true);
   readonly secret: string;
   isStopping = false;
   /** Answers for a session that the window may not see, so that it looks like one that does not exist. */
@@ -62,24 +58,24 @@ export class Keeper implements PeerHost {
     return this.windows().filter((peer) => peer.known.has(id));
   }
 
-  async open(peer: Peer, request: wire.OpenRequest): Promise<wire.State> {
-    const { limit, liveElsewhere, size, screen, adopt, ...spec } = request;
-    const { directory } = this.claim.address;
-    const { env, ptyRoots } = spec.launch;
-    const redirects = new Redirects(directory, env, peer.info.sockets);
-    const roots = process.platform === 'win32' ? this.ptyCopy.putBefore(ptyRoots, directory) : ptyRoots;
-    const launch = { ...spec.launch, env: { ...env, ...redirects.env }, ptyRoots: roots };
+  async open(peer: Peer, request: OpenRequest): Promise<SessionState> {
+    const { spec } = request;
+    const redirects = new Redirects(this.claim.address.directory, spec.launch.env, peer.info.sockets);
     const state = await this.registry
-      .open({ spec: { ...spec, launch }, limit, liveElsewhere, size, screen, adopt })
+      .open({ ...request, spec: { ...spec, launch: this.adapt(spec.launch, redirects) } })
       .catch((error) => {
         redirects.dispose();
         throw error;
       });
     const wasAdopted = this.kept.has(state.id);
     if (wasAdopted) redirects.dispose();
-    else this.kept.set(state.id, new KeptSession(spec.folder, peer, redirects, () => void this.end(state.id)));
+    else
+      this.kept.set(
+        state.id,
+        new KeptSession(spec, peer, redirects, (expired) => this.retire((kept) => kept.expiresWith(expired))),
+      );
     this.updateSession(state.id);
-    return toWire(state);
+    return state;
   }
 
   async callSession(peer: Peer, name: SessionCallName, args: SessionArguments): Promise<unknown> {
@@ -88,9 +84,12 @@ export class Keeper implements PeerHost {
     if (!kept) return invoke(this.emptyRegistry, name, args);
 
     if (name === 'configure') {
-      kept.screenOptions.set(peer, (args as ArgumentsOf<'configure'>)[1]);
-      return this.applyScreenOptions(id, kept, peer);
+      const [, screen, stopGraceMs] = args as ArgumentsOf<'configure'>;
+      kept.options.set(peer, [screen, stopGraceMs]);
+      return this.applyOptions(id, kept, peer);
     }
+    const shell = name === 'start' ? (args as ArgumentsOf<'start'>)[1].entry?.shell : undefined;
+    if (shell) shell.launch = this.adapt(shell.launch, kept.redirects, peer);
     if (name === 'attach') {
       // The command line attaches again for each repaint that it needs, and may not have heard yet that it lost the session.
       if (peer.info.isCommandLine && !peer.tabs.has(id) && kept.commandLines.has(peer)) return undefined;
@@ -99,7 +98,7 @@ export class Keeper implements PeerHost {
       peer.tabs.set(id, args[1] as string);
       if (peer.info.isCommandLine) kept.commandLines.add(peer);
       else kept.owner = peer;
-      this.applyScreenOptions(id, kept, peer);
+      this.applyOptions(id, kept, peer);
       this.updateSession(id);
     }
     return invoke(this.registry, name, args);
@@ -124,8 +123,8 @@ export class Keeper implements PeerHost {
 
   /** Ends the sessions that are this window's to end, or without one all of them. With none left, the keeper exits. */
   shutDown(window?: Peer): void {
-    for (const [id, kept] of this.kept) if (!window || kept.endsWith(window)) void this.end(id, MAX_SHUTDOWN_GRACE_MS);
-    if (this.kept.size === 0) this.stop(this.registry.shutDown(MAX_SHUTDOWN_GRACE_MS));
+    this.retire((kept) => !window || kept.endsWith(window));
+    if (this.kept.size === 0) this.stop();
   }
 
   private windows(): Peer[] {
@@ -137,18 +136,29 @@ export class Keeper implements PeerHost {
     return [...this.peers].filter((peer) => peer.isJoined && peer.info.isCommandLine);
   }
 
-  private end(id: string, maxGraceMs = Infinity): Promise<void> {
-    return this.registry.close(id, Math.min(this.kept.get(id)?.owner.info.graceMs ?? 0, maxGraceMs));
+  private retire(isChosen: (kept: KeptSession) => boolean): void {
+    const chosen = [...this.kept].filter(([, kept]) => isChosen(kept));
+    for (const [id, { owner }] of chosen) this.registry.retire([id], owner.info.graceMs);
   }
 
-  private applyScreenOptions(id: string, kept: KeptSession, peer: Peer): void {
-    const options = kept.screenOptions.get(peer);
-    if (options && kept.owner === peer) void this.registry.configure(id, options);
+  /** Puts the keeper's links in the place of a window's sockets, and on Windows its own copy of node-pty first. */
+  private adapt(launch: Launch, redirects: Redirects, peer?: Peer): Launch {
+    const { env, ptyRoots } = launch;
+    const links = Object.entries(redirects.env).filter(([name]) => !peer || env[name] === peer.info.sockets[name]);
+    const roots =
+      process.platform === 'win32' ? this.ptyCopy.putBefore(ptyRoots, this.claim.address.directory) : ptyRoots;
+    return { ...launch, env: { ...env, ...Object.fromEntries(links) }, ptyRoots: roots };
+  }
+
+  private applyOptions(id: string, kept: KeptSession, peer: Peer): void {
+    const options = kept.options.get(peer);
+    if (options && kept.owner === peer) void this.registry.configure(id, ...options);
   }
 
   /** A window that is still connected runs the extension, from another profile perhaps. */
   private handleUninstall(): void {
-    if (this.windows().length + this.commandLines().length === 0) this.shutDown();
+    if (this.windows().length + this.commandLines().length > 0) return;
+    this.retire((kept) => !kept.staysUntilDown);
   }
 
   private handleEvent(event: SessionEvent): void {
@@ -157,7 +167,6 @@ export class Keeper implements PeerHost {
       if (!peer.known.has(id)) continue;
       if (event.type !== 'paint' || peer.tabs.get(id) === event.tab) peer.sendEvent(event);
     }
-    if (event.type === 'changed') void forwardNotices(event.state, this.watchersOf(id), this.registry);
     if (event.type !== 'removed') return;
     for (const peer of this.peers) peer.forget(id);
     this.kept.get(id)?.dispose();
@@ -171,15 +180,16 @@ export class Keeper implements PeerHost {
     const state = this.registry.stateOf(id);
     if (!kept || !state) return;
     const commandLines = this.commandLines();
-    const isOnCommandLine = commandLines.some(({ tabs }) => tabs.has(id));
-    const watchers = kept.update(this.windows(), isOnCommandLine);
+    const attached = commandLines.find(({ tabs }) => tabs.has(id));
+    const watchers = kept.update(this.windows(), attached !== undefined);
     for (const peer of [...watchers, ...commandLines].filter(({ known }) => !known.has(id))) {
       peer.known.add(id);
-      peer.sendEvent({ type: 'changed', state: toWire(state) });
+      peer.sendEvent({ type: 'changed', state });
     }
     try {
       const window = kept.owner.isJoined ? kept.owner : watchers.at(-1);
-      kept.redirects.pointTo(window?.info.sockets ?? {});
+      const own = attached?.info.sockets.SSH_AUTH_SOCK;
+      kept.redirects.pointTo({ ...window?.info.sockets, ...(own && { SSH_AUTH_SOCK: own }) });
     } catch (error) {
       this.error(`Could not redirect a socket: ${describeError(error)}`);
     }
@@ -200,18 +210,20 @@ export class Keeper implements PeerHost {
   private exitIfEmptyAfter(ms: number): void {
     clearTimeout(this.exitTimer);
     this.exitTimer = setTimeout(() => {
-      if (this.registry.list().length === 0) this.stop(this.registry.settle());
+      if (this.registry.list().length === 0) this.stop();
     }, ms);
   }
 
   /** Gives up the address at once, so that the next keeper can start while the last shells end. */
-  private stop(shellsGone: Promise<void>): void {
+  private stop(): void {
     if (this.isStopping) return;
     this.isStopping = true;
     // A turn of the event loop later, so that the answer to `shutDown` goes first.
     setImmediate(() => {
       const windowsTold = Promise.all([...this.peers].map((peer) => peer.dismiss()));
-      void Promise.all([shellsGone, Promise.race([windowsTold, delay(GOODBYE_MS)])]).finally(() => process.exit(0));
+      void Promise.all([this.registry.settle(), Promise.race([windowsTold, delay(GOODBYE_MS)])]).finally(() =>
+        process.exit(0),
+      );
     });
     this.claim.release();
   }

@@ -1,17 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import { errnoOf } from '../../core/base/errors';
+import { lock } from 'proper-lockfile';
 import { type Address, addressOf, createDirectory, dial } from '../protocol/address';
 import { ifWritable } from './files';
 
 const LOCK = 'starting';
-/** The start-up lock is held for milliseconds. One this old belongs to a keeper that died while starting. */
-const STALE_LOCK_MS = 4000;
-const LOCK_POLL_MS = 20;
+/** The start-up lock is held for milliseconds. One that is `stale` belongs to a keeper that died while starting. */
+const LOCKING = {
+  stale: 4000,
+  retries: { retries: 400, factor: 1, minTimeout: 20 },
+  onCompromised: (): void => undefined,
+};
 
 /** A keeper's hold on its address. A cleaner of old files can break it, and another keeper may then move in. */
 export class Claim {
@@ -61,8 +63,7 @@ export class Claim {
     const address = addressOf(this.storage);
     createDirectory(address);
     // Without the lock, two keepers could both find a stale socket, and the second would remove the first one's.
-    const lock = join(address.directory, LOCK);
-    await acquire(lock);
+    const unlock = await lock(address.directory, { ...LOCKING, lockfilePath: join(address.directory, LOCK) });
     try {
       const rival = await dial(address);
       rival?.destroy();
@@ -77,7 +78,7 @@ export class Claim {
       this.socketId = this.identifySocket();
       return true;
     } finally {
-      rmSync(lock, { recursive: true, force: true });
+      await unlock().catch(() => undefined);
     }
   }
 
@@ -101,17 +102,4 @@ function removeLeftovers({ directory }: Address): void {
 
 function writeSecret(address: Address, secret: string): void {
   writeFileSync(address.secretFile, secret, { mode: 0o600 });
-}
-
-async function acquire(lock: string): Promise<void> {
-  for (;;) {
-    try {
-      return mkdirSync(lock);
-    } catch (error) {
-      if (errnoOf(error) !== 'EEXIST') throw error;
-    }
-    const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (Math.abs(age) > STALE_LOCK_MS) rmSync(lock, { recursive: true, force: true });
-    await delay(LOCK_POLL_MS);
-  }
 }

@@ -1,4 +1,4 @@
-import type { Output } from '../protocol/wire';
+import type { Output } from '../../core/session/backend';
 
 /** A session's output that a window has yet to take. Past it the program waits, as for a busy extension host. */
 const HOLD_ABOVE = 1024 * 1024;

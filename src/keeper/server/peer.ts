@@ -2,8 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import * as v from 'valibot';
 import { ErrorCodes, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
-import { TerminalError } from '../../core/base/errors';
-import { MAX_WAITING_INPUT, type SessionState } from '../../core/session/backend';
+import { type ErrorData, TerminalError } from '../../core/base/errors';
+import {
+  MAX_WAITING_INPUT,
+  type OpenRequest,
+  type Output,
+  type SessionEvent,
+  type SessionState,
+} from '../../core/session/backend';
 import type { Registry } from '../../core/session/registry';
 import {
   type CallName,
@@ -34,7 +40,7 @@ export interface PeerHost {
   readonly isStopping: boolean;
   /** The joined windows that see a session. */
   watchersOf(id: string): Peer[];
-  open(peer: Peer, request: wire.OpenRequest): Promise<wire.State>;
+  open(peer: Peer, request: OpenRequest): Promise<SessionState>;
   callSession(peer: Peer, name: SessionCallName, args: SessionArguments): Promise<unknown>;
   /** A window joined, left or described itself anew. */
   handlePeerChange(peer: Peer): void;
@@ -66,7 +72,6 @@ export class Peer {
   private readonly handlers: Methods<WindowCallName> = {
     hello: async (challenge) => ({
       protocol: wire.PROTOCOL_VERSION,
-      revision: wire.REVISION,
       pid: process.pid,
       proof: prove(this.host.secret, 'keeper', challenge),
       challenge: this.challenge,
@@ -92,7 +97,6 @@ export class Peer {
     },
     wantOutput: async (isWanted) => void (this.wantsOutput = isWanted),
     shutDown: async () => this.host.shutDown(this),
-    runningCommand: async (id) => runningCommand((await this.host.callSession(this, 'inspect', [id])) as wire.State),
     ping: async () => undefined,
     rollCall: () => this.host.rollCall(this),
   };
@@ -128,7 +132,7 @@ export class Peer {
     return this.ask('present');
   }
 
-  sendEvent(event: wire.Event | wire.Revision1Event): void {
+  sendEvent(event: SessionEvent): void {
     if (event.type === 'paint') {
       return this.batcher.add(`paint ${event.id} ${event.tab}`, event.data, (data) =>
         this.notify('event', { ...event, data }),
@@ -143,7 +147,7 @@ export class Peer {
     this.notify('error', { message });
   }
 
-  sendOutput({ id, data }: wire.Output): void {
+  sendOutput({ id, data }: Output): void {
     if (!this.wantsOutput || !this.known.has(id)) return;
     this.batcher.add(`output ${id}`, data, (data) => this.socket.destroyed || this.senderFor(id).send({ id, data }));
   }
@@ -201,7 +205,7 @@ export class Peer {
     } catch (error) {
       if (error instanceof TerminalError) {
         const { code, template, args } = error;
-        throw new ResponseError<wire.ErrorData>(ErrorCodes.InvalidParams, error.message, { code, template, args });
+        throw new ResponseError<ErrorData>(ErrorCodes.InvalidParams, error.message, { code, template, args });
       }
       if (error instanceof ProtocolViolation) this.drop();
       throw error;
@@ -226,9 +230,4 @@ function parse<Output>(schema: v.GenericSchema<unknown, Output>, value: unknown)
   const result = v.safeParse(schema, value);
   expect(result.success);
   return result.output;
-}
-
-/** A window of revision 1 asks before ending a session only if this gives something. */
-function runningCommand({ command, jobs }: SessionState): string | undefined {
-  return command ?? jobs.at(0)?.command;
 }

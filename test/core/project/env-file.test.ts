@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readEnvFiles, stampOf } from '../../../src/core/project/env-file';
+import { withAssignments } from '../../../src/core/launch/variables';
+import { assignmentsOf, stampOf } from '../../../src/core/project/env-file';
 import { cleanUpShells, makeDirectory } from '../../support/shells';
+
+const readEnvFiles = async (envFile) => withAssignments({}, await assignmentsOf({ envFile }));
 
 describe('Env files', () => {
   afterEach(cleanUpShells);
@@ -17,7 +20,7 @@ describe('Env files', () => {
     assert.deepEqual(await readEnvFiles([first, fileWith("D='a#b'\nE=")]), {
       A: '1',
       B: 'two\nlines',
-      C: '$(touch x) $A',
+      C: '$(touch x) 1',
       D: 'a#b',
       E: '',
     });
@@ -29,7 +32,7 @@ describe('Env files', () => {
       [makeDirectory({}), /is a directory/],
       [fileWith(Buffer.from('\ufeffA=secret', 'utf16le')), /not UTF-8/],
       [fileWith(Buffer.from('A=secreté', 'latin1')), /not UTF-8/],
-      [fileWith('A=secret\0'), /not UTF-8/],
+      [fileWith('A=secret\0'), /NUL|UTF-8|control/],
       [fileWith('A=secret\n'.repeat(200_000)), /over 1 MiB/],
     ];
     for (const [path, cause] of cases) {
@@ -37,6 +40,11 @@ describe('Env files', () => {
         return cause.test(message) && message.includes(path) && !message.includes('secret');
       });
     }
+  });
+
+  it('that are not required may be missing', async () => {
+    const optional = (path) => ({ path, required: false });
+    assert.deepEqual(await readEnvFiles([optional('/no/such.env'), optional(fileWith('A=1'))]), { A: '1' });
   });
 
   it('get a new stamp when they change or go', () => {

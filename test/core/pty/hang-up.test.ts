@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { Ending } from '../../../src/core/pty/hang-up';
+import { HangUp } from '../../../src/core/pty/hang-up';
 import { ShellProcess, system } from '../../../src/core/pty/shell-process';
 import { sendSignal } from '../../../src/core/pty/signals';
-import { MAX_SHUTDOWN_GRACE_MS } from '../../../src/core/session/registry';
 import { Owner } from '../../support/owner';
 import { findProcesses, signalProcess } from '../../support/process-table';
 import {
@@ -108,7 +107,7 @@ describeSources('Ending a session', (source) => {
 
   it('never signals a process that has been given the pid of its shell', async () => {
     const heir = await inMemory().prompt();
-    const ending = new Ending(Object.assign(new ShellProcess(heir.pid), { started: -1 }));
+    const ending = new HangUp(Object.assign(new ShellProcess(heir.pid), { started: -1 }));
     ending.killAfter(0);
     await ending.done;
     await heir.run('echo $((6 * 7))', '42');
@@ -123,13 +122,16 @@ describeSessions('Ending', () => {
     }
   });
 
-  it('caps the grace at shutdown, also for a session that was already ending', async () => {
+  it('is left to the closer at shutdown, also for a session that was already ending', async () => {
     const user = inMemory();
     const shells = [await user.prompt(), await user.prompt()];
     const jobs = [await shells[0].job(DEAF), await shells[1].job(DEAF)];
+    await user.backend.inspect(shells[0].id);
     await user.backend.close(shells[0].id, FOR_EVER);
-    await expectKilledAfter(MAX_SHUTDOWN_GRACE_MS, () => user.backend.shutDown(FOR_EVER), ...jobs);
-    assert.deepEqual(user.backend.list(), []);
+    await user.backend.shutDown(FOR_EVER);
+    await untilGone(...jobs, ...shells.map(({ pid }) => pid));
+    await user.backend.sessions.get(shells[1].id).end(0);
+    for (const session of user.backend.ending.keys()) await session.end(0);
   });
 });
 

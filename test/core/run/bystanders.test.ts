@@ -1,15 +1,14 @@
 // What is a run's, and what is not: no key or signal of a stop or a start may reach the user's other work.
 
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import {
-  declarationOf,
   freePort,
   linesIn,
   listenCommand,
-  openDeclared,
   PATIENT,
   untilLines,
+  untilPromptNoted,
   untilState,
   writeScript,
 } from '../../support/runs';
@@ -19,19 +18,10 @@ import {
   inHome,
   inMemory,
   isRunning,
-  onCleanUp,
   openGate,
   until,
   untilGone,
 } from '../../support/sessions';
-
-const RESTART = { ...PATIENT, restarts: true };
-const untilWait = (shell, reason) =>
-  until(
-    () => shell.state.run?.wait?.reason === reason,
-    `the wait for ${reason}`,
-    () => shell.state.run,
-  );
 
 describeSessions('A stop', () => {
   it('that a nested shell has outlasted interrupts none of the commands that are typed there later', async () => {
@@ -74,20 +64,6 @@ describeSessions('A stop', () => {
     assert.equal(isRunning(later), true);
   });
 
-  it('leaves alone what is typed right after the declared command, in a shell without marks', async () => {
-    writeScript('server', listenCommand(await freePort()));
-    const user = inMemory();
-    const declaration = declarationOf({ command: './server' });
-    const shell = await user.open({ declaration, command: { line: './server', submit: true } });
-    await until(() => shell.state.run.ports.length === 1, 'a snapshot of the run');
-    const from = shell.output.length;
-    await shell.write('\x03');
-    await shell.sees('ready> ', from);
-    const later = await shell.job();
-    await untilState(shell, 'stopped');
-    assert.deepEqual([await user.backend.stop(shell.id, PATIENT), isRunning(later)], [false, true]);
-  });
-
   for (const [name, command] of [
     ['fish', 'echo input | ./server'],
     ['bash', 'echo "$(./server)"'],
@@ -98,8 +74,11 @@ describeSessions('A stop', () => {
       writeScript('server', `echo $$ >> pids; trap "" INT; ${listenCommand(port)} & while :; do sleep 0.05; done`);
       writeScript('helper', 'trap "" INT; echo $$ >> helpers; exec sleep 600');
       const user = inMemory();
-      const shell = await openDeclared(user, { command }, { shell: name, startup: '~/helper &' });
-      await until(() => shell.state.run.ports.length === 1, 'the port');
+      const shell = await user.integrated(name, {}, '~/helper &');
+      await untilLines('helpers', 1, shell);
+      await untilPromptNoted(user, shell);
+      await shell.write(`${command}\r`);
+      await until(() => shell.state.run?.ports.length === 1, 'the port');
       await user.backend.stop(shell.id, { graceMs: 0 });
       await untilState(shell, 'stopped');
       assert.deepEqual([...linesIn('pids'), ...linesIn('helpers')].map(Number).map(isRunning), [false, true]);
@@ -111,7 +90,8 @@ for (const name of ['bash', 'zsh']) {
   describeSessions(`A suspended run in ${name}`, () => {
     it('has the status of "fg", although it ends at once', async () => {
       writeScript('job', `trap 'exit 3' CONT; echo $$ >> pids; read line`);
-      const shell = await openDeclared(inMemory(), { command: './job' }, { shell: name });
+      const shell = await inMemory().integrated(name);
+      await shell.write('./job\r');
       await untilLines('pids', 1, shell);
       await shell.write('\x1a');
       await until(() => shell.state.run.isSuspended && shell.state.jobs.length === 1, 'the suspension');
@@ -144,49 +124,5 @@ describeSessions('End', () => {
     await user.backend.close(shell.id, 1500, true);
     await untilGone(shell.pid, Number(linesIn('pids')[0]));
     assert.equal(readFileSync(inHome('keys'), 'utf8'), '');
-  });
-});
-
-describeSessions('A half-typed line', () => {
-  it('outlasts Restart All, which waits for it', async () => {
-    const user = inMemory();
-    const shell = await openDeclared(user, { command: 'echo x >> log' });
-    await untilState(shell, 'finished');
-    await shell.write('touch mine');
-    await user.backend.start(shell.id, { ...RESTART, afterStops: true });
-    await untilWait(shell, 'typedText');
-    await shell.write('\r');
-    await untilLines('log', 2, shell);
-    assert.ok(existsSync(inHome('mine')));
-  });
-
-  it('is not suspected behind a key that the stopped program had read', async () => {
-    writeScript('child', `trap '${GATE}; echo bye; exit' INT; echo up >> log; while :; do sleep 0.05; done`);
-    const spawn = "require('child_process').spawn('./child', { stdio: 'inherit' })";
-    writeFileSync(inHome('wrapper.js'), spawn);
-    const user = inMemory();
-    const shell = await openDeclared(user, { command: `${process.execPath} wrapper.js` });
-    await untilLines('log', 1, shell);
-    await shell.write('h');
-    await user.backend.start(shell.id, { ...RESTART, afterStops: true });
-    await until(() => shell.state.isAtPrompt && shell.output.endsWith('633;B\x07'), 'the prompt');
-    openGate();
-    await untilLines('log', 2, shell);
-  });
-
-  it('is left alone if the user goes on with it just after Restart', async () => {
-    const user = inMemory();
-    const shell = await openDeclared(user, { command: 'echo x >> log' });
-    await untilState(shell, 'finished');
-    await shell.write('touch m');
-    await user.backend.start(shell.id, RESTART);
-    // Ctrl-L has the line drawn again, and Restart waits for such an echo to end before it presses Ctrl-C.
-    const redrawing = setInterval(() => shell.write('\x0c'), 20);
-    onCleanUp(() => clearInterval(redrawing));
-    await untilWait(shell, 'typedText');
-    clearInterval(redrawing);
-    await shell.write('ine\r');
-    await untilLines('log', 2, shell);
-    assert.ok(existsSync(inHome('mine')));
   });
 });

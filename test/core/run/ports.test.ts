@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Server } from 'node:net';
 import { createInterface } from 'node:readline';
-import { LsofPorts, parseNetstat, type PortSource, ProcPorts } from '../../../src/core/run/ports';
+import { LsofPorts, parseNetstat, type PortSource, ProcPorts } from '../../../src/core/pty/ports';
 import { findTool } from '../../support/shells';
 import { waitFor } from '../../support/until';
 

@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describeBackends } from '../../support/backends';
-import { declarationOf, linesIn, openDeclared, PATIENT, untilLines, untilState, writeScript } from '../../support/runs';
+import {
+  entryOf,
+  linesIn,
+  noticeOf,
+  openDeclared,
+  PATIENT,
+  untilLines,
+  untilPromptNoted,
+  untilState,
+  writeScript,
+} from '../../support/runs';
 import {
   describeSessions,
   GATE,
@@ -17,11 +27,6 @@ import {
 const SERVER = 'echo $$ >> ~/pids; exec sleep 600';
 const RESTART = { ...PATIENT, restarts: true };
 const pids = async (count, shell?) => (await untilLines('pids', count, shell)).map(Number);
-const noticeOf = (user, shell, kind) =>
-  until(
-    async () => (await user.backend.takeNotices(shell.id)).find((notice) => notice.kind === kind),
-    `a notice: ${kind}`,
-  );
 
 for (const name of ['bash', 'zsh', 'fish']) {
   describeSessions(`A declared run in ${name}`, () => {
@@ -45,8 +50,8 @@ for (const name of ['bash', 'zsh', 'fish']) {
       const shell = await open(user, { command: `${process.execPath} wrapper.js` });
       await untilLines('log', 1, shell);
       await user.backend.start(shell.id, RESTART);
-      await until(() => shell.state.isAtPrompt, 'the prompt');
-      assert.equal(shell.state.run.state, 'stopping');
+      await shell.sees(';exited;');
+      assert.equal((await user.backend.inspect(shell.id)).run.state, 'stopping');
       openGate();
       assert.deepEqual(await untilLines('log', 2, shell), ['lock 0', 'lock 0']);
     });
@@ -67,28 +72,10 @@ for (const name of ['bash', 'zsh', 'fish']) {
         env: { PORT: '8080' },
         envFile: [inHome('.env')],
       };
-      await user.backend.start(shell.id, { ...RESTART, declaration: declarationOf({ directory, ...changes }) });
+      await user.backend.start(shell.id, { ...RESTART, entry: entryOf({ directory, ...changes }, name) });
       await untilState(shell, 'finished');
       assert.deepEqual(linesIn('dist/here'), ['8080  $(touch ~/executed) s3cret']);
       assert.deepEqual([shell.output.includes('s3cret'), existsSync(inHome('executed'))], [false, false]);
-    });
-
-    it('keeps its state through other lines, restarts its own, and leaves other jobs alone', async () => {
-      writeScript('server', SERVER);
-      const user = inMemory();
-      const shell = await open(user, { command: './server' });
-      await pids(1, shell);
-      await user.backend.stop(shell.id, PATIENT);
-      await untilState(shell, 'stopped');
-      const earlier = await shell.job(':', { suffix: '&' });
-      await shell.run('echo x >> typed; false', '633;D;1');
-      assert.equal(shell.state.run.state, 'stopped');
-
-      await user.backend.start(shell.id, RESTART);
-      await pids(2, shell);
-      await user.backend.stop(shell.id, { graceMs: 0 });
-      await untilState(shell, 'stopped');
-      assert.deepEqual([linesIn('typed'), isRunning(earlier)], [['x'], true]);
     });
 
     it('runs a line with "!" in it, and two lines of which the first reads its input', async () => {
@@ -107,8 +94,9 @@ for (const name of ['bash', 'zsh', 'fish']) {
       const user = inMemory();
       const shell = await open(user, { command: './server' });
       const [pid] = await pids(1, shell);
-      await shell.write('\x1a');
-      await until(() => shell.state.run.isSuspended, 'the suspension');
+      process.kill(pid, 'SIGSTOP');
+      // zsh itself lets such a process go on.
+      await until(() => shell.state.run.isSuspended || name === 'zsh', 'the suspension');
       await user.backend.stop(shell.id, PATIENT);
       await untilState(shell, 'stopped');
       assert.equal(isRunning(pid), false);
@@ -127,9 +115,13 @@ describeBackends('Stopping', (start) => {
     const [pid] = await pids(1, shell);
     await user.backend.stop(shell.id, PATIENT);
     await untilState(shell, 'stopping');
+    // The second click of a double-click asks for nothing more.
     await user.backend.stop(shell.id, PATIENT);
-    await untilLines('log', 1, shell);
-    await user.backend.stop(shell.id, PATIENT);
+    for (const _ of [1, 2, 3]) await user.backend.inspect(shell.id);
+    assert.deepEqual(linesIn('log'), []);
+    const pressUntil = (condition) => until(() => user.backend.stop(shell.id, PATIENT).then(condition), `${condition}`);
+    await pressUntil(() => linesIn('log').length > 0);
+    await pressUntil(() => shell.state.hasNotices);
     const { survivors, startedAt } = await noticeOf(user, shell, 'survivors');
     assert.ok(survivors.some((survivor) => survivor.pid === pid));
 
@@ -161,8 +153,9 @@ describeBackends('Stopping', (start) => {
       const command = `sh -c 'trap "touch ${name}; exit" INT TERM; echo $$ >> pids; while :; do sleep 1; done'`;
       const shell = await openDeclared(user, { name, command });
       const pid = (await pids(stopsRun ? 2 : 1, shell)).at(-1);
+      const leader = shell.state.pid;
       await user.backend.close(shell.id, 10_000, stopsRun);
-      await untilGone(pid, shell.pid);
+      await untilGone(pid, leader);
       assert.equal(existsSync(inHome(name)), stopsRun);
     }
   });
@@ -202,7 +195,7 @@ describeSessions('A run', () => {
   });
 
   for (const name of ['bash', 'zsh']) {
-    it(`keeps its ${name} although the declared command has exec or exit in it`, async () => {
+    it(`can be restarted in ${name} although the declared command has exec or exit in it`, async () => {
       writeScript('server', SERVER);
       const user = inMemory();
       const shell = await openDeclared(user, { command: 'test -e mended || exit 3; exec ./server' }, { shell: name });
@@ -258,20 +251,6 @@ describeSessions('A run', () => {
     await untilState(shell, 'stopped');
   });
 
-  it('waits for another program in its session, and presses no key in it', async () => {
-    const user = inMemory();
-    const shell = await openDeclared(user, { command: 'echo x >> log' });
-    await untilState(shell, 'finished');
-    await shell.write('cat > keys\r');
-    await shell.has({ program: 'cat' });
-    assert.equal(await user.backend.stop(shell.id, PATIENT), false);
-    await user.backend.start(shell.id, RESTART);
-    await until(() => shell.state.run.wait?.reason === 'program', 'the wait');
-    await shell.write('mine\r\x04');
-    await untilLines('log', 2, shell);
-    assert.deepEqual(linesIn('keys'), ['mine']);
-  });
-
   it('waits for the answer to a question in the start-up file that looks like a prompt', async () => {
     const user = inMemory();
     const shell = await openDeclared(
@@ -312,16 +291,44 @@ describeSessions('A run', () => {
     });
   }
 
-  it('is stopped and restarted without shell integration', async () => {
-    writeScript('server', SERVER);
+  it('that outlasts Ctrl-C in a shell session is left running there, and keeps the session from being idle', async () => {
     const user = inMemory();
-    const declaration = declarationOf({ command: './server' });
-    const shell = await user.open({ declaration, command: { line: './server', submit: true } });
-    await pids(1, shell);
-    await user.backend.start(shell.id, RESTART);
-    await pids(2, shell);
-    await user.backend.stop(shell.id, PATIENT);
+    const shell = await user.integrated('bash');
+    await shell.write(`sh -c 'sleep 606 & echo $! >> pids; wait'\r`);
+    const [pid] = await pids(1, shell);
+    await user.backend.inspect(shell.id);
+    await shell.write('\x03');
+    await untilState(shell, 'stopping');
+    await untilState(shell, 'running');
+    assert.deepEqual([isRunning(pid), shell.state.status], [true, 'busy']);
+  });
+
+  it('that a script has left in the background is stopped by End, unless it is under nohup', async () => {
+    writeScript('start', 'sleep 601 & echo $! >> pids; nohup sleep 602 & echo $! >> pids');
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await untilPromptNoted(user, shell);
+    await shell.run('./start', '633;D;0');
+    const [plain, underNohup] = await pids(2, shell);
+    await shell.has({ status: 'busy', isAtPrompt: true });
+    await user.backend.close(shell.id, 3000, true);
+    await user.backend.settle();
+    assert.deepEqual([plain, underNohup].map(isRunning), [false, true]);
+  });
+
+  it('is not idle in the middle of a here-document', async () => {
+    const shell = await inMemory().integrated('bash');
+    await shell.run('cat <<END', '> ');
+    await shell.has({ status: 'busy' });
+    await shell.run('END', '633;D;0');
+    await shell.has({ status: 'idle' });
+  });
+
+  it('whose status is unknown is never finished', async () => {
+    const shell = await inMemory().prompt();
+    await shell.write(`sh -c '${GATE}; exit 1'\r`);
+    await untilState(shell, 'running');
+    openGate();
     await untilState(shell, 'stopped');
-    assert.deepEqual((await pids(2)).map(isRunning), [false, false]);
   });
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describeBackends } from '../../support/backends';
+import { noticeOf, PATIENT } from '../../support/runs';
 import { describeSessions, GATE, inHome, inMemory, isRunning, openGate, until } from '../../support/sessions';
 
 /** Writes where and as which process it runs, and stays. */
@@ -13,6 +14,7 @@ const untilRuns = (count, shell) =>
     `${count} runs`,
     () => [runs(), shell.output],
   );
+const restart = (user, shell) => user.backend.start(shell.id, { ...PATIENT, restarts: true });
 const running = (line) => ({ command: { line, submit: true } });
 const writeServer = (text = SERVER) => writeFileSync(inHome('server'), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
 
@@ -41,16 +43,16 @@ for (const name of ['bash', 'zsh', 'fish']) {
       const shell = await user.integrated(name, { directory: inHome("it's") });
       await shell.run('cd web && ~/server | tr a-z A-Z > /dev/null', '633;C');
       await untilRuns(1, shell);
-      const both = await Promise.all([1, 2].map(() => user.backend.restart(shell.id, false)));
+      const both = await Promise.all([1, 2].map(() => restart(user, shell)));
       await untilRuns(2, shell);
-      assert.deepEqual([both, isRunning(pidOf(runs()[0]))], [['restarted', 'restarted'], false]);
+      assert.deepEqual([both, isRunning(pidOf(runs()[0]))], [['accepted', 'accepted'], false]);
 
       await shell.has({ status: 'busy' });
       await shell.write('\x03');
       await shell.has({ status: 'idle' });
       await shell.write('touch half-typed ');
       await until(async () => (await user.backend.text(shell.id)).includes('half-typed'), 'the echo');
-      assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+      assert.equal(await restart(user, shell), 'accepted');
       await untilRuns(3, shell);
       assert.deepEqual(
         runs().map((run) => run.replace(/ \d+$/, '')),
@@ -72,7 +74,7 @@ for (const name of ['bash', 'zsh', 'fish']) {
       await shell.has({ program: 'sleep' });
       await shell.write('\x03');
       await shell.has({ status: 'idle', restartLine: line });
-      assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+      assert.equal(await restart(user, shell), 'accepted');
       await untilRuns(2, shell);
     });
 
@@ -84,7 +86,7 @@ for (const name of ['bash', 'zsh', 'fish']) {
       await until(async () => (await user.backend.text(shell.id)).includes('half-typed'), 'the echo');
       // Ctrl-S stops the terminal's output, so the shell is still echoing the space when Ctrl-C comes.
       await shell.write(' \x13');
-      assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+      assert.equal(await restart(user, shell), 'accepted');
       await untilRuns(2, shell);
       assert.deepEqual([runs(), existsSync(inHome('half-typed'))], [['x', 'x'], false]);
     });
@@ -100,7 +102,7 @@ for (const name of ['bash', 'zsh', 'fish']) {
         await shell.has({ isAtPrompt: true });
         await shell.write(keys);
         if (keys) await shell.has({ program: 'sleep' });
-        assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+        assert.equal(await restart(user, shell), 'accepted');
         await untilRuns(index + 2, shell);
         assert.equal(isRunning(pidOf(runs()[index])), false);
       }
@@ -119,7 +121,7 @@ describeBackends('A first command', (start) => {
     await untilRuns(1, shell);
     await shell.sees('up');
     assert.match(shell.output, /^[^~]*ready> [^~]*~\/server/);
-    assert.equal(await user.backend.restart(shell.id, false), 'restarted');
+    assert.equal(await restart(user, shell), 'accepted');
     await untilRuns(2, shell);
   });
 
@@ -151,26 +153,40 @@ describeSessions('A restart', () => {
     );
     writeFileSync(inHome('forgery'), `${forged.join('')}printed\n`);
     const fresh = await user.integrated('zsh');
-    assert.equal(await user.backend.restart(fresh.id, false), 'noCommand');
+    assert.equal(await restart(user, fresh), 'noCommand');
     for (const shell of [fresh, await user.prompt()]) {
       await shell.run('cat forgery; sleep 600', 'printed');
       await shell.has({ program: 'sleep' });
-      assert.equal(await user.backend.restart(shell.id, false), 'noCommand');
+      assert.equal(await restart(user, shell), 'noCommand');
       assert.equal((await user.backend.inspect(shell.id)).program, 'sleep');
     }
     assert.ok(!existsSync(inHome('forged')));
   });
 
-  it('says so when the job does not stop, and kills only the job when told to', async () => {
-    writeServer(`trap "" INT; ${SERVER}`);
+  it('says so when the job does not stop, and kills only the job when told to [slow]', async () => {
+    writeServer(`trap "" INT TERM; ${SERVER}`);
     const user = inMemory();
     const shell = await user.integrated('bash');
     await shell.run('~/server', 'up');
-    assert.equal(await user.backend.restart(shell.id, false), 'didNotStop');
+    await user.backend.start(shell.id, { restarts: true, graceMs: 0 });
+    const { startedAt } = await noticeOf(user, shell, 'survivors');
     assert.deepEqual(runs().map(pidOf).map(isRunning), [true]);
-    assert.equal(await user.backend.restart(shell.id, true), 'restarted');
+    await user.backend.stop(shell.id, { graceMs: 0, kills: startedAt });
     await untilRuns(2, shell);
     assert.deepEqual(runs().map(pidOf).map(isRunning), [false, true]);
+  });
+
+  it('clears a line that the shell has recalled by itself', async () => {
+    const user = inMemory();
+    const shell = await user.integrated('bash', {}, 'shopt -s histverify');
+    await shell.run('echo x >> runs', /633;D;0[^]*633;B/);
+    await shell.run('touch kept-!$', 'touch kept-runs');
+    await restart(user, shell);
+    await untilRuns(2, shell);
+    assert.deepEqual(
+      readdirSync(inHome('.')).filter((name) => name.startsWith('kept')),
+      [],
+    );
   });
 
   it('does not run the line elsewhere when its directory is gone', async () => {
@@ -179,7 +195,9 @@ describeSessions('A restart', () => {
     const shell = await user.integrated('bash', { directory: inHome('gone') });
     await shell.run('echo "x 2" >> ~/runs; cd', '633;D;0');
     rmSync(inHome('gone'), { recursive: true });
-    await assert.rejects(user.backend.restart(shell.id, false), { code: 'NO_FOLDER', args: [inHome('gone')] });
+    await restart(user, shell);
+    const { code, args } = (await noticeOf(user, shell, 'cannotStart')).error;
+    assert.deepEqual([code, args], ['NO_FOLDER', [inHome('gone')]]);
     assert.equal(runs().length, 1);
   });
 });

@@ -1,7 +1,7 @@
 // Reads every kind of file that Import knows.
 
 import { TerminalError } from '../../../core/base/errors';
-import { isTypable } from '../../../core/session/spec';
+import { isTypable } from '../../../core/shell/spec';
 import { findServices } from './compose';
 import { readDotenv } from './dotenv';
 import { findMprocs } from './mprocs';

@@ -1,7 +1,7 @@
 // The processes of a project's mprocs.yaml.
 
 import * as v from 'valibot';
-import { environmentSchema } from '../../../core/session/spec';
+import { environmentSchema } from '../../../core/launch/environment';
 import { lineOfWords, runBy } from './shell-lines';
 import {
   firstOf,

@@ -7,15 +7,9 @@ import { join } from 'node:path';
 import tinyglobby = require('tinyglobby');
 import * as v from 'valibot';
 import { errnoOf, TerminalError } from '../../../core/base/errors';
-import type { Entry as ReleasedEntry } from '../../../core/project/entries';
+import type { Entry } from '../../../core/project/entries';
 
-export type Entry = Omit<ReleasedEntry, 'ready' | 'envFile'> & {
-  manual?: boolean;
-  stop?: string;
-  restartOn?: string[];
-  ready?: { port?: number | string; text?: string; command?: string };
-  envFile?: string | (string | { path: string; required?: boolean })[];
-};
+export type { Entry };
 
 /** A command that a project defines for another tool, as the entry that would run it. */
 export interface ProjectCommand {

@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import * as v from 'valibot';
-import { environmentSchema } from '../../../core/session/spec';
+import { environmentSchema } from '../../../core/launch/environment';
 import { lineOfWords } from './shell-lines';
 import type { Project } from './source';
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isUp } from '../../../core/run/state';
 import { endableIdle, isBusy, type SessionState } from '../../../core/session/backend';
 import type { Sessions } from '../../sessions/sessions';
 import { asText } from '../../text';
@@ -12,7 +13,7 @@ export async function confirmEnd(sessions: Sessions, states: SessionState[], que
   const busy = (await inspectAll(sessions, states)).filter(isBusy);
   if (busy.length === 0) return true;
   const lines = listAtMost(MAX_LISTED, busy, (state) => `${labelOf(state)} — ${describeWork(state)}`);
-  lines.push('', vscode.l10n.t('Ending a session erases its history. Stop Command keeps the shell and its history.'));
+  lines.push('', vscode.l10n.t('Ending a session erases its history. Stop Command keeps the session and its history.'));
   const options = { modal: true, detail: lines.join('\n') };
   return (await vscode.window.showWarningMessage(question, options, vscode.l10n.t('End'))) !== undefined;
 }
@@ -36,12 +37,14 @@ function inspectAll(sessions: Sessions, states: SessionState[]): Promise<Session
   );
 }
 
-function describeWork({ command, jobs }: SessionState): string {
+function describeWork({ command, jobs, run, restartLine }: SessionState): string {
   const work = jobs.map((job) =>
     job.state === 'suspended'
       ? vscode.l10n.t('suspended: {0}', asText(job.command, 80))
       : vscode.l10n.t('in the background: {0}', asText(job.command, 80)),
   );
   if (command) work.unshift(vscode.l10n.t('still running: {0}', asText(command, 80)));
+  else if (work.length === 0 && restartLine && (isUp(run?.state) || run?.hasLeftovers))
+    work.push(vscode.l10n.t('in the background: {0}', asText(restartLine, 80)));
   return work.join('; ') || vscode.l10n.t('something may still be running');
 }

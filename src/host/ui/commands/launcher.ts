@@ -4,7 +4,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSy
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { TerminalError } from '../../../core/base/errors';
-import { userDirectory } from '../../../keeper/protocol/address';
+import { userDirectory } from '../../../core/base/paths';
 
 /** The second line of every launcher has this, and then the extension's version. */
 const MARK = 'Written by Operator Terminal';

@@ -75,11 +75,15 @@ class OpeningCommands {
     await withinLimit(this.services, folder, async () => tabs.showBeside((await tabs.start(folder)).id, parent.id));
   }
 
-  /** The folder's most recently detached session, or else the one in its active or newest tab. */
+  /** The folder's most recently detached shell session, or else the one in its active or newest tab. */
   private existingIn(folder: Folder): SessionState | undefined {
     const { sessions, tabs } = this.services;
-    const withTabs = sessions.liveAt(folder).filter(({ id }) => tabs.has(id));
-    return tabs.lastDetachedIn(folder) ?? withTabs.find(({ id }) => id === tabs.activeId) ?? withTabs.at(-1);
+    const withTabs = sessions.liveAt(folder).filter(({ id, isCommand }) => tabs.has(id) && !isCommand);
+    return (
+      tabs.lastDetachedIn(folder, ({ isCommand }) => !isCommand) ??
+      withTabs.find(({ id }) => id === tabs.activeId) ??
+      withTabs.at(-1)
+    );
   }
 
   private async startIn(folder: Folder, argument: unknown, profile?: string): Promise<void> {

@@ -1,8 +1,8 @@
-// The commands that give declared and remembered sessions a shell.
+// The commands that give declared and remembered sessions a process.
 
 import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
-import type { StartOptions } from '../../../core/run/requests';
+import type { How } from '../../../core/project/starter';
 import type { SessionState } from '../../../core/session/backend';
 import { entryOf } from '../../declared/binding';
 import type { DeclaredSession } from '../../../core/project/entries';
@@ -54,17 +54,16 @@ export function foldersFor(argument: unknown): Folder[] {
   return argument instanceof vscode.Uri ? [folderWithKey(folderAt(argument).key)] : allFolders();
 }
 
-/** Runs every declared command that is not running. With `restarts`, all are stopped first. */
+/** Runs every declared command that is not running or `manual`. With `restarts`, all are stopped first. */
 export async function startAll(services: Services, folders: Folder[], restarts = false): Promise<void> {
   const { starter } = services;
   if (folders.every((folder) => problemsIn(folder).length + declaredIn(folder).length === 0)) return offerToDeclare();
   await startInBatch(services, async (batch) => {
-    if (restarts) for (const folder of folders) await starter.stopAll(folder);
     for (const folder of folders) {
       // A missing directory is told of when its session fails to start.
       const problems = problemsIn(folder).filter(({ code }) => code !== 'NO_FOLDER');
       batch.failed.push(...problems.map((error) => ({ folder, label: '', error })));
-      await starter.start(batch, folder, declaredIn(folder), { restarts, afterStops: restarts });
+      await starter.startAll(batch, folder, restarts);
     }
   });
 }
@@ -74,29 +73,24 @@ export async function startEntry(
   services: Services,
   folder: Folder,
   entry: DeclaredSession,
-  how?: Partial<StartOptions>,
+  how?: How,
 ): Promise<SessionState | undefined> {
   const { started } = await startInBatch(services, (batch) => services.starter.start(batch, folder, [entry], how));
   return [...started].find(([{ name }]) => name === entry.name)?.[1];
 }
 
 /**
- * Starts them detached. Only a declared command runs by itself, and with `typesOnly` not even that: it is left at the
- * prompt. One that cannot start is told of, and does not stop the others.
+ * Starts them detached. Only a declared command runs by itself, and any other is left at the prompt. One that cannot
+ * start is told of, and does not stop the others.
  */
-export async function startEach(
-  services: Services,
-  wanted: StoppedSession[],
-  { typesOnly = false } = {},
-): Promise<SessionState[]> {
+export async function startEach(services: Services, wanted: StoppedSession[]): Promise<SessionState[]> {
   const { starter } = services;
   const { started } = await startInBatch(services, async (batch) => {
     for (const folder of [...new Set(wanted.map((session) => session.folder))].map(folderWithKey)) {
       const inFolder = wanted.filter((session) => session.folder === folder.key);
-      const entries = typesOnly ? [] : inFolder.flatMap(({ declaration }) => declaration ?? []);
+      const entries = inFolder.flatMap(({ declaration }) => declaration ?? []);
       await starter.start(batch, folder, entries);
-      for (const session of inFolder)
-        if (typesOnly || !session.declaration) await starter.offer(batch, folder, session);
+      for (const session of inFolder) if (!session.declaration) await starter.offer(batch, folder, session);
     }
   });
   return wanted.flatMap(
@@ -110,7 +104,7 @@ async function startOne(services: Services, found: Startable): Promise<SessionSt
   return entry ? startEntry(services, folderWithKey(found.folder), entry) : found;
 }
 
-async function startInBatch({ starter }: Services, work: (batch: Batch) => Promise<void>): Promise<Batch> {
+export async function startInBatch({ starter }: Services, work: (batch: Batch) => Promise<void>): Promise<Batch> {
   const batch = await starter.inBatch(work);
   for (const key of new Set(batch.failed.map(({ folder }) => folder.key))) {
     const failed = batch.failed.filter(({ folder }) => folder.key === key);
@@ -148,9 +142,10 @@ function tellOfLimit(folder: Folder, labels: string[]): void {
 /** The live or stopped session of that name. If several folders have one, the folder is chosen as for `new`. */
 async function named(services: Services, name: string): Promise<Startable | undefined> {
   const live = services.sessions.list().filter((state) => !state.exit);
+  const stopped = services.stopped.list();
   const matches = [
     ...live.filter(({ declared }) => declared?.name === name),
-    ...[...live, ...services.stopped.list()].filter((session) => session.name === name),
+    ...[...stopped, ...live].filter((session) => session.name === name),
   ];
   const folders = new Set(matches.map(({ folder }) => folder));
   const key = folders.size > 1 ? (await folderFor(undefined))?.key : matches[0]?.folder;

@@ -2,14 +2,11 @@
 
 import type { SearchMatch } from '../../../core/screen/history/search';
 import {
-  partOf,
-  snapshotOf,
   startOfLine,
   type Transcript,
   type TranscriptCommand,
   type TranscriptOptions,
 } from '../../../core/screen/history/transcript';
-import { readInTurns } from '../../../core/screen/history/turns';
 import { countLineFeeds } from '../../../core/screen/sequences';
 import type { SessionCalls } from '../../../core/session/backend';
 
@@ -55,9 +52,7 @@ export async function readPart(
   notes: Notes,
 ): Promise<Part> {
   const given = await sessions.transcript(id, 0, options);
-  // A keeper of an earlier release ignores the options, and gives everything.
-  const bounded = given.omits ? given : await readInTurns((pause) => partOf(snapshotOf(given), options, pause));
-  const transcript = withFewerLines(bounded, options.line);
+  const transcript = withFewerLines(given, options.line);
   const { firstLine, commands, omits = { earlier: false, later: false } } = transcript;
   const output = transcript.text.endsWith('\n') ? transcript.text : `${transcript.text}\n`;
   const linesOfNote = omits.earlier ? 1 : 0;

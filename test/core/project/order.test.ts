@@ -68,9 +68,9 @@ describeSessions('Readiness', () => {
     const [api, web] = await Promise.all(
       ['api', 'web'].map((name) => openDeclared(user, { name, command: `echo ${name} >> log`, dependsOn: ['db'] })),
     );
-    await db.sees('633;C');
-    await db.has({ command });
-    assert.equal(db.state.run.state, 'starting');
+    await untilState(db, 'starting');
+    assert.equal((await user.backend.inspect(db.id)).run.state, 'starting');
+    await api.sees('[waiting for db]');
     await user.backend.stop(web.id, PATIENT);
     openGate();
     await untilState(api, 'finished');
@@ -103,30 +103,27 @@ describeSessions('The address of a run', () => {
     assert.deepEqual(shell.state.run.addresses, [`https://localhost:${port}/app`]);
     await shell.write('\x03');
     await untilState(shell, 'stopped');
-    assert.deepEqual([shell.state.run.ports, shell.state.url], [[], undefined]);
+    assert.deepEqual([shell.state.run.ports, shell.state.run.addresses], [[], []]);
   });
 });
 
 describeSessions('restartOnFailure', () => {
-  it('does not type over a half-typed line, and runs once that is gone', async () => {
+  it('retries a command that ends in "exit", although the clock is set back', async () => {
     const user = inMemory();
-    const shell = await openDeclared(user, {
-      command: 'echo x >> log; test -e again || ! touch again',
-      restartOnFailure: true,
-    });
+    const shell = await openDeclared(user, { command: 'echo x >> log; false; exit', restartOnFailure: true });
     await until(() => shell.state.run.wait?.reason === 'retry', 'the retry');
-    await shell.write('touch half');
-    await untilWait(shell, { reason: 'typedText' });
-    await shell.write('\x15');
-    await untilState(shell, 'finished');
-    assert.deepEqual(linesIn('log'), ['x', 'x']);
+    const { now } = Date;
+    Date.now = () => now() - 3_600_000;
+    await untilLines('log', 2, shell).finally(() => (Date.now = now));
+    assert.ok(shell.events('changed').every(({ state }) => state.run.state !== 'failed'));
   });
 
-  it('is called off by Ctrl-C at the empty prompt', async () => {
+  it('is called off by Ctrl-C in the tab', async () => {
     const user = inMemory();
     const shell = await openDeclared(user, { command: 'false', restartOnFailure: true });
-    await until(() => shell.state.run.wait?.reason === 'retry' && shell.state.isAtPrompt, 'the retry');
-    await shell.write('\x03');
+    const { token } = await shell.attach();
+    await until(() => shell.state.run.wait?.reason === 'retry', 'the retry');
+    await user.backend.input(shell.id, token, '\x03');
     await untilState(shell, 'stopped');
   });
 
@@ -140,9 +137,6 @@ describeSessions('restartOnFailure', () => {
     }
     await untilState(shell, 'failed');
     notices.push(...(await user.backend.takeNotices(shell.id)));
-    assert.deepEqual(
-      [linesIn('log').length, notices.map(({ kind }) => kind).sort()],
-      [5, ['failed', 'gaveUp', 'result']],
-    );
+    assert.deepEqual([linesIn('log').length, notices.map(({ kind }) => kind).sort()], [5, ['failed', 'gaveUp']]);
   });
 });

@@ -2,8 +2,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { errnoOf } from '../base/errors';
-import { ProcSource } from '../pty/source-proc';
-import { outputOf } from '../pty/tools';
+import { ProcSource } from './source-proc';
+import { outputOf } from './tools';
 
 /** The process that listens on a port. Both fields are missing if it is hidden from this user. */
 export interface Listener {
@@ -15,6 +15,8 @@ export interface Listener {
 export interface PortSource {
   listeningPorts(pids: number[]): Promise<number[]>;
   listenerOn(port: number): Promise<Listener | undefined>;
+  /** Where this is cheaper than `listenerOn`. */
+  isListenedOn?(port: number): Promise<boolean>;
 }
 
 /** The least time between two reads of the system's sockets, however many runs ask. A caller waits this long at most. */
@@ -42,6 +44,11 @@ export class ProcPorts implements PortSource {
     const sockets = pids.map((pid) => this.socketsOf(pid));
     if (pids.filter((pid, index) => this.needsRefresh(pid, sockets[index])).length > 0) await this.refresh(pids);
     return sorted(sockets.flat().flatMap((socket) => this.table.ports.get(socket) ?? []));
+  }
+
+  async isListenedOn(port: number): Promise<boolean> {
+    await this.refresh([]);
+    return [...this.table.ports.values()].includes(port);
   }
 
   async listenerOn(port: number): Promise<Listener | undefined> {
@@ -98,10 +105,10 @@ export class LsofPorts implements PortSource {
   }
 
   async listenerOn(port: number): Promise<Listener | undefined> {
-    // Only netstat lists the sockets of other users, and only lsof names a process.
-    if (!parseNetstat(await outputOf('netstat', ['-an'])).some((socket) => socket.port === port)) return undefined;
     const [socket] = await lsof([`-iTCP:${port}`]);
-    return socket ? { pid: socket.pid, program: socket.program } : {};
+    if (socket) return { pid: socket.pid, program: socket.program };
+    // Only netstat lists the sockets of other users. On some releases of macOS it lists none at all.
+    return parseNetstat(await outputOf('netstat', ['-an'])).some((other) => other.port === port) ? {} : undefined;
   }
 }
 
@@ -178,6 +185,10 @@ const system: PortSource =
 /** The TCP ports, IPv4 and IPv6, on which these processes listen now, in ascending order. */
 export function listeningPorts(pids: number[]): Promise<number[]> {
   return system.listeningPorts(pids);
+}
+
+export async function isListenedOn(port: number): Promise<boolean> {
+  return system.isListenedOn?.(port) ?? (await system.listenerOn(port)) !== undefined;
 }
 
 /** Who listens on a TCP port, at any address. Undefined if nobody does. */

@@ -1,0 +1,135 @@
+// Starts the user's shell with one command. docs/internals/command-sessions.md gives the reasons for each step.
+
+import type { Launch } from '../pty/pty';
+import { type LateChange, planAfterStartup } from './after-startup';
+import type { Assignment } from './assignment';
+import { carry } from './carrier';
+import { type ScriptedShell, shellKindOf } from './kind';
+import { asTypedLine, quoteForShell } from './quoting';
+import { assignmentCode, isIdentifier, requiredNames, withAssignments } from './variables';
+
+const IS_UNIX = process.platform !== 'win32';
+
+/** The user's shell, and all that it is to set after its start-up files. */
+export interface CommandShell {
+  launch: Launch;
+  lateChanges?: LateChange[];
+  assignments: Assignment[];
+}
+
+/** What our own code says about a run, in an escape sequence among the run's output. */
+export type Report =
+  /** The start-up files are done. Processes from `firstPid` on are the command's. `unset` are missing variables. */
+  { kind: 'reached'; firstPid: number; shellPid: number; unset: string[] } | { kind: 'exited'; status: number };
+
+/** `fields` is what follows `OSC 633;P;Run=`. Output could print anything there, so it must begin with the run's token. */
+export function parseReport(fields: string, token: string): Report | undefined {
+  const [given, kind, first, second, names = ''] = fields.split(';');
+  if (given !== token) return undefined;
+  if (kind === 'exited') return { kind, status: Number(first) };
+  return { kind: 'reached', firstPid: Number(first), shellPid: Number(second), unset: names.match(/\w+/g) ?? [] };
+}
+
+/** Prompt hooks load direnv and its kind. What they print is meant for a prompt. */
+const HOOKS: Record<ScriptedShell, string> = {
+  // A hook may write the history, which this shell has not read.
+  bash: `for __operator_terminal_hook in "\${PROMPT_COMMAND[@]-}"; do
+    HISTFILE=/dev/null builtin eval "$__operator_terminal_hook" >/dev/null
+  done`,
+  zsh: `for __operator_terminal_hook in precmd \${precmd_functions[@]-}; do
+    (( \${+functions[$__operator_terminal_hook]} )) && "$__operator_terminal_hook" >/dev/null
+  done`,
+  fish: 'function fish_greeting; end; emit fish_prompt',
+  powershell: 'try { $null = prompt } catch { }',
+  sh: '',
+};
+
+/** Without job control, Ctrl-Z cannot let the rest of a line go ahead. The traps make Ctrl-C abandon that rest. */
+const RUN: Record<ScriptedShell, (word: string) => string> = {
+  // An interactive bash runs such a trap only in a background subshell, which by default has no aliases or input.
+  bash: (word) => `set +m; trap : INT; (
+    trap : INT
+    (trap exit INT QUIT; shopt -s expand_aliases; eval ${word}) <&0 &
+    while wait $!; set -- $?; kill -0 $! 2>/dev/null; do :; done
+    exit $1
+  )`,
+  zsh: (word) => `unsetopt monitor hup; trap exit INT; eval ${word}`,
+  fish: (word) => `status job-control none; function __operator_terminal_exit -s INT; exit 130; end; eval ${word}`,
+  // After a syntax error outside a subshell, dash would show a prompt.
+  sh: (word) => `set +m; trap : INT; (trap exit INT; eval ${word})`,
+  powershell: (word) => `$global:LASTEXITCODE = 0; $__succeeded = $false
+    try { Invoke-Expression ('' + ${/^['"]/.test(word) ? word : `'${word}'`} + [char]10 + '$__succeeded = $?') }
+    catch { Write-Error -ErrorRecord $_ -ErrorAction Continue }
+    if ($__succeeded) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }`,
+};
+
+/** How to start the shell so that it runs `command` after its start-up files, and exits with that command's status. */
+export function commandLaunch(given: CommandShell, command: string, token: string): Launch {
+  const { launch, lateChanges = [], assignments } = given;
+  const { shell, args } = launch;
+  const kind = shellKindOf(shell);
+  if (kind === undefined || kind === 'cmd') {
+    const env = withAssignments(launch.env, assignments);
+    if (kind === 'cmd') return { ...launch, env, verbatim: `/s /c "${asTypedLine(shell, command)}"` };
+    return { ...launch, env, args: [...args, '-i', '-c', command] };
+  }
+  const late = kind === 'sh' ? { env: launch.env, code: '' } : planAfterStartup(kind, launch.env, lateChanges);
+  const report = `/bin/sh -c ${quoteForShell(shell, reportReached(token, requiredNames(assignments)))}`;
+  const run = RUN[kind](quoteForShell(shell, command.replaceAll('\r\n', '\n')));
+  // A start-up file's `set -e` is not meant for our code.
+  const lines = [kind !== 'fish' && kind !== 'powershell' && 'set +e', late.code, HOOKS[kind], IS_UNIX && report];
+  const carried = carry(kind, [...lines, assignmentCode(kind, assignments), run].filter(Boolean).join('\n'));
+  const unspellable = Object.entries(withAssignments(launch.env, assignments)).filter(([name]) => !isIdentifier(name));
+  return {
+    ...launch,
+    args: [...args, ...(kind === 'powershell' ? ['-Command'] : ['-i', '-c']), carried.loader],
+    env: { ...late.env, ...Object.fromEntries(unspellable), ...carried.env },
+  };
+}
+
+/** Whether `commandLaunch` makes the shell report that it has reached the command. */
+export function reportsReaching({ shell }: Launch): boolean {
+  return IS_UNIX && ![undefined, 'cmd'].includes(shellKindOf(shell));
+}
+
+/**
+ * Puts a small `sh` at the head of the terminal, which reports the shell's status and then stays. If the shell itself
+ * were at the head, its exit would hang up on a child that is still cleaning up.
+ *
+ * The `sh` also turns Ctrl-Z off, and tags every process of the run with a limit on file locks. Linux does not enforce
+ * that limit, and shows it for any process, even a daemon that has overwritten its environment.
+ */
+export function underLeader(launch: Launch, token: string, tag: number): Launch {
+  const script = [
+    `trap : INT QUIT TERM`,
+    process.platform === 'linux' && `{ ulimit -S -x ${tag} || ulimit -S -w ${tag}; } 2>/dev/null`,
+    `PATH=/usr/bin:/bin:$PATH stty susp undef 2>/dev/null`,
+    `"$@"`,
+    `status=$?`,
+    `trap '' INT QUIT TSTP TTOU`,
+    `printf '\\033]633;P;Run=${token};exited;%s\\a' $status`,
+    `PATH=/usr/bin:/bin:$PATH exec sleep 2147483647`,
+  ];
+  return throughSh(launch, script.filter(Boolean).join('\n'));
+}
+
+/** Has `sh` run a script, in which `"$@"` starts the launch. */
+export function throughSh(launch: Launch, script: string): Launch {
+  // dash drops a variable whose name it cannot spell, so `env` sets those again.
+  const unspellable = Object.entries(launch.env).filter(([name]) => !isIdentifier(name));
+  const carriers = unspellable.map(([name, value], index) => [`OPERATOR_TERMINAL_KEPT_${index}`, `${name}=${value}`]);
+  const words = carriers.map(([name]) => `"$${name}"`).join(' ');
+  const restore = words && `set -- /usr/bin/env ${words} "$@"; unset ${carriers.map(([name]) => name).join(' ')}\n`;
+  return {
+    ...launch,
+    shell: '/bin/sh',
+    args: ['-c', restore + script, 'operator-terminal-run', launch.shell, ...launch.args],
+    env: { ...launch.env, ...Object.fromEntries(carriers) },
+  };
+}
+
+/** A script for `sh`. Its own pid is higher than that of any job of the start-up files, and lower than the command's. */
+function reportReached(token: string, required: string[]): string {
+  const checks = required.map((name) => `[ -n "\${${name}+set}" ] || set -- "$1 ${name}"; `).join('');
+  return `${checks}printf '\\033]633;P;Run=${token};reached;%s;%s;%s\\a' $$ $PPID "$1"`;
+}

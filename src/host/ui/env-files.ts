@@ -1,0 +1,53 @@
+// What the user is told, and offered, about env files.
+
+import { constants, existsSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { SessionState } from '../../core/session/backend';
+import { entryOf } from '../declared/binding';
+import type { Sessions } from '../sessions/sessions';
+import { asText } from '../text';
+import { listNames } from './run-words';
+
+const MAX_NAMES = 12;
+
+/** Names each `${NAME}` that an env file refers to and that is not set, once for each folder. */
+export class UnsetVariables implements vscode.Disposable {
+  private readonly told = new Set<string>();
+  private readonly listening: vscode.Disposable;
+
+  constructor(sessions: Sessions) {
+    this.listening = sessions.onEvent((event) => event.type === 'changed' && this.tell(event.state));
+  }
+
+  dispose(): void {
+    this.listening.dispose();
+  }
+
+  private tell({ folder, run }: SessionState): void {
+    const names = run?.unset?.filter((name) => !this.told.has(`${folder} ${name}`)) ?? [];
+    if (names.length === 0) return;
+    for (const name of names) this.told.add(`${folder} ${name}`);
+    const text = vscode.l10n.t(
+      'An env file refers to variables that are not set, and which count as empty: {0}. Set them, or give them a default.',
+      listNames(names, MAX_NAMES),
+    );
+    void vscode.window.showWarningMessage(text);
+  }
+}
+
+/** For a session that could not start: the example of the env file that it lacks, if there is one. */
+export function exampleEnvFile(state: SessionState): { name: string; copy(): Promise<void> } | undefined {
+  const isMissing = (file: unknown): file is string =>
+    typeof file === 'string' &&
+    state.run?.error?.args[0] === file &&
+    !existsSync(file) &&
+    existsSync(`${file}.example`);
+  const file = entryOf(state)?.envFile?.find(isMissing);
+  if (!file) return undefined;
+  return {
+    name: asText(basename(`${file}.example`)),
+    copy: () => copyFile(`${file}.example`, file, constants.COPYFILE_EXCL),
+  };
+}

@@ -1,0 +1,76 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { describeBackends } from '../../support/backends';
+import { linesIn, noticeOf, openDeclared, PATIENT, untilLines, untilRun, untilState } from '../../support/runs';
+import { describeSessions, inHome, inMemory } from '../../support/sessions';
+
+const save = (name, text = '') => writeFileSync(inHome(name), text);
+const service = (name) => ({ name, command: `echo ${name} >> log; echo up; sleep 600`, ready: { text: 'up' } });
+
+describeBackends('"restartOn"', (start) => {
+  it('makes one restart of twenty saves, names the file, spreads to no dependent, and leaves a stopped one alone', async () => {
+    const user = await start();
+    const stopped = await openDeclared(user, { ...service('stopped'), restartOn: ['*.go'] });
+    await untilRun(stopped, { isReady: true });
+    await user.backend.stop(stopped.id, PATIENT);
+    const api = await openDeclared(user, { ...service('api'), restartOn: ['*.go'] });
+    const web = await openDeclared(user, { ...service('web'), dependsOn: ['api'] });
+    await untilRun(web, { isReady: true });
+    for (let count = 0; count < 20; count++) save('main.go', `${count}`);
+    await untilRun(api, { isReady: true, changedFile: 'main.go' });
+    await api.sees('[main.go changed]');
+    save('other.go');
+    await untilRun(api, { isReady: true, changedFile: 'other.go' });
+    assert.deepEqual(linesIn('log'), ['stopped', 'api', 'web', 'api', 'api']);
+  });
+});
+
+describeSessions('"restartOn"', () => {
+  it('runs a finished step again while the project is up, and then what depends on it, also after a failure', async () => {
+    mkdirSync(inHome('db'));
+    const user = inMemory();
+    const migrate = await openDeclared(user, {
+      name: 'migrate',
+      command: 'echo migrate >> log; ! grep -qs bad db/*',
+      restartOn: ['db/*.sql'],
+    });
+    const api = await openDeclared(user, { ...service('api'), dependsOn: ['migrate'] });
+    const web = await openDeclared(user, { ...service('web'), dependsOn: ['api'] });
+    await untilRun(web, { isReady: true });
+    save('db/2.sql', 'bad');
+    await untilState(migrate, 'failed');
+    assert.equal(api.state.run.state, 'running');
+    save('db/2.sql', 'good');
+    assert.deepEqual((await untilLines('log', 7, web)).slice(3), ['migrate', 'migrate', 'api', 'web']);
+  });
+
+  it('stops restarting a command that writes its own trigger, and names the file [slow]', async () => {
+    const user = inMemory();
+    const job = await openDeclared(user, {
+      command: 'echo x >> log; sleep 0.2; date +%N > made.js; sleep 600',
+      restartOn: ['*.js'],
+    });
+    assert.deepEqual((await noticeOf(user, job, 'warning')).error.args, ['made.js']);
+    assert.deepEqual(
+      [linesIn('log').length, job.state.run.state, job.state.run.loopingFile],
+      [5, 'running', 'made.js'],
+    );
+    save('mine.js');
+    await untilLines('log', 6, job);
+  });
+});
+
+describeSessions('Restart with Dependents', () => {
+  it('restarts the session, and then what is up and depends on it', async () => {
+    const user = inMemory();
+    const db = await openDeclared(user, service('db'));
+    const api = await openDeclared(user, { ...service('api'), dependsOn: ['db'] });
+    await untilRun(api, { isReady: true });
+    const idle = await openDeclared(user, { ...service('idle'), dependsOn: ['db'] });
+    await untilRun(idle, { isReady: true });
+    await user.backend.stop(idle.id, PATIENT);
+    await user.backend.start(db.id, { ...PATIENT, restarts: true, spreads: true });
+    assert.deepEqual((await untilLines('log', 5, api)).slice(3), ['db', 'api']);
+    assert.equal(idle.state.run.state, 'stopped');
+  });
+});
