@@ -122,6 +122,36 @@ describeSessions('Real watchers', () => {
     assert.equal(statesOf(web).filter((state) => state === 'broken').length, 1);
   });
 
+  it('turbo has a verdict for each task, on the terminals that it opens [slow]', async () => {
+    const compilerOptions = { noEmit: true, types: [], lib: ['es5'], skipLibCheck: true };
+    const files = {
+      'package.json': { name: 'shop', packageManager: 'npm@10.0.0', workspaces: ['ui', 'api'] },
+      'package-lock.json': { lockfileVersion: 3, packages: {} },
+      'turbo.json': { remoteCache: { enabled: false }, tasks: { dev: { cache: false, persistent: true } } },
+      'ui/package.json': { name: '@acme/ui', scripts: { dev: 'tsc --watch' } },
+      'ui/tsconfig.json': { compilerOptions, files: ['a.ts'] },
+      'api/package.json': { name: '@acme/api', scripts: { dev: 'tsx watch api.ts' } },
+    };
+    for (const [name, value] of Object.entries(files)) save(`shop/${name}`, JSON.stringify(value));
+    save('shop/ui/a.ts', 'export const a: number = "x";');
+    save('shop/api/api.ts', SERVES);
+    const dev = await openDeclared(inMemory(), {
+      name: 'dev',
+      command: 'turbo run dev --no-daemon --env-mode loose',
+      directory: inHome('shop'),
+      env: { ...env, TURBO_TELEMETRY_DISABLED: '1', TURBO_NO_UPDATE_NOTIFIER: '1' },
+    });
+    await untilCause(dev, /^a\.ts.1.14.+ error TS2322/);
+    await dev.sees(/api:dev:.*up\r/);
+    save('shop/api/api.ts', 'missing();');
+    await untilCause(dev, /^ReferenceError: missing is not defined$/);
+    save('shop/api/api.ts', SERVES);
+    await untilCause(dev, /error TS2322/);
+    save('shop/ui/a.ts', 'export const a: number = 1;');
+    await untilState(dev, 'running');
+    assert.deepEqual(statesOf(dev).slice(-3), ['running', 'broken', 'running']);
+  });
+
   it("a log of a watcher's errors breaks neither a pager nor tail", async () => {
     save('tsc.log', '9:36:05 PM - Found 1 error. Watching for file changes.');
     save('app.js', 'throw new Error("bad job");');
