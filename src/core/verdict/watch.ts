@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
+import { Deadline } from '../base/deadline';
 import { listeningPorts } from '../pty/ports';
 import { BuildVerdict } from './build-verdict';
 import { causeOf } from './cause';
@@ -71,11 +72,10 @@ export class Watch {
   private readonly output = new Output();
   private readonly seen = new SeenProcesses();
   private readonly judging = new Mutex();
+  private readonly nextJudgement = new Deadline(() => void this.judging.runExclusive(() => this.judge()));
   private readonly finder: LineFinder;
   private readonly startedAt = performance.now();
   private isOnAlternateScreen = false;
-  private timer: NodeJS.Timeout | undefined;
-  private dueAt = Infinity;
   private isDisposed = false;
 
   constructor(
@@ -93,7 +93,7 @@ export class Watch {
       handleLine: (line, at) => this.handleLine(line, at),
       handleUnfinishedLine: (line) => this.matchTexts(line, this.output.end),
     });
-    this.judgeWithin(FIRST_CHECK_MS);
+    this.nextJudgement.within(FIRST_CHECK_MS);
   }
 
   get verdict(): Verdict {
@@ -108,7 +108,7 @@ export class Watch {
   noteProcesses(processes: RunProcess[]): void {
     const hasNew = processes.some(({ pid }) => !this.seen.live.some((known) => known.pid === pid));
     this.seen.note(processes);
-    if (hasNew && [...this.crashes.values()].some(({ failure }) => failure)) this.judgeWithin(0);
+    if (hasNew && [...this.crashes.values()].some(({ failure }) => failure)) this.nextJudgement.within(0);
     if (processes.some(({ commandLine }) => TEST_RUNNER.test(commandLine))) this.update({ runsTests: true });
   }
 
@@ -138,7 +138,7 @@ export class Watch {
   dispose(): void {
     this.isDisposed = true;
     this.finder.dispose();
-    clearTimeout(this.timer);
+    this.nextJudgement.dispose();
   }
 
   private handleLine(raw: string, at: number): void {
@@ -162,7 +162,7 @@ export class Watch {
       if (readyText && line.includes(readyText)) this.update({ hasReadyText: true });
       if (!this.ownRules?.handleLine(line, at, Math.min(at + raw.length + 1, this.output.end))) continue;
       this.publish({ hasBuilt: this.current.hasBuilt || this.ownRules.hasBuilt });
-      this.judgeWithin(SETTLE_MS);
+      this.nextJudgement.within(SETTLE_MS);
     }
   }
 
@@ -183,7 +183,7 @@ export class Watch {
       }
       const count = Number(match.slice(1).find((group) => group && group !== part) ?? 0);
       this.tools.get(key)?.handle({ meaning, count, words: line.slice(match.index), at, end });
-      if (meaning !== 'count') this.judgeWithin(SETTLE_MS);
+      if (meaning !== 'count') this.nextJudgement.within(SETTLE_MS);
     }
   }
 
@@ -195,7 +195,7 @@ export class Watch {
       this.crashes.set(label, new CrashVerdict(label, this.crashContext));
     }
     this.crashes.get(label)?.handleTrace(at);
-    this.judgeWithin(DEATH_MS);
+    this.nextJudgement.within(DEATH_MS);
   }
 
   private get crashContext(): CrashContext {
@@ -210,35 +210,26 @@ export class Watch {
     };
   }
 
-  private judgeWithin(delayMs: number): void {
-    const dueAt = performance.now() + delayMs;
-    if (dueAt >= this.dueAt || this.isDisposed) return;
-    clearTimeout(this.timer);
-    this.dueAt = dueAt;
-    this.timer = setTimeout(() => void this.judging.runExclusive(() => this.judge()), delayMs).unref();
-  }
-
   private async judge(): Promise<void> {
-    this.dueAt = Infinity;
     const askedAt = performance.now();
     // If the processes cannot be read this time, the verdict waits for the next.
     const processes = await this.options.processes().catch(() => null);
-    if (processes === null) return this.judgeWithin(RECHECK_MS);
+    if (processes === null) return this.nextJudgement.within(RECHECK_MS);
     if (processes) this.noteProcesses(processes);
     const commandLines = processes?.map(({ commandLine }) => commandLine);
     const canCheck = commandLines && !commandLines.some((line) => CONTAINER_OUTPUT.test(line));
     for (const [key, tool] of this.tools) {
       if (!tool.hasSpoken) continue;
-      if (tool.settlesAt > askedAt) this.judgeWithin(tool.settlesAt - performance.now());
+      if (tool.settlesAt > askedAt) this.nextJudgement.within(tool.settlesAt - performance.now());
       else if (canCheck && !isRunning(tool.watcher, commandLines)) this.tools.delete(key);
-      else this.judgeWithin(tool.settle());
+      else this.nextJudgement.within(tool.settle());
     }
     const tools = [...this.tools.values()];
     // A tool that tells of crashes itself knows better than a stack trace does.
     const told = tools.filter(({ watcher }) => watcher.kind === 'crashed' && watcher.lines.bad);
     for (const [label, crash] of this.crashes) {
       if (!processes || told.some((tool) => tool.label === label)) this.crashes.delete(label);
-      else this.judgeWithin(await crash.settle());
+      else this.nextJudgement.within(await crash.settle());
     }
     this.ownRules?.settle();
     const { isWatcher, hasBuilt, runsTests } = this.current;
@@ -249,7 +240,7 @@ export class Watch {
       hasBuilt: hasBuilt || (tools.some((tool) => tool.hasBuilt) && !tools.some((tool) => tool.isAwaited)),
       runsTests: runsTests || confirmed.some(({ watcher }) => watcher.kind === 'failing'),
     });
-    if (this.findings.length > 0 && processes && !this.ownRules) this.judgeWithin(RECHECK_MS);
+    if (this.findings.length > 0 && processes && !this.ownRules) this.nextJudgement.within(RECHECK_MS);
   }
 
   /** Makes the failures that are known now the verdict, together with other changes. */

@@ -23,6 +23,13 @@ function statesOf(shell: Shell): string[] {
   return states.filter((state, index) => state !== states[index - 1]);
 }
 
+/** Checks the states since the run began, once the event for the present one has come. */
+async function assertStates(shell: Shell, expected: string[]): Promise<void> {
+  await until(() => statesOf(shell).at(-1) === shell.state.run?.state, 'the last change to be told');
+  const states = statesOf(shell);
+  assert.deepEqual(states.slice(states.indexOf('running')), expected);
+}
+
 function untilCause(shell: Shell, cause: RegExp): Promise<unknown> {
   const explain = () => [shell.state.run, shell.output.slice(-600)];
   return until(() => cause.test(shell.state.run?.problem?.cause ?? ''), `the cause ${cause}`, explain);
@@ -62,7 +69,7 @@ describeSessions('Real watchers', () => {
     await untilState(shell, 'running');
     await user.backend.stop(shell.id, PATIENT);
     await untilState(shell, 'stopped');
-    assert.deepEqual(statesOf(shell), ['running', 'broken', 'running', 'stopping', 'stopped']);
+    await assertStates(shell, ['running', 'broken', 'running', 'stopping', 'stopped']);
   });
 
   it('tsx is crashed from its first start until it runs again, and then again [slow]', async () => {
@@ -74,7 +81,7 @@ describeSessions('Real watchers', () => {
     await untilState(api, 'running');
     save('api.ts', 'import "./gone";');
     await untilCause(api, /^Error: Cannot find module '\.\/gone'$/);
-    assert.deepEqual(statesOf(api).slice(-4), ['running', 'broken', 'running', 'broken']);
+    await assertStates(api, ['running', 'broken', 'running', 'broken']);
   });
 
   it('a script that waits for changes is crashed with its program, and a server is not with its job [slow]', async () => {
@@ -118,8 +125,7 @@ describeSessions('Real watchers', () => {
     await untilCause(web, /^b\.ts:1:6: ERROR/);
     save('b.ts', 'export const b = 2;');
     await untilState(web, 'running');
-    assert.deepEqual(statesOf(web).slice(-3), ['running', 'broken', 'running']);
-    assert.equal(statesOf(web).filter((state) => state === 'broken').length, 1);
+    await assertStates(web, ['running', 'broken', 'running']);
   });
 
   it('turbo has a verdict for each task, on the terminals that it opens [slow]', async () => {
@@ -149,7 +155,7 @@ describeSessions('Real watchers', () => {
     await untilCause(dev, /error TS2322/);
     save('shop/ui/a.ts', 'export const a: number = 1;');
     await untilState(dev, 'running');
-    assert.deepEqual(statesOf(dev).slice(-3), ['running', 'broken', 'running']);
+    await assertStates(dev, ['running', 'broken', 'running']);
   });
 
   it("a log of a watcher's errors breaks neither a pager nor tail", async () => {
