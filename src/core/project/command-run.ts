@@ -154,6 +154,7 @@ export class CommandRun {
       unready,
       isOverdue: isOverdue && unready !== undefined,
       isSuspended,
+      isStuck: info.state === 'stopping' && this.stopper?.isStuck ? true : undefined,
       hasLeftovers: info.hasLeftovers || (error !== undefined && !this.hasShellExited),
       hasStaleEnv: isUnderWay(machine) && this.hasStaleEnv,
       unset: this.unset.length > 0 ? this.unset : undefined,

@@ -38,6 +38,8 @@ export interface RunInfo {
   /** It has finished, and `ready` has not held for so long that its dependents count as blocked. */
   isOverdue?: boolean;
   isSuspended?: boolean;
+  /** It has outlasted Ctrl-C and SIGTERM, and stays `stopping` until the user kills it. */
+  isStuck?: boolean;
   /** The command has ended, and has left processes on the terminal or a listener. */
   hasLeftovers?: boolean;
   /** An `envFile` has changed since the run began. */
