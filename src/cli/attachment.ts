@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { describeError } from '../core/base/errors';
+import { printable } from '../core/base/text';
 import { PROBE_MODE } from '../core/feed/flow-control';
 import { BEL, CSI } from '../core/screen/sequences';
 import { COMMAND_LINE_TAB, type SessionEvent, type SessionState } from '../core/session/backend';
@@ -9,7 +10,7 @@ import { Display } from './display';
 import type { Found } from './keepers';
 import type { KeyReader } from './keys';
 import { stepsOf } from './paint';
-import { labelOf, printable } from './table';
+import { labelOf } from './table';
 import { Terminal } from './terminal';
 
 /** The signals that end or stop a process, and can be caught. Node keeps SIGUSR1 for its debugger. */

@@ -6,7 +6,10 @@ import { folderOf, labelOf, tableOf } from './table';
 
 /** The session that `attach` means. Where that could be several, the user is asked. */
 export async function chooseSession(sessions: Found[], name: string | undefined): Promise<Found> {
-  const matching = name === undefined ? sessions : named(sessions, name, ({ state }) => [state.name, labelOf(state)]);
+  const matching =
+    name === undefined
+      ? sessions
+      : named(sessions, name, ({ state }) => [state.name, labelOf(state), labelOf({ ...state, command: undefined })]);
   if (matching.length === 0) {
     throw new Error(
       `No kept session is named "${name}". See "operator-terminal list". A session in the editor's memory cannot be reached.`,

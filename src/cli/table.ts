@@ -4,16 +4,13 @@ import { homedir } from 'node:os';
 import { sep, win32 } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import widthOf from 'string-width';
+import { printable, translator } from '../core/base/text';
+import { describeState } from '../core/run/words';
 import type { SessionState } from '../core/session/backend';
 
-/** Controls, line separators, and the marks that reorder the text around them. */
-const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u200e\u200f\u202a-\u202e\u2066-\u2069]+/gu;
 const MAX_LABEL_LENGTH = 80;
 
-/** Text from a program or a user, made safe to print on one line. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, ' ').trim();
-}
+export const english = translator();
 
 /** The path of a session's workspace folder. A window with no folder has the home directory. */
 export function folderOf({ folder, directory }: SessionState): string {
@@ -27,6 +24,23 @@ export function labelOf({ name, command, shell }: SessionState): string {
   return short(name ?? '') || `(${short(command || win32.basename(shell))})`;
 }
 
+/** The words of the session's row in the editor. */
+export function wordsFor({ exit, run, isOfEarlierRelease }: SessionState): string {
+  if (exit) return `exited (${exit.exitCode})`;
+  return isOfEarlierRelease ? 'earlier version' : run ? describeState(english, run) : '-';
+}
+
+export function jsonOf(states: SessionState[]): string {
+  const rows = states.map((state) => ({
+    folder: folderOf(state),
+    // What an unnamed session runs may hold a secret, and a script's output ends up in logs.
+    name: state.name ?? labelOf({ ...state, command: undefined }),
+    runState: state.run?.state ?? null,
+    ports: state.run?.ports ?? [],
+  }));
+  return `${JSON.stringify(rows, null, 2)}\n`;
+}
+
 export function tableOf(states: SessionState[], { isNumbered = false } = {}): string {
   const rows = [['FOLDER', 'NAME', 'STATE', 'PORTS'], ...states.map(cellsOf)];
   if (isNumbered) rows.forEach((row, index) => row.unshift(index ? String(index) : ''));
@@ -36,9 +50,7 @@ export function tableOf(states: SessionState[], { isNumbered = false } = {}): st
 }
 
 function cellsOf(state: SessionState): string[] {
-  const { exit, run } = state;
   const path = folderOf(state);
   const folder = (path + sep).startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
-  const condition = exit ? `exited (${exit.exitCode})` : (run?.state ?? '-');
-  return [printable(folder), labelOf(state), condition, run?.ports.join(',') || '-'];
+  return [printable(folder), labelOf(state), wordsFor(state), state.run?.ports.join(',') || '-'];
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { installLauncher, refreshLauncher } from '../../src/host/ui/commands/launcher';
 import { signalProcess } from '../support/process-table';
 import { release } from '../support/release';
@@ -18,10 +18,17 @@ async function assertRefuses(args: string[], reason: RegExp): Promise<void> {
 }
 
 describeSessions('operator-terminal', () => {
-  it('has a help and a version, and no verb but list and attach', async () => {
+  it('has a help and a version, and no verb that types or prints output', async () => {
     install();
     const [help, printed, unknown] = await Promise.all([run(['--help']), run(['--version']), run(['send', 'ls'])]);
-    assert.deepEqual(help.stdout.split('Commands:')[1].match(/(?<=^ {2})\w+/gm), ['list', 'attach', 'help']);
+    assert.deepEqual(help.stdout.split('Commands:')[1].match(/(?<=^ {2})\w+/gm), [
+      'up',
+      'down',
+      'restart',
+      'list',
+      'attach',
+      'help',
+    ]);
     assert.equal(printed.stdout, `${version}\n`);
     assert.equal(unknown.status, 1);
   });
@@ -90,7 +97,7 @@ describeSessions('operator-terminal', () => {
 });
 
 describeSessions('The launcher', () => {
-  const installed = { version: '1.10.0', script: CLI_SCRIPT, node: process.execPath };
+  const installed = { version: '1.10.0', root: resolve('.'), node: process.execPath };
   const versionWithoutNode = async () => (await run(['--version'], { PATH: inHome('empty') })).stdout.trim();
 
   it('needs no Node on PATH, and outlasts an update of the extension and of the editor', async () => {
@@ -98,11 +105,12 @@ describeSessions('The launcher', () => {
     const server = (digit: string) => inHome(`it's $x/Stable-${digit.repeat(40)}`);
     mkdirSync(server('a'), { recursive: true });
     writeFileSync(`${server('a')}/node`, `#!/bin/sh\nexec '${process.execPath}' "$@"\n`, { mode: 0o755 });
-    copyFileSync(CLI_SCRIPT, inHome('cli.js'));
-    installLauncher({ ...installed, script: inHome('cli.js'), node: `${server('a')}/node` });
+    mkdirSync(inHome('extension/dist'), { recursive: true });
+    copyFileSync(CLI_SCRIPT, inHome('extension/dist/cli.js'));
+    installLauncher({ ...installed, root: inHome('extension'), node: `${server('a')}/node` });
     assert.equal(await versionWithoutNode(), version);
 
-    rmSync(inHome('cli.js'));
+    rmSync(inHome('extension'), { recursive: true });
     renameSync(server('a'), server('b'));
     assert.equal(await versionWithoutNode(), version);
 

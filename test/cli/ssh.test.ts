@@ -20,7 +20,9 @@ describeSessions('operator-terminal attach, over SSH', () => {
     const job = await shell.job();
     await pane.shows(window, shell);
 
-    const client = findProcesses([], [`HOME=${homeDirectory()}`]).find(({ command }) => command.includes('cli.cjs'));
+    const client = findProcesses([], [`HOME=${homeDirectory()}`]).find(({ command }) =>
+      command.includes('dist/cli.js'),
+    );
     signalProcess(pane.clientPid, 'SIGKILL');
     await untilGone(client.pid);
     await shell.has({ tab: undefined, exit: undefined });

@@ -24,7 +24,7 @@ export function useTestHome(): void {
 
 export function install(): void {
   useTestHome();
-  installLauncher({ version: '1.0.0', script: CLI_SCRIPT, node: process.execPath });
+  installLauncher({ version: '1.0.0', root: resolve('.'), node: process.execPath });
 }
 
 /** A folder's part of a session's options. */
@@ -46,8 +46,10 @@ export function environment() {
 }
 
 /** Runs the command with no terminal. */
-export async function run(args: string[], env = {}) {
-  const result = await promisify(execFile)(launcher(), args, { env: { ...environment(), ...env } }).catch((e) => e);
+export async function run(args: string[], env = {}, cwd = homeDirectory()) {
+  const result = await promisify(execFile)(launcher(), args, { env: { ...environment(), ...env }, cwd }).catch(
+    (e) => e,
+  );
   return { status: result.code ?? 0, stdout: result.stdout as string, stderr: result.stderr as string };
 }
 

@@ -14,9 +14,9 @@ describe('The launcher on Windows', () => {
 
   /** Installs a launcher for the editor's `node`, and runs it with this PATH. */
   function launch(node: (home: string) => string, path: string) {
-    const home = makeDirectory({ 'cli.js': 'console.log(process.argv[2]); process.exitCode = 7', 'Code.exe': '' });
+    const home = makeDirectory({ 'dist/cli.js': 'console.log(process.argv[2]); process.exitCode = 7', 'Code.exe': '' });
     process.env.USERPROFILE = home;
-    installLauncher({ version: '1.0.0', script: join(home, 'cli.js'), node: node(home) });
+    installLauncher({ version: '1.0.0', root: home, node: node(home) });
     // To a file, because Node under Wine cannot write to a pipe.
     const output = openSync(join(home, 'output'), 'w');
     const { status } = spawnSync(process.env.ComSpec!, ['/d', '/c', launcherPath(), 'list'], {

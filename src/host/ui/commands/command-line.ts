@@ -18,7 +18,7 @@ const ONE_DAY_MINUTES = 24 * 60;
 export function registerCommandLine({ context, sessions, tabs }: Services): vscode.Disposable {
   const installation: Installation = {
     version: (context.extension.packageJSON as { version: string }).version,
-    script: context.asAbsolutePath('dist/cli.js'),
+    root: context.extensionPath,
     node: process.execPath,
   };
   if (setting('enabled')) logFailure(() => refreshLauncher(installation));

@@ -1,6 +1,15 @@
 // The `operator-terminal` program in ~/.local/bin: a script that runs the command line on the editor's own Node.
 
-import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { TerminalError } from '../../../core/base/errors';
@@ -13,11 +22,17 @@ const MARKED = new RegExp(String.raw`^.*\r?\n(?:#|rem) ${MARK} (\S+),`);
 const MAX_LAUNCHER_BYTES = 16 * 1024;
 /** A commit or a version number in a path, which the editor's next update replaces. */
 const RELEASE_IN_PATH = /[\da-f]{40}|\d+(?:\.\d+){2}/g;
+/** The parts of the extension that the command line needs. */
+const PROGRAM = [
+  'shell',
+  ...['cli.js', 'keeper.js', 'closer.js'].map((file) => `dist/${file}`),
+  ...['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`].map((part) => `dist/node-pty/${part}`),
+];
 
 export interface Installation {
-  /** The extension's version, and its dist/cli.js. */
+  /** The extension's version, and its folder. */
   version: string;
-  script: string;
+  root: string;
   /** The editor's Node, which on the desktop is Electron. */
   node: string;
 }
@@ -49,21 +64,33 @@ function installedVersion(): string | undefined {
   return MARKED.exec(readFileSync(launcherPath(), 'utf8'))?.[1];
 }
 
-/** The launcher runs a copy of the script, because an update deletes the extension's folder. */
-function write({ version, script, node }: Installation): void {
-  const copy = join(userDirectory(), 'cli.cjs');
+/**
+ * The launcher runs a copy of the program, because an update deletes the extension's folder. Each version has its own,
+ * since a keeper that `up` has started goes on using its files.
+ */
+function write({ version, root, node }: Installation): void {
+  const copy = join(userDirectory(), 'program', version);
   const mark = `${MARK} ${version}, which keeps this file up to date.`;
   mkdirSync(userDirectory(), { recursive: true, mode: 0o700 });
-  replaceFile(copy, readFileSync(script, 'utf8'), 0o600);
-  mkdirSync(dirname(launcherPath()), { recursive: true });
-  replaceFile(launcherPath(), (process.platform === 'win32' ? batchFile : shellScript)(mark, node, copy), 0o755);
+  for (const part of PROGRAM) copyFiles(join(root, part), join(copy, part));
+  // Without this, a package.json in the home directory could make Node take the files for ES modules.
+  replaceFile(join(copy, 'package.json'), Buffer.from('{}\n'), 0o600);
+  const text = (process.platform === 'win32' ? batchFile : shellScript)(mark, node, join(copy, 'dist', 'cli.js'));
+  replaceFile(launcherPath(), Buffer.from(text), 0o755);
+}
+
+function copyFiles(from: string, to: string): void {
+  const stats = statSync(from, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) for (const name of readdirSync(from)) copyFiles(join(from, name), join(to, name));
+  else if (stats) replaceFile(to, readFileSync(from), stats.mode);
 }
 
 /** In one step, so that the program can be started meanwhile. */
-function replaceFile(path: string, text: string, mode: number): void {
-  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
+function replaceFile(path: string, contents: Buffer, mode: number): void {
+  if (existsSync(path) && readFileSync(path).equals(contents)) return;
   const draft = `${path}.${process.pid}~`;
-  writeFileSync(draft, text, { mode });
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, contents, { mode });
   renameSync(draft, path);
 }
 
@@ -73,6 +100,7 @@ function shellScript(mark: string, node: string, script: string): string {
   return `#!/bin/sh
 # ${mark}
 run() {
+  export OPERATOR_TERMINAL_NODE_OPTIONS="$NODE_OPTIONS"
   unset NODE_OPTIONS
   export ELECTRON_RUN_AS_NODE=1
   exec "$node" ${quote(script)} "$@"
@@ -102,6 +130,7 @@ function batchFile(mark: string, node: string, script: string): string {
     '@echo off',
     `rem ${mark}`,
     'setlocal',
+    'if defined NODE_OPTIONS set "OPERATOR_TERMINAL_NODE_OPTIONS=%NODE_OPTIONS%"',
     'set NODE_OPTIONS=',
     'set OPERATOR_TERMINAL_NODE=',
     // This searches PATH alone. A bare `node.exe` would run one in the current directory first.

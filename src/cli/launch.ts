@@ -1,0 +1,52 @@
+// The shells that `up` starts: the caller's own, with the caller's environment.
+
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { isDirectory } from '../core/base/paths';
+import { buildEnvironment } from '../core/launch/environment';
+import { integrate } from '../core/launch/integration';
+import { resolveShell } from '../core/launch/shell';
+import { withAssignments } from '../core/launch/variables';
+import type { Declaration } from '../core/project/declaration';
+import { missingDirectory } from '../core/project/entries';
+import { assignmentsOf } from '../core/project/env-file';
+import type { Launch } from '../core/pty/pty';
+import type { ShellSpec } from '../core/shell/spec';
+import type { Folder } from './folder';
+
+const PLATFORM = process.platform === 'win32' ? 'windows' : process.platform === 'darwin' ? 'osx' : 'linux';
+
+/** A file of the package, by its path from dist/, where this program is. */
+export function packageFile(path: string): string {
+  return join(__dirname, path);
+}
+
+export function launchOf(folder: Folder, { directory, env: sessionOverrides }: Declaration): Launch {
+  // The extension's launcher keeps NODE_OPTIONS from this program under another name.
+  const { OPERATOR_TERMINAL_NODE_OPTIONS: nodeOptions, ...base } = process.env;
+  const env = buildEnvironment({
+    base: { NODE_OPTIONS: nodeOptions || undefined, ...base },
+    overrides: { ...(folder.setting(`terminal.integrated.env.${PLATFORM}`) as object) },
+    sessionOverrides,
+    variables: (name) => folder.variable(name),
+    editorVersion: '',
+    language: 'en',
+    detectLocale: 'off',
+  });
+  // Start-up files that see these call the editor's `code`, which need not be installed.
+  delete env.TERM_PROGRAM;
+  delete env.TERM_PROGRAM_VERSION;
+  const files = { ptyRoots: [packageFile('node-pty')], closer: packageFile('closer.js') };
+  return { shell: resolveShell('', process.env), args: [], env, directory, ...files };
+}
+
+/** An entry with no command gets an interactive shell. */
+export async function shellOf(folder: Folder, declaration: Declaration): Promise<ShellSpec> {
+  const [launch, nonce] = [launchOf(folder, declaration), randomUUID()];
+  if (declaration.command) return { launch, nonce };
+  if (!isDirectory(declaration.directory)) throw missingDirectory(declaration);
+  const assignments = await assignmentsOf(declaration);
+  const integration = integrate({ ...launch, scripts: packageFile('../shell'), nonce, assignments });
+  const changes = integration ?? { env: withAssignments(launch.env, assignments) };
+  return { launch: { ...launch, ...changes }, nonce, hasIntegration: integration !== undefined };
+}
