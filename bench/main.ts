@@ -13,13 +13,14 @@ import { reading } from './reading';
 import { records } from './records';
 import { Report } from './report';
 import { cpu, cycles, eventLoop, memory } from './resources';
+import { restartOn } from './restart-on';
 import { ports, startAll } from './runs';
 import { SHAPES } from './shapes';
 import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 import { watchers } from './watchers';
 
-const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, attach };
+const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, attach, restartOn };
 const IN_EDITOR = {
   floods,
   builtIn,

@@ -94,7 +94,7 @@ function cpuTimeOf(pid) {
 }
 
 /** The median of several samples. Polling or spinning would show in all, and a garbage collection in one or two. */
-async function percentBusy(pid) {
+export async function percentBusy(pid) {
   const samples = [];
   while (samples.length < 5) {
     const before = cpuTimeOf(pid);

@@ -11,6 +11,7 @@ const PACKAGES = {
   'nodejs-windows': { name: 'nodejs', version: '22.22.2', platform: 'win-64' },
   powershell: { version: '7.6.6' },
   starship: { version: '1.24.2' },
+  watchexec: { version: '2.5.1' },
   actionlint: { version: '1.7.12' },
 };
 

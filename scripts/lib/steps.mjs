@@ -104,7 +104,7 @@ const buildOnce = () => (built ??= import('../../esbuild.mjs').then(({ build }) 
 function suiteStep(name, suite, selection, configure) {
   const prepare = async () => {
     await (installed ??= ensureTestPrograms());
-    if (selection.set !== 'quick' && ['core', 'ui'].includes(suite)) await ensureDatabases();
+    if (selection.set !== 'quick' && ['core', 'ui', 'package'].includes(suite)) await ensureDatabases();
     // Most core tests can run while the extension does not compile.
     if (suite !== 'core') await buildOnce();
     return suiteJobs(suite, selection, await configure());

@@ -113,6 +113,11 @@ export class KeptProject implements ProjectPort<SessionState> {
     await this.keeperOf(id)?.connection.call('stop', id, { graceMs: this.folder.stopGraceMs, inOrder: true });
   }
 
+  /** Looks at the session's processes and ports now. */
+  async refresh(id: string): Promise<void> {
+    await this.keeperOf(id)?.connection.call('inspect', id);
+  }
+
   /** Kills what has outlasted Ctrl-C and SIGTERM. */
   async kill({ id, run }: SessionState): Promise<void> {
     await this.keeperOf(id)?.connection.call('stop', id, { graceMs: 0, kills: run?.startedAt });

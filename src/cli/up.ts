@@ -29,6 +29,8 @@ export async function up(names: string[], deadline: Deadline, { restarts = false
   const ids = new Map([...sessions].map(([name, { id }]) => [name, id]));
   const isSettled = (state: SessionState): boolean => outcomes.of(state) !== 'pending';
   const isDone = await waitFor(project, ids, deadline, isSettled, describeProgress);
+  // A run can be ready a moment before its port is known to be its own, and a script may ask `list` for that next.
+  if (isDone) await Promise.allSettled([...ids.values()].map((id) => project.refresh(id)));
 
   const faults = failed.map(({ name, error }) => {
     const wasTold = folder.problems.some((problem) => problem === error);

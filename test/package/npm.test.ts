@@ -6,15 +6,9 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { cleanUpShells, makeDirectory } from '../support/shells';
+import { npm } from './npm';
 
 const { name, version } = JSON.parse(readFileSync('package.json', 'utf8'));
-
-function npm(cwd: string, ...args: string[]): void {
-  // The outer npm's variables describe this checkout. Its configuration, a registry for one, still applies.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package_|config_\w*prefix)/.test(name));
-  const env = { ...Object.fromEntries(inherited), npm_config_prefer_offline: 'true', CXX: 'false', CC: 'false' };
-  execFileSync('npm', args, { cwd, env, stdio: 'pipe' });
-}
 
 function assertInstalls(source: string): void {
   const prefix = makeDirectory();
