@@ -1,14 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isProjectUp, stopEntries } from '../core/project/starter';
 import { identify, isStillRunning } from '../core/pty/identity';
-import { isListenedOn } from '../core/run/ports';
+import { isListenedOn } from '../core/pty/ports';
 import { isBusy, type SessionState } from '../core/session/backend';
 import { chooseByName, Folder } from './folder';
 import { KeptProject } from './project';
 import { attachCommand, warn } from './report';
 import { type Deadline, waitFor } from './waiting';
 
-/** The longest wait for the shells of ended sessions, and for a keeper with no sessions, to exit. */
+/** The longest wait for the processes of ended sessions, and for a keeper with no sessions, to exit. */
 const EXIT_MS = 5000;
 const EXIT_POLL_MS = 20;
 
@@ -17,7 +17,13 @@ export async function down(names: string[], deadline: Deadline, { kill = false }
   const folder = Folder.find();
   const project = new KeptProject(folder, () => false);
   const { before, stopping, inMemory } = await project.inTurn(async () => {
-    const sessions = project.all().filter((state) => state.declared);
+    // An earlier keeper may know a session only by its name.
+    const isEntry = (state: SessionState): boolean =>
+      Boolean(
+        state.declared?.command ??
+        (state.isOfEarlierRelease && folder.declared.some(({ name, command }) => command && name === state.name)),
+      );
+    const sessions = project.all().filter(isEntry);
     // A session may have outlived its entry.
     const known = new Set([...folder.declared.map(({ name }) => name), ...sessions.map(nameOf)]);
     const entries = [...known].map((name) => ({ name, directory: folder.directory }));
@@ -67,8 +73,8 @@ export async function down(names: string[], deadline: Deadline, { kill = false }
   return faults.length > 0 ? 1 : 0;
 }
 
-function nameOf({ declared }: SessionState): string {
-  return declared?.name ?? '';
+function nameOf({ declared, name }: SessionState): string {
+  return declared?.name ?? name ?? '';
 }
 
 async function end(project: KeptProject, sessions: SessionState[]): Promise<void> {
@@ -89,7 +95,9 @@ function describeLeftover(state: SessionState): string[] {
     return [`${name} has outlasted Ctrl-C and SIGTERM. To kill it, add --kill. To see it: ${attach}`];
   if (state.isOfEarlierRelease && !state.exit)
     return [`${name} belongs to an earlier version. End it by hand: ${attach}`];
-  return state.staysUntilDown && isBusy(state) ? [`${name} is in use, and was left running. To see it: ${attach}`] : [];
+  return state.staysUntilDown && isBusy(state)
+    ? [`${name} has been started again, and was left running. To see it: ${attach}`]
+    : [];
 }
 
 /** A process that has left its terminal is never signalled, and may still hold a port that the run had. */

@@ -1,17 +1,10 @@
 // The shells that `up` starts: the caller's own, with the caller's environment.
 
-import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { isDirectory } from '../core/base/paths';
 import { buildEnvironment } from '../core/launch/environment';
-import { integrate } from '../core/launch/integration';
 import { resolveShell } from '../core/launch/shell';
-import { withAssignments } from '../core/launch/variables';
 import type { Declaration } from '../core/project/declaration';
-import { missingDirectory } from '../core/project/entries';
-import { assignmentsOf } from '../core/project/env-file';
 import type { Launch } from '../core/pty/pty';
-import type { ShellSpec } from '../core/shell/spec';
 import type { Folder } from './folder';
 
 const PLATFORM = process.platform === 'win32' ? 'windows' : process.platform === 'darwin' ? 'osx' : 'linux';
@@ -38,15 +31,4 @@ export function launchOf(folder: Folder, { directory, env: sessionOverrides }: D
   delete env.TERM_PROGRAM_VERSION;
   const files = { ptyRoots: [packageFile('node-pty')], closer: packageFile('closer.js') };
   return { shell: resolveShell('', process.env), args: [], env, directory, ...files };
-}
-
-/** An entry with no command gets an interactive shell. */
-export async function shellOf(folder: Folder, declaration: Declaration): Promise<ShellSpec> {
-  const [launch, nonce] = [launchOf(folder, declaration), randomUUID()];
-  if (declaration.command) return { launch, nonce };
-  if (!isDirectory(declaration.directory)) throw missingDirectory(declaration);
-  const assignments = await assignmentsOf(declaration);
-  const integration = integrate({ ...launch, scripts: packageFile('../shell'), nonce, assignments });
-  const changes = integration ?? { env: withAssignments(launch.env, assignments) };
-  return { launch: { ...launch, ...changes }, nonce, hasIntegration: integration !== undefined };
 }

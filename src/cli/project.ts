@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,7 +16,7 @@ import { startKeeper } from '../keeper/client/start';
 import { addressOf, commandLineStorage } from '../keeper/protocol/address';
 import type { Folder } from './folder';
 import { JoinedKeeper, joinKeepers, TooOld } from './keepers';
-import { launchOf, packageFile, shellOf } from './launch';
+import { launchOf, packageFile } from './launch';
 
 /** A lock that a killed command has left is taken over after 10 s. */
 const LOCKING = {
@@ -25,6 +26,8 @@ const LOCKING = {
 };
 /** How long the programs of an ended session get to leave after the hang-up. */
 const END_GRACE_MS = 3000;
+
+export class NoCommand extends Error {}
 
 /** One folder's sessions, in whichever keepers have them. */
 export class KeptProject implements ProjectPort<SessionState> {
@@ -78,15 +81,16 @@ export class KeptProject implements ProjectPort<SessionState> {
   }
 
   async open(entry: DeclaredSession, declaration: Declaration, how: How): Promise<SessionState> {
+    if (!entry.command) throw new NoCommand('It has no command, and only the editor opens a plain shell.');
     const { folder } = this;
     const { name, icon, color } = entry;
     // The commands of one folder must be in one keeper, so that each can wait for any other.
     const commands = this.live().filter(({ declared, isOfEarlierRelease }) => declared?.command && !isOfEarlierRelease);
     const anchor = commands.find(isBusy) ?? commands.at(0);
     const identity = { folder: anchor?.folder ?? folder.key, folderName: folder.name, name, icon, color };
-    const life = { declaration, how, stopGraceMs: folder.stopGraceMs, staysUntilDown: true, isCustom: true };
+    const life = { declaration, how, stopGraceMs: folder.stopGraceMs, staysUntilDown: true };
     const request = {
-      spec: { ...(await shellOf(folder, declaration)), ...identity, ...life },
+      spec: { launch: launchOf(folder, declaration), nonce: randomUUID(), ...identity, ...life },
       limit: folder.limit,
       liveElsewhere: 0,
       size: {},

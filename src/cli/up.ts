@@ -7,7 +7,7 @@ import { isActive } from '../core/run/state';
 import { describeUnready } from '../core/run/words';
 import { isBusy, type SessionState } from '../core/session/backend';
 import { chooseByName, Folder } from './folder';
-import { KeptProject } from './project';
+import { KeptProject, NoCommand } from './project';
 import { attachCommand, warn } from './report';
 import { english, wordsFor } from './table';
 import { type Deadline, waitFor } from './waiting';
@@ -32,12 +32,16 @@ export async function up(names: string[], deadline: Deadline, { restarts = false
   // A run can be ready a moment before its port is known to be its own, and a script may ask `list` for that next.
   if (isDone) await Promise.allSettled([...ids.values()].map((id) => project.refresh(id)));
 
-  const faults = failed.map(({ name, error }) => {
-    const wasTold = folder.problems.some((problem) => problem === error);
-    return `${name} was not started.${wasTold ? '' : ` ${describeError(error)}`}`;
-  });
+  const faults = failed
+    .filter(({ name, error }) => !(error instanceof NoCommand) || wanted?.some((entry) => entry.name === name))
+    .map(({ name, error }) => {
+      const wasTold = folder.problems.some((problem) => problem === error);
+      return `${name} was not started.${wasTold ? '' : ` ${describeError(error)}`}`;
+    });
   for (const [name, id] of ids) {
     const state = project.find(id);
+    if (state?.run?.unset)
+      warn(`The env files of ${name} use variables that are not set: ${state.run.unset.join(', ')}.`);
     if (!state) faults.push(`${name} was ended, or its keeper has stopped.`);
     else if (outcomes.of(state) !== 'ready') faults.push(describeFault(name, state));
     else if (state.isOfEarlierRelease) warn(`${name} belongs to an earlier version, and was left as it is.`);

@@ -4,9 +4,8 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { installLauncher, refreshLauncher } from '../../src/host/ui/commands/launcher';
 import { signalProcess } from '../support/process-table';
-import { release } from '../support/release';
 import { describeSessions, inHome, isRunning, script, until, untilGone } from '../support/sessions';
-import { CLI_SCRIPT, inFolder, install, launcher, openEditor, run, useTestHome } from './support';
+import { CLI_SCRIPT, inFolder, install, launcher, openEditor, promptInRelease, run, useTestHome } from './support';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -79,7 +78,7 @@ describeSessions('operator-terminal', () => {
 
   for (const old of ['0.1.0', '0.2.0'] as const) {
     it(`refuses a keeper of ${old}, leaves it running, and lists the others [slow]`, async () => {
-      const shell = await (await openEditor({ script: release(old).keeperScript })).prompt();
+      const shell = await promptInRelease(old);
       await assertRefuses(['list'], /too old/);
       await (await openEditor({ storage: inHome('other') })).prompt({ name: 'new' });
       const { status, stdout, stderr } = await run(['list']);

@@ -9,7 +9,17 @@ import { installLauncher } from '../../src/host/ui/commands/launcher';
 import { recordStorage } from '../../src/keeper/protocol/editors';
 import { Tab } from '../support/emulator';
 import { defaultStorage, openWindow, type WindowOptions } from '../support/keepers';
-import { homeDirectory, inHome, onCleanUp, type Shell, until, type User } from '../support/sessions';
+import { release } from '../support/release';
+import {
+  homeDirectory,
+  inHome,
+  onCleanUp,
+  type Options,
+  requestFor,
+  type Shell,
+  until,
+  type User,
+} from '../support/sessions';
 import { findTool } from '../support/shells';
 
 export const CLI_SCRIPT = resolve('dist/cli.js');
@@ -38,6 +48,18 @@ export function openEditor(options: WindowOptions = {}) {
   install();
   recordStorage(options.storage ?? defaultStorage());
   return openWindow({ folders: ['alpha', inFolder('alpha').folder, inFolder('beta').folder], ...options });
+}
+
+/** A shell in the keeper of an earlier release, opened by a window of that release. */
+export async function promptInRelease(version: '0.1.0' | '0.2.0' | '0.3.0', options: Options = {}): Promise<Shell> {
+  const window: User<any> = await openEditor({
+    Connector: release(version).Connector,
+    script: release(version).keeperScript,
+  });
+  const { spec, ...rest } = requestFor(options);
+  const shell = window.shell(await window.backend.open(version === '0.1.0' ? { ...spec, ...rest } : { spec, ...rest }));
+  await shell.sees('ready> ');
+  return shell;
 }
 
 export function environment() {

@@ -5,7 +5,7 @@ import { keepersOf } from '../support/keepers';
 import { freePort, linesIn, listenCommand, openDeclared, untilLines, untilState } from '../support/runs';
 import { describeSessions, inHome, inMemory, until } from '../support/sessions';
 import { declare, processes, service, SHOP, states, step, verb, writeFile } from './project';
-import { install, openEditor, Pane, run } from './support';
+import { inFolder, install, openEditor, Pane, promptInRelease, run } from './support';
 
 const PROJECT = [
   service('api', { dependsOn: ['migrate'] }),
@@ -76,20 +76,21 @@ describeSessions('operator-terminal up, restart and down', () => {
     const command = 'echo "$MINE|$WHERE|$SHARED|$NODE_OPTIONS|$TERM_PROGRAM|$ELECTRON_RUN_AS_NODE|$PWD" >> ~/log';
     const settings = { 'operatorTerminal.envFile': '.env', shop: { size: 7 } };
     declare([{ name: 'show', command, env, directory: 'src' }], settings);
-    writeFile(`${SHOP()}/.env`, 'SHARED=${MINE}-file');
+    writeFile(`${SHOP()}/.env`, 'SHARED=${MINE}-file${MISSING}');
     writeFile(`${SHOP()}/src/.vscode/settings.json`, '{ "other": 1 }');
     for (const MINE of ['one', 'two']) {
-      const { status } = await run(['up'], { MINE, NODE_OPTIONS: '--no-warnings' }, `${SHOP()}/src`);
-      assert.equal(status, 0);
+      const { status, stderr } = await run(['up'], { MINE, NODE_OPTIONS: '--no-warnings' }, `${SHOP()}/src`);
+      assert.deepEqual([status, /not set: MISSING\./.test(stderr)], [0, true]);
       assert.equal(linesIn('log').at(-1), `${MINE}|my shop ${MINE} 7|${MINE}-file|--no-warnings|||${SHOP()}/src`);
     }
   });
 
-  it('follow restartOn, run stop, and end the shell of an entry with no command [slow]', async () => {
+  it('follow restartOn, run stop, and leave out an entry with no command [slow]', async () => {
     const box = step('box', { stop: 'echo stop box >> ~/log' });
-    declare([box, service('api', { restartOn: ['*.go'], dependsOn: ['box'] }), { name: 'shell' }]);
+    declare([box, service('api', { restartOn: ['*.go'], dependsOn: ['box', 'shell'] }), { name: 'shell' }]);
     await succeeds('up');
-    assert.deepEqual(await states(), { box: 'running', api: 'running', shell: null });
+    assert.deepEqual(await states(), { box: 'running', api: 'running' });
+    await fails(['up', 'shell'], /shell was not started\. It has no command/);
     writeFile(`${SHOP()}/a.go`, '');
     await untilLines('log', 4);
     await succeeds('down');
@@ -185,6 +186,21 @@ describeSessions('operator-terminal, beside a window', () => {
     assert.deepEqual(await states(), { db: 'running', migrate: 'finished', api: 'running' });
   });
 
+  it("counts a session of 0.3.0's keeper as running, attaches it, and never ends it [slow]", async () => {
+    const folder = inFolder('alpha');
+    declare([service('db'), service('api', { dependsOn: ['db'] })], {}, folder.directory);
+    const old = await promptInRelease('0.3.0', { name: 'db', ...folder });
+    const [up, down] = [await run(['up'], {}, folder.directory), await run(['down'], {}, folder.directory)];
+    assert.deepEqual([up.status, down.status, linesIn('log')], [0, 1, ['start api', 'stop api']]);
+    for (const { stderr } of [up, down]) assert.match(stderr, /db belongs to an earlier version/);
+    assert.match((await run(['list'])).stdout, /db +earlier version/);
+    const pane = await Pane.open();
+    pane.attach('db');
+    await pane.sees('ready>');
+    pane.enter('echo $((6 * 7))');
+    await old.sees('42');
+  });
+
   it('starts no second copy of what a window runs in memory [slow]', async () => {
     declare(PROJECT);
     const db = await openDeclared(inMemory(), service('db'), { folder: pathToFileURL(SHOP()).href });
@@ -195,13 +211,14 @@ describeSessions('operator-terminal, beside a window', () => {
   });
 
   it("gives a session the attached client's SSH agent [slow]", async () => {
-    declare([{ name: 'shell' }]);
-    writeFile(inHome('.bashrc'), 'PS1="inner> "');
+    declare([
+      { name: 'agent', command: 'echo asking; read; readlink $SSH_AUTH_SOCK > ~/agent', ready: { text: 'asking' } },
+    ]);
     assert.equal((await run(['up'], { SSH_AUTH_SOCK: '/first/agent', SHELL: '/bin/bash' }, SHOP())).status, 0);
     const pane = await Pane.open();
-    pane.enter('SSH_AUTH_SOCK=/second/agent operator-terminal attach shell');
-    await pane.sees('inner>');
-    pane.enter('readlink $SSH_AUTH_SOCK > ~/agent');
+    pane.enter('SSH_AUTH_SOCK=/second/agent operator-terminal attach agent');
+    await pane.sees(/^asking/m);
+    pane.enter('');
     await until(
       () => readFileSync(inHome('agent'), 'utf8') === '/second/agent\n',
       'the agent',

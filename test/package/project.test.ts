@@ -2,19 +2,18 @@
 
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { processes, writeFile } from '../cli/project';
 import { startSshd } from '../cli/sshd';
 import { launcher, run } from '../cli/support';
+import { postgres } from '../support/databases';
 import { freePort } from '../support/runs';
 import { describeSessions, homeDirectory, inHome } from '../support/sessions';
 import { makeDirectory } from '../support/shells';
 import { npm } from './npm';
 
-/** PostgreSQL refuses to run as root. */
-const AS_USER = process.getuid?.() === 0 ? 'setpriv --reuid=nobody --regid=nogroup --clear-groups ' : '';
 const API = `const count = require('node:child_process').execFileSync('psql', ['-Atc', 'select count(*) from starts']);
 require('node:http').createServer((_, response) => response.end(JSON.stringify([Number(count), process.pid])))
   .listen(process.env.PORT, '127.0.0.1');`;
@@ -25,24 +24,18 @@ describeSessions('the npm package, in a fresh clone of a project', () => {
     npm('.', 'pack', '--pack-destination', packed);
     npm(packed, 'install', '--global', '--no-audit', '--prefix', inHome('.local'), `./${readdirSync(packed)[0]}`);
 
-    const [data, dbPort, apiPort] = [makeDirectory(), await freePort(), await freePort()];
-    chmodSync(data, 0o777);
+    const [db, apiPort] = [await postgres(), await freePort()];
     const entries = [
       { name: 'api', command: 'node api.js', dependsOn: ['migrate'], ready: { port: '${PORT}' } },
       { name: 'migrate', command: 'psql -v ON_ERROR_STOP=1 -f migrate.sql', dependsOn: ['db'] },
-      {
-        name: 'db',
-        command: `${AS_USER}initdb -N -A trust -U shop -D db && ${AS_USER}postgres -D db -k .`,
-        directory: data,
-        ready: { command: 'pg_isready' },
-      },
+      { name: 'db', command: db.command, ready: { command: 'pg_isready' } },
     ];
     const files = {
       '.vscode/settings.json': JSON.stringify({
         'operatorTerminal.sessions': entries,
         'operatorTerminal.envFile': '.env',
       }),
-      '.env': `PGHOST=127.0.0.1\nPGPORT=${dbPort}\nPGUSER=shop\nPGDATABASE=postgres\nPORT=${apiPort}\n`,
+      '.env': `PGHOST=127.0.0.1\nPGPORT=${db.port}\nPGUSER=shop\nPGDATABASE=postgres\nPORT=${apiPort}\n`,
       'migrate.sql': 'create table if not exists starts (at timestamp); insert into starts values (now());',
       'api.js': API,
     };
@@ -70,8 +63,12 @@ describeSessions('the npm package, in a fresh clone of a project', () => {
     const again = await ask();
     assert.deepEqual([again[0], again[1] === pid], [1, false]);
 
+    db.write();
     await verb('down');
     assert.deepEqual(processes(), []);
-    assert.ok(!readdirSync(`${data}/db`).includes('postmaster.pid'), 'PostgreSQL has shut down cleanly');
+
+    await verb('up');
+    assert.deepEqual([(await ask())[0], db.read()], [2, 'paid']);
+    await verb('down');
   });
 });
