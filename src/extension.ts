@@ -20,6 +20,7 @@ import { registerCommandLine } from './host/ui/commands/command-line';
 import { registerOpeningCommands } from './host/ui/commands/opening';
 import { registerSessionCommands } from './host/ui/commands/session';
 import { registerStoppingCommands } from './host/ui/commands/stopping';
+import { RunErrors } from './host/ui/errors/run-errors';
 import { registerFolderSessions } from './host/ui/folder-sessions';
 import { reportKeeperFaults } from './host/ui/keeper-faults';
 import { registerOverview } from './host/ui/overview';
@@ -34,8 +35,17 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   const forgetting = forgetOnUninstall(context);
   const stopped = new StoppedSessions(sessions, remembered);
   const starter = new Starter(sessions, stopped, tabs);
-  const services: Services = { context, capabilities, sessions, stopped, starter, tabs };
-  context.subscriptions.push(log, capabilities, tabs, stopped, keepJournal(sessions), reportKeeperFaults(sessions));
+  const errors = new RunErrors(sessions);
+  const services: Services = { context, capabilities, sessions, stopped, starter, tabs, errors };
+  context.subscriptions.push(
+    log,
+    capabilities,
+    tabs,
+    stopped,
+    errors,
+    keepJournal(sessions),
+    reportKeeperFaults(sessions),
+  );
 
   const applySettings = async (): Promise<void> => {
     checkSettings();

@@ -7,6 +7,7 @@ export const PROFILE_TITLE = 'Operator Terminal';
 export const TASK_TYPE = 'operatorTerminal';
 export const VIEW_ID = 'operatorTerminal.sessions';
 export const TAB_ACTIVE_CONTEXT = 'operatorTerminal.tabActive';
+export const HAS_OUTDATED_CONTEXT = 'operatorTerminal.hasOutdated';
 
 /** The setting of declared sessions. It is not in `SETTINGS`, because each of its entries is checked by itself. */
 export const DECLARED_SETTING = 'sessions';
@@ -42,6 +43,9 @@ export const COMMANDS = [
   'installCommandLine',
   'restartWithDependents',
   'restartChanged',
+  'startAnyway',
+  'goToError',
+  'editDeclaration',
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number];

@@ -161,6 +161,19 @@ describe('keeping track of sessions', () => {
     await until(rows, /^alpha: 1 of 32 live sessions,stays, detached, new output,beta/);
   });
 
+  it('leaving a shell after a failed command, with exit or Ctrl-D, leaves no row, tab or notification', async () => {
+    await detached('stays');
+    for (const keys of ['exit\r', '\x04']) {
+      const { id } = await newSession(editor, 'alpha');
+      await runIn(id, 'false');
+      await editor.waitForText(/false\ntest\$ $/);
+      await write(editor, id, keys);
+      await until(() => tabNames(editor), []);
+      await until(rows, /^alpha: 1 of 32 live sessions,stays, detached, new output,beta/);
+    }
+    assert.deepEqual([await badge(), await editor.notifications()], [[], []]);
+  });
+
   it('[all editors] F2 renames and Delete ends the row that has the focus, not the selected one', async () => {
     const [{ id }] = [await detached('opened'), await detached('old')];
     await until(rows, /opened, detached, new output,old, detached, new output/);

@@ -73,6 +73,8 @@ export interface SessionState
   isOfEarlierRelease?: boolean;
   startedAt: number;
   exit?: Exit;
+  /** The user left the shell with a bare `exit` or Ctrl-D, so its status is only that of the command before. */
+  wasLeft?: boolean;
   /** The token of the tab that shows the session, in whichever window. */
   tab?: string;
   /** When the session last lost its tab, or else when it started. */

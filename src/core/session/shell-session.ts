@@ -14,7 +14,9 @@ import { Monitor } from '../shell/monitor';
 import type { OpenRequest } from './backend';
 import { type Facts, Session, type SessionHome } from './session';
 
+const CTRL_D = 0x04;
 const CTRL_Z = 0x1a;
+const BARE_EXIT = /^\s*(?:exit|logout)\s*$/;
 /** A terminal sends these by itself when it gains or loses the focus. */
 const FOCUS_REPORT = /^\x1b\[[IO]$/;
 
@@ -28,6 +30,8 @@ export class ShellSession extends Session {
   /** A line was entered at the prompt, and the shell wants more of it, as in a here-document. */
   private awaitsMore = false;
   private isPrompting = false;
+  /** The last key was Ctrl-D at the prompt. */
+  private hasEndOfInput = false;
 
   constructor(request: OpenRequest, home: SessionHome) {
     super(request, home);
@@ -162,8 +166,9 @@ export class ShellSession extends Session {
     const hasEnter = data.includes('\r') || data.includes('\n');
     const isOneLine = data.indexOf('\r') === data.length - 1 && !data.includes('\n');
     this.awaitsMore ||= hasEnter && this.isPrompting;
-    if (data.length > 3 || !FOCUS_REPORT.test(data.toString()))
-      this.runner.handleKeys(hasEnter ? (isOneLine ? 1 : 'several') : 0);
+    if (data.length <= 3 && FOCUS_REPORT.test(data.toString())) return;
+    this.hasEndOfInput = data.at(-1) === CTRL_D && (this.isPrompting || this.monitor.activity.state.isAtPrompt);
+    this.runner.handleKeys(hasEnter ? (isOneLine ? 1 : 'several') : 0);
   }
 
   protected handleOutput(output: string): void {
@@ -203,13 +208,15 @@ export class ShellSession extends Session {
   private handleExit(exit: Exit): void {
     if (this.life === 'hungUp') return;
     const { exitCode } = exit;
-    const isExpected = this.monitor.activity.isExitExpected;
+    const { lastLine, isExitExpected } = this.monitor.activity;
+    const wasLeft = !exit.signal && (this.hasEndOfInput || BARE_EXIT.test(lastLine?.line ?? ''));
+    const isExpected = isExitExpected || wasLeft;
     const isNews = exitCode !== 0 && !isExpected;
     this.runner.handleExit(exitCode, isExpected);
     if (isNews && !this.feed) this.notify({ kind: 'exit', exitCode });
     this.monitor.stop();
     this.feed?.flush();
-    this.update({ exit, hasUnseenResult: isNews });
+    this.update({ exit, wasLeft, hasUnseenResult: isNews });
     if (this.life === 'open') this.home.handleEvent({ type: 'exited', id: this.id, exit });
   }
 }

@@ -8,7 +8,7 @@ import { nextEvent } from '../editor/next-event';
 import type { Folder } from '../sessions/folders';
 import { notAList } from '../../core/project/entries';
 import type { Entry } from './import/source';
-import { entriesIn, insertionsFor, lineOf, offsetOfSetting, SETTING_KEY } from './settings-text';
+import { entriesIn, insertionsFor, lineOf, offsetOfEntry, offsetOfSetting, SETTING_KEY } from './settings-text';
 
 /** The editor reports an edit, or reads saved settings again, well within this time. */
 const EDITOR_MS = 3000;
@@ -75,6 +75,17 @@ export async function openSetting(folder: Folder): Promise<void> {
   if (uri && !isInherited) return show(await documentAt(uri));
   if (workspaceValue !== undefined) return vscode.commands.executeCommand('workbench.action.openWorkspaceSettingsFile');
   await vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key: SETTING_KEY } });
+}
+
+/** Opens the setting with the cursor on the name of an entry. */
+export async function openEntry(folder: Folder, name: string): Promise<void> {
+  await openSetting(folder);
+  const editor = vscode.window.activeTextEditor;
+  const offset = editor && offsetOfEntry(editor.document.getText(), name);
+  if (!editor || offset === undefined) return;
+  const start = editor.document.positionAt(offset);
+  editor.selection = new vscode.Selection(start, start);
+  editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 function fileOf({ uri }: Folder): vscode.Uri | undefined {

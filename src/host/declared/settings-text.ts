@@ -20,6 +20,15 @@ export function offsetOfSetting(text: string): number {
   return settingIn(parseTree(text))?.offset ?? 0;
 }
 
+/** Where the name of an entry is, in a settings file or a workspace's. Nothing if the text has no such entry. */
+export function offsetOfEntry(text: string, name: string): number | undefined {
+  const root = parseTree(text);
+  const names = (settingIn(root) ?? settingIn(valueOf(root, 'settings')))?.children?.map((entry) =>
+    valueOf(entry, 'name'),
+  );
+  return names?.find((node) => typeof node?.value === 'string' && node.value.trim() === name)?.offset;
+}
+
 /** An entry on one line, as the documentation writes them. */
 export function lineOf(entry: unknown): string {
   return JSON.stringify(entry, null, 1).replace(/(?<=\[)\n *|\n *(?=\])|(\n *)/g, (_, gap?: string) =>

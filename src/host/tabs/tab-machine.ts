@@ -199,7 +199,7 @@ export class TabMachine {
     } else if (event.type === 'changed') {
       this.handleChange(event.state);
     } else if (event.type === 'exited') {
-      if (event.exit.exitCode === 0) this.dismiss();
+      if (event.exit.exitCode === 0 || this.session.state()?.wasLeft) this.dismiss();
       else this.showExit();
     } else if (event.type === 'removed') {
       if (event.isLost) this.orphan({ kind: 'lost' });

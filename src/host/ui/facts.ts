@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { RunInfo } from '../../core/run/info';
 import { isActive, isUp } from '../../core/run/state';
 import { COMMAND_LINE_TAB, type SessionState } from '../../core/session/backend';
-import { driftOf } from '../declared/binding';
+import { driftOf, entryOf } from '../declared/binding';
 import type { Services } from '../services';
 import { commandInLabelOf, MAX_NAME_LENGTH, unseenResultOf } from '../sessions/labels';
 import type { Sessions } from '../sessions/sessions';
@@ -44,7 +44,8 @@ export function withRows(states: SessionState[]): SessionState[] {
   for (const state of states) if (!isOver(state)) newest.set(keyOf(state), state);
   return states.filter(
     (state) =>
-      !isOver(state) || (state.exit?.exitCode !== 0 && (!state.declared || newest.get(keyOf(state)) === state)),
+      !isOver(state) ||
+      (state.exit?.exitCode !== 0 && !state.wasLeft && (!state.declared || newest.get(keyOf(state)) === state)),
   );
 }
 
@@ -62,6 +63,7 @@ export function factsOf({ sessions, tabs }: Services, state: SessionState, now =
   const result = isDeclaredCommand || isUp(run?.state) ? undefined : unseenResultOf(state);
   const drift = driftOf(state);
   const facts = [
+    state.isCommand && !isActive(run?.state) && entryOf(state)?.problem && vscode.l10n.t('cannot start'),
     ...(run && !(run.isSuspended && state.jobs.length > 0) ? describeRun(run, now) : []),
     state.isOfEarlierRelease && vscode.l10n.t('earlier version'),
     run?.loopingFile && vscode.l10n.t('writes {0}, which no longer restarts it', asText(run.loopingFile)),

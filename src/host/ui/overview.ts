@@ -3,6 +3,8 @@ import type { SessionState } from '../../core/session/backend';
 import { externalAddressOf } from '../editor/external-address';
 import type { Services } from '../services';
 import { asText } from '../text';
+import { addressesToOpen } from './addresses';
+import { editDeclaration } from './commands/declaration';
 import { sessionFor } from './commands/arguments';
 import { registerCommands } from './commands/register';
 import { labelOf } from '../sessions/labels';
@@ -24,6 +26,8 @@ export function registerOverview(services: Services): vscode.Disposable {
     registerReading(services),
     registerErrors(services),
     registerCommands(tabs, {
+      editDeclaration: (argument) => editDeclaration(services, argument),
+
       async openUrl(argument?: unknown): Promise<void> {
         const title = vscode.l10n.t('Choose a session whose address to open');
         const state = await sessionFor(services, argument, title, { liveOnly: true });
@@ -34,7 +38,7 @@ export function registerOverview(services: Services): vscode.Disposable {
 }
 
 async function openUrl(state: SessionState): Promise<void> {
-  const addresses = state.run?.addresses ?? [];
+  const addresses = addressesToOpen(state);
   if (addresses.length === 0) {
     const message = vscode.l10n.t(
       'No running command in the session {0} listens on a port, or has printed a local address.',

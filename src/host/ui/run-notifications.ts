@@ -6,9 +6,9 @@ import { errorFrom } from '../../core/base/errors';
 import type { NamedProcess, RunNotice } from '../../core/run/info';
 import { describeProblem, describeWait } from '../../core/run/words';
 import type { Notice, SessionState } from '../../core/session/backend';
-import { openSetting } from '../declared/settings-file';
+import { openEntry } from '../declared/settings-file';
 import { messageOf, showError } from '../errors';
-import { commandId, VIEW_ID } from '../ids';
+import { type CommandName, commandId, VIEW_ID } from '../ids';
 import type { Services } from '../services';
 import { folderOf, folderWithKey } from '../sessions/folders';
 import { distinctLabelOf } from '../sessions/labels';
@@ -22,6 +22,8 @@ import { listNames, translate } from './run-words';
 /** Failures share a notification until none has come for this long, and for at most the second time. */
 const TOGETHER_MS = { quiet: 600, longest: 15_000 };
 const MAX_LISTED = 5;
+/** While a session's last notification is still open, it is not told again for this long that it has broken. */
+const AGAIN_MS = 60_000;
 
 type Buttons = Record<string, () => unknown>;
 type NoticeOf<Kind extends Notice['kind']> = Extract<Notice, { kind: Kind }>;
@@ -30,12 +32,16 @@ interface Failure {
   state: SessionState;
   text: string;
   buttons: Buttons;
+  /** A watcher's failure, which may come with each save. */
+  mayRecur?: boolean;
 }
 
 export class RunNotifications implements vscode.Disposable {
   private readonly failures = new Map<string, Failure>();
   private timer: NodeJS.Timeout | undefined;
   private firstAt = 0;
+  /** By session id, when its failure was told in a notification that the user has neither answered nor closed. */
+  private readonly open = new Map<string, { at: number }>();
 
   private readonly unset: UnsetVariables;
 
@@ -58,7 +64,7 @@ export class RunNotifications implements vscode.Disposable {
         [vscode.l10n.t('Copy {0}', copy.name)]: () => copy.copy().then(() => this.startFailed(state)),
       };
       const buttons = folder
-        ? { ...offers, [vscode.l10n.t('Open Setting')]: () => openSetting(folder), ...show }
+        ? { ...offers, [vscode.l10n.t('Open Setting')]: () => openEntry(folder, state.declared?.name ?? ''), ...show }
         : show;
       this.gather({ state, text: `${this.labelOf(state)}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
       return true;
@@ -68,8 +74,14 @@ export class RunNotifications implements vscode.Disposable {
     if (!text) return false;
     if (setting('notifyWhenDetached') && !(state.tab && (await this.services.tabs.isInSight(state.id)))) {
       const canRestart = !state.exit && state.restartLine && (!state.declared?.command || notices.some(isRunFailure));
-      const buttons = canRestart ? { ...show, [vscode.l10n.t('Restart')]: () => this.restartIfSame(state) } : show;
-      this.gather({ state, text, buttons });
+      const hasPlace = (await this.services.errors.latestOf(state.id)).errors.length > 0;
+      const buttons = {
+        ...(hasPlace && { [vscode.l10n.t('Go to Error')]: () => execute('goToError', state.id) }),
+        ...show,
+        ...(canRestart && { [vscode.l10n.t('Restart')]: () => this.restartIfSame(state) }),
+      };
+      const mayRecur = failure.kind === 'broken' || failure.kind === 'notListening' || Boolean(state.run?.changedFile);
+      this.gather({ state, text, buttons, mayRecur });
     }
     return true;
   }
@@ -90,7 +102,7 @@ export class RunNotifications implements vscode.Disposable {
     if (notice.kind === 'survivors' && state.run?.state === 'stopping') {
       const kill = (): unknown => sessions.stop(state.id, { graceMs: 0, kills: notice.startedAt });
       if (notice.survivors.length === 0) {
-        const end = (): unknown => vscode.commands.executeCommand(commandId('end'), state.id);
+        const end = (): unknown => execute('end', state.id);
         warn(vscode.l10n.t('{0} has not stopped, and its processes cannot be seen.', this.labelOf(state)), {
           [vscode.l10n.t('End Session')]: end,
           ...show,
@@ -121,7 +133,7 @@ export class RunNotifications implements vscode.Disposable {
           ports,
         );
         warn(text, {
-          [vscode.l10n.t('Open Setting')]: () => openSetting(folderWithKey(state.folder)),
+          [vscode.l10n.t('Open Setting')]: () => openEntry(folderWithKey(state.folder), state.declared?.name ?? ''),
         });
       }
     } else if (notice.kind === 'warning') {
@@ -133,8 +145,7 @@ export class RunNotifications implements vscode.Disposable {
         describeWait(translate, notice.wait, Date.now()),
       );
       const canSkip = notice.wait.reason !== 'shell';
-      const startAnyway = (): unknown =>
-        sessions.find(state.id)?.run?.state === 'waiting' && restart(this.services, state, { skipsWait: true });
+      const startAnyway = (): unknown => sessions.find(state.id) && execute('startAnyway', state.id);
       warn(text, canSkip ? { [vscode.l10n.t('Start Anyway')]: startAnyway, ...show } : show);
     } else if (notice.kind === 'portTaken') {
       const { owner } = notice;
@@ -183,19 +194,41 @@ export class RunNotifications implements vscode.Disposable {
   }
 
   private flush(): void {
-    const failures = [...this.failures.values()].filter(({ state }) => this.services.sessions.find(state.id));
+    const all = [...this.failures.values()].filter(({ state }) => this.services.sessions.find(state.id));
     this.failures.clear();
+    const repeats = all.filter(({ state, mayRecur }) => mayRecur && this.open.has(state.id));
+    this.tellOfFailures(all.filter((failure) => !repeats.includes(failure)));
+    for (const failure of repeats) {
+      const { state } = failure;
+      if (performance.now() - (this.open.get(state.id)?.at ?? 0) < AGAIN_MS) continue;
+      // An extension cannot close a notification, but the editor replaces one that has the same text and buttons.
+      this.warnOf([failure], vscode.l10n.t('{0} is failing again.', this.labelOf(state)), {
+        [vscode.l10n.t('Go to Error')]: () => execute('goToError', state.id),
+        [vscode.l10n.t('Show')]: () => showSession(state),
+      });
+    }
+  }
+
+  private warnOf(failures: Failure[], text: string, buttons: Buttons): void {
+    const told = { at: performance.now() };
+    for (const { state } of failures) this.open.set(state.id, told);
+    warn(text, buttons, () => this.open.forEach((each, id) => each === told && this.open.delete(id)));
+  }
+
+  private tellOfFailures(failures: Failure[]): void {
     // A folder's env file is missing for all of its entries at once, and one button mends that.
     const hasOneCause = failures.every(
       ({ state }) => state.run?.error && isDeepStrictEqual(state.run.error, failures[0].state.run?.error),
     );
     if (failures.length === 0) return;
-    if (failures.length === 1 || hasOneCause) return warn(failures[0].text, failures[0].buttons);
+    if (failures.length === 1 || hasOneCause) return this.warnOf(failures, failures[0].text, failures[0].buttons);
     const texts = listAtMost(MAX_LISTED, failures, ({ text }) => asText(text, 160));
     const restartEach = async (): Promise<void> => {
       for (const { buttons } of failures) await buttons[vscode.l10n.t('Restart')]?.();
     };
-    warn(vscode.l10n.t('{0} sessions are failing. {1}', failures.length, texts.join(' — ')), {
+    const goToError = failures.map(({ buttons }) => buttons[vscode.l10n.t('Go to Error')]).find(Boolean);
+    this.warnOf(failures, vscode.l10n.t('{0} sessions are failing. {1}', failures.length, texts.join(' — ')), {
+      ...(goToError && { [vscode.l10n.t('Go to Error')]: goToError }),
       [vscode.l10n.t('Show')]: () => vscode.commands.executeCommand(`${VIEW_ID}.focus`),
       ...(failures.some(({ buttons }) => vscode.l10n.t('Restart') in buttons) && {
         [vscode.l10n.t('Restart')]: restartEach,
@@ -239,12 +272,19 @@ function describeProcess({ pid, program }: NamedProcess): string {
 }
 
 function showSession({ id }: SessionState): Thenable<unknown> {
-  return vscode.commands.executeCommand(commandId('attach'), id);
+  return execute('attach', id);
 }
 
-function warn(text: string, buttons: Buttons): void {
+function execute(command: CommandName, id: string): Thenable<unknown> {
+  return vscode.commands.executeCommand(commandId(command), id);
+}
+
+function warn(text: string, buttons: Buttons, handleClose?: () => void): void {
   vscode.window
     .showWarningMessage(text, ...Object.keys(buttons))
-    .then((choice) => choice && buttons[choice]())
+    .then((choice) => {
+      handleClose?.();
+      return choice && buttons[choice]();
+    })
     .then(undefined, showError);
 }

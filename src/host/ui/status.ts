@@ -78,10 +78,8 @@ function showRuns(
   item.tooltip = counts.map((count) => listed(count.text, count.names)).join('\n\n');
   item.backgroundColor = failing.length > 0 ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
   item.accessibilityInformation = { label: vscode.l10n.t('Terminal sessions: {0}', text), role: 'button' };
-  // One that has no tab comes first, so that repeated clicks go through them.
-  const target = failing.find(({ tab }) => !tab) ?? failing.at(0);
-  if (!target && stopped.length > 0) item.command = `${VIEW_ID}.focus`;
-  else item.command = { title: text, command: commandId('attach'), arguments: target ? [target.id] : [] };
+  if (failing.length > 0) item.command = commandId('goToError');
+  else item.command = stopped.length > 0 ? `${VIEW_ID}.focus` : commandId('attach');
   item.show();
 }
 

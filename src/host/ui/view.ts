@@ -2,15 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../core/session/backend';
-import { commandId, SECTION, VIEW_ID } from '../ids';
+import { commandId, HAS_OUTDATED_CONTEXT, SECTION, VIEW_ID } from '../ids';
+import { inBackground } from '../log';
 import type { Services } from '../services';
 import { allFolders } from '../sessions/folders';
 import { declaredIn } from '../declared/setting';
 import type { StoppedSession } from '../declared/stopped';
 import type { Target } from '../target';
+import { isOutdated } from './commands/stopping';
 import { untilNextStep } from './durations';
 import { isFailing, withRows } from './facts';
-import { folderItem, goneItem, sessionHover, sessionItem, stoppedItem } from './rows';
+import { folderItem, goneItem, lacksDirectory, sessionHover, sessionItem, stoppedItem } from './rows';
 import { trackSelection } from './selection';
 
 /** The editor puts off a refresh until 200 ms have passed without another, so more frequent ones never show. */
@@ -23,6 +25,8 @@ const HOVER_MS = 8000;
 /** Longer than the slowest double-click. */
 const HOLD_MS = 1500;
 const SECOND_MS = 1000;
+/** Nothing says when a missing directory has been made, so the view looks this often while it shows one. */
+const DIRECTORY_CHECK_MS = 3000;
 
 /** The editor knows a row by this object, and passes it to the row's buttons and menu. */
 interface Row extends Target {
@@ -51,6 +55,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   private throttle: { timer: NodeJS.Timeout; isRefreshWaiting: boolean } | undefined;
   /** Moves the times running on. It is set only while the view shows one. */
   private clock: NodeJS.Timeout | undefined;
+  private hasOutdated = false;
 
   constructor(private readonly services: Services) {
     this.view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this, canSelectMany: true });
@@ -71,6 +76,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
       this.view.onDidChangeVisibility(refresh),
       services.sessions.onEvent(({ type }) => (type === 'changed' || type === 'removed') && refresh()),
       services.stopped.onDidChange(refresh),
+      services.errors.onDidChange(refresh),
       vscode.workspace.onDidChangeWorkspaceFolders(refresh),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SECTION) && refresh()),
       this.changed,
@@ -156,12 +162,14 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     const states = withRows(this.services.sessions.list());
     const now = Date.now();
     const before = this.folders;
-    const changed = this.updateRows(states, this.services.stopped.list(), now);
+    const stopped = this.services.stopped.list();
+    const changed = this.updateRows(states, stopped, now);
     // For a hidden view the editor would queue every changed row, without bound.
     if (!sameRows(before, this.folders) || (changed.length > 0 && !this.view.visible)) this.changed.fire(undefined);
     else if (changed.length > 0) this.changed.fire(changed);
     this.updateBadge(states);
-    this.setClock(states, now);
+    this.updateTitleButtons(states);
+    this.setClock(states, stopped, now);
   }
 
   /** Returns the rows that changed. */
@@ -214,12 +222,19 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     this.view.badge = { value, tooltip: value > 0 ? vscode.l10n.t('Failed terminal sessions: {0}', value) : '' };
   }
 
-  private setClock(states: SessionState[], now: number): void {
+  private updateTitleButtons(states: SessionState[]): void {
+    if (this.hasOutdated === states.some(isOutdated)) return;
+    this.hasOutdated = !this.hasOutdated;
+    inBackground(vscode.commands.executeCommand('setContext', HAS_OUTDATED_CONTEXT, this.hasOutdated));
+  }
+
+  private setClock(states: SessionState[], stopped: StoppedSession[], now: number): void {
     clearTimeout(this.clock);
     const waits = states.flatMap(({ run }) => {
       if (run?.wait?.reason === 'retry') return SECOND_MS;
       return run?.state === 'running' && run.startedAt ? untilNextStep(now - run.startedAt) : [];
     });
+    if (this.view.visible && stopped.some(lacksDirectory)) waits.push(DIRECTORY_CHECK_MS);
     if (this.view.visible && waits.length > 0) this.clock = setTimeout(() => this.refresh(), Math.min(...waits));
   }
 

@@ -15,6 +15,7 @@ import { inBackground } from '../../log';
 import type { Services } from '../../services';
 import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions/folders';
 import { setting } from '../../sessions/settings';
+import type { Target } from '../../target';
 import { asText } from '../../text';
 import { listAtMost } from '../lists';
 import { holdPlace } from '../selection';
@@ -31,10 +32,11 @@ type Startable = SessionState | StoppedSession;
 export function registerStartingCommands(services: Services): vscode.Disposable {
   const { stopped, tabs } = services;
   return registerCommands(tabs, {
-    async start(argument) {
+    async start(argument, rows) {
       const found = typeof argument === 'string' ? await named(services, argument) : await chosen(services, argument);
+      if (found && rows.length > 1) return startRows(services, rows);
       const state = found && (await startOne(services, found));
-      if (state) await showFor(tabs, argument, state.id);
+      if (state) await showFor(tabs, argument, state.id, () => tabs.show(state.id, { isPreview: true }));
     },
 
     startAll: (argument) => startAll(services, foldersFor(argument)),
@@ -83,19 +85,36 @@ export async function startEntry(
  * Starts them detached. Only a declared command runs by itself, and any other is left at the prompt. One that cannot
  * start is told of, and does not stop the others.
  */
-export async function startEach(services: Services, wanted: StoppedSession[]): Promise<SessionState[]> {
+export async function startEach(services: Services, wanted: Startable[]): Promise<SessionState[]> {
   const { starter } = services;
+  const entries = new Map(wanted.map((session) => [session, 'id' in session ? entryOf(session) : session.declaration]));
   const { started } = await startInBatch(services, async (batch) => {
-    for (const folder of [...new Set(wanted.map((session) => session.folder))].map(folderWithKey)) {
+    for (const folder of allFolders()) {
       const inFolder = wanted.filter((session) => session.folder === folder.key);
-      const entries = inFolder.flatMap(({ declaration }) => declaration ?? []);
-      await starter.start(batch, folder, entries);
-      for (const session of inFolder) if (!session.declaration) await starter.offer(batch, folder, session);
+      await starter.start(
+        batch,
+        folder,
+        inFolder.flatMap((session) => entries.get(session) ?? []),
+      );
+      for (const session of inFolder) {
+        if (!('id' in session) && !session.declaration) await starter.offer(batch, folder, session);
+      }
     }
   });
-  return wanted.flatMap(
-    (session) => started.get(session) ?? (session.declaration && started.get(session.declaration)) ?? [],
-  );
+  return wanted.flatMap((session) => {
+    const key = entries.get(session) ?? ('id' in session ? undefined : session);
+    return (key && started.get(key)) ?? [];
+  });
+}
+
+/** Starts a selection of the view, and opens no tab. */
+async function startRows(services: Services, rows: Target[]): Promise<void> {
+  const { sessions, stopped } = services;
+  const keys = new Set(rows.map(({ sessionId, stoppedKey }) => sessionId ?? stoppedKey));
+  await startEach(services, [
+    ...sessions.list().filter(({ id }) => keys.has(id)),
+    ...stopped.list().filter(({ key }) => keys.has(key)),
+  ]);
 }
 
 async function startOne(services: Services, found: Startable): Promise<SessionState | undefined> {

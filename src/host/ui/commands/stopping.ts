@@ -47,6 +47,12 @@ export function registerStoppingCommands(services: Services): vscode.Disposable 
         await restart(services, state, { restarts: true, spreads: true });
     },
 
+    async startAnyway(argument, rows) {
+      for (const state of await liveSessionsFor(argument, rows, vscode.l10n.t('Choose a session to start'))) {
+        if (state.run?.state === 'waiting') await restart(services, state, { skipsWait: true });
+      }
+    },
+
     async restartChanged(argument) {
       await startInBatch(services, async (batch) => {
         for (const folder of foldersFor(argument)) {
