@@ -1,4 +1,4 @@
-// What 0.1.0 and 0.2.0 offered. Programs, keybindings and settings files rely on it, so these lists only ever grow.
+// What the releases up to 0.3.0 offered. Programs, keybindings and settings files rely on it, so these lists only ever grow.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -7,7 +7,7 @@ import ts from 'typescript';
 const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 const COMMANDS =
-  'open new attach end endAll signal split rename clear showOutput endIdle newWithProfile search openUrl start startAll restart save dismiss';
+  'open new attach end endAll signal split rename clear showOutput endIdle newWithProfile search openUrl start startAll restart save dismiss stop stopAll restartAll import attachBeside installCommandLine';
 /** Each with its type, default and scope. */
 const SETTINGS = {
   enabled: ['boolean', true, 'machine'],
@@ -23,11 +23,13 @@ const SETTINGS = {
   notifyAfterSeconds: ['number', 10, 'window'],
   sessions: ['array', [], 'resource'],
   rememberSessions: ['boolean', true, 'machine'],
+  stopGraceSeconds: ['number', 10, 'resource'],
+  replaceEditorCommands: ['boolean', true, 'machine'],
 };
 const API = {
   OperatorTerminals: 'open show list write resize signal replay close onDidOutput onDidExit onDidChange',
   OpenOptions: 'folder name columns rows directory command env',
-  SessionInfo: 'id folder name shell pid columns rows live attached exitCode directory busy lastCommand',
+  SessionInfo: 'id folder name shell pid columns rows live attached exitCode directory busy lastCommand runState ports',
   Signal: 'SIGINT SIGTERM SIGKILL SIGQUIT SIGHUP SIGTSTP',
   ErrorCode: 'DISABLED TOO_MANY_TERMINALS NO_SHELL NO_FOLDER NO_TERMINAL EXITED BAD_ARGUMENT',
 };

@@ -23,7 +23,11 @@ const RELEASES = {
   },
   '0.3.0': {
     commit: 'd44be4755f0e6f4d83a6205b13025cdd9215fdb2',
-    parts: { keeper: 'src/keeper/server/main.ts', connector: 'src/keeper/client/connector.ts' },
+    parts: {
+      keeper: 'src/keeper/server/main.ts',
+      connector: 'src/keeper/client/connector.ts',
+      extension: 'src/extension.ts',
+    },
   },
 };
 
@@ -70,7 +74,7 @@ function build(version: Version): Release {
     external: ['vscode', 'node-pty'],
     nodePaths: [resolve('node_modules')],
     // 0.3.0 read env files with a library that is no longer installed. No test gives it one.
-    alias: { dotenv: 'node:querystring' },
+    alias: { dotenv: 'node:querystring', 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   });
   const { Connector } = require(join(directory, 'dist/connector.js'));
   return { directory, keeperScript: join(directory, 'dist/keeper.js'), Connector };

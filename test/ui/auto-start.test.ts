@@ -65,16 +65,8 @@ describe('a repository with autoStart', () => {
     assert.deepEqual([await sessions(editor), runs().length], [[], 4]);
 
     await editor.clickButton('Start Again');
-    await until(async () => (await sessions(editor)).map(({ attached }) => attached), [true, true]);
-    await editor.waitForText(`${PROMPT}serve changed`);
+    await editor.waitForNotification(/^Not started, because you have not agreed to what they would run: (web, db|db, web)\./);
     await editor.screenshot('auto-start-refused');
-    assert.equal(runs().length, 4);
-
-    // A line that was only offered does not count as one that the user has let run.
-    await editor.reload();
-    await editor.clickButton('Start Again');
-    await until(async () => (await sessions(editor)).map(({ attached }) => attached), [true, true]);
-    await editor.waitForText(`${PROMPT}serve changed`);
-    assert.equal(runs().length, 4);
+    assert.deepEqual([await sessions(editor), runs().length], [[], 4]);
   });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { clickRowButton, clickViewButton, openSessionsView, runsItem, viewRow } from '../support/sessions-view';
-import { execute, newSession, PROMPT, sessions, until, useEditor, viewRows, write } from '../support/workbench';
+import { closeTabs, execute, newSession, PROMPT, sessions, until, useEditor, viewRows, write } from '../support/workbench';
 
 const homeFiles = {
   '.bashrc': `PS1='${PROMPT}'\nexport PORT=1111\nalias serve='echo "$PORT \${PWD##*/}" >> ~/runs; echo serving; sleep 600'\n`,
@@ -91,6 +91,47 @@ describe('declared sessions', () => {
     await until(runs, ['5173 web']);
     await clickViewButton(editor, /^Stop All Sessions/);
     await until(states, ['finished', 'stopped', 'stopped']);
+  });
+
+  it('have no prompt: Up and Enter runs again, Split gives a shell with their variables, and Open passes over them', async () => {
+    await declare([WEB]);
+    await execute(editor, 'operatorTerminal.start', 'web');
+    await editor.waitForText(/^serving$/m);
+    await editor.terminal.waitForFocus();
+    await editor.press('Control+c');
+    await until(states, ['stopped']);
+    await editor.run('touch ~/mended');
+    await editor.screenshot('declared-between-runs');
+    await editor.press('ArrowUp', 'Enter');
+    await until(runs, ['5173 web', '5173 web']);
+    assert.equal(existsSync(inHome('mended')), false);
+
+    await execute(editor, 'operatorTerminal.split');
+    await until(async () => (await sessions(editor)).length, 2);
+    await write(editor, (await sessions(editor))[1].id, 'echo "split $PORT ${PWD##*/}" >> ~/runs\r');
+    await until(() => runs()[2], 'split 5173 web');
+    await editor.screenshot('declared-split');
+    await editor.inHost((_, api) => api.close(api.list()[1].id));
+    await closeTabs(editor);
+    await editor.palette('Open Operator Terminal');
+    await editor.waitForText(PROMPT.trim());
+    await until(async () => (await sessions(editor)).map(({ attached }) => attached), [false, true]);
+  });
+
+  it('offer to copy .env.example, name what it leaves unset, and restart when a file changes', async () => {
+    const inWeb = (name) => join(editor.folder(), 'web', name);
+    writeFileSync(inWeb('.env.example'), 'PORT=40${SUFFIX}\n');
+    await declare([{ ...WEB, env: undefined, envFile: '.env', restartOn: ['*.html'] }]);
+    await execute(editor, 'operatorTerminal.startAll');
+    await editor.waitForNotification(/\.env/);
+    await editor.screenshot('declared-no-env');
+    await editor.clickButton(/^Copy/);
+    await editor.waitForNotification(/not set, and which count as empty: SUFFIX\./);
+    await until(runs, ['40 web']);
+    writeFileSync(inWeb('index.html'), 'changed');
+    await until(rows, /web .*index\.html/);
+    await until(runs, ['40 web', '40 web']);
+    await editor.screenshot('declared-restart-on');
   });
 
   it('that fail together share a notification, and a tab in a closed panel does not silence one', async () => {

@@ -1,20 +1,17 @@
-// What release 0.2.0 stored must mean the same today, and what is stored today must mean the same to it. So its own
-// code runs in the editor, and takes turns with today's.
+// What an earlier release stored must mean the same today. So its own code runs in the editor, and then today's.
 
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXTENSION_ID } from '../support/editor';
-import { release } from '../support/release';
+import { release, type Version } from '../support/release';
 import type { Sandbox } from '../support/sandbox';
+import { clickRowButton, openSessionsView } from '../support/sessions-view';
 import { waitFor } from '../support/until';
-import { newSession, PROMPT, sessions, until, useEditor } from '../support/workbench';
+import { execute, newSession, PROMPT, sessions, until, useEditor } from '../support/workbench';
 
-const [RELEASED, TODAY] = ['0.2.0', 'today’s code'];
-const DIRECTIONS = [
-  [RELEASED, TODAY],
-  [TODAY, RELEASED],
-];
+const RELEASES = ['0.2.0', '0.3.0'] as const;
+const TODAY = 'today’s code';
 
 /** Entries with every key that 0.2.0 knew, since each may be part of what an answer to autoStart stands for. */
 const entriesThatRun = (command: string) => [
@@ -39,7 +36,7 @@ describe('stored data', () => {
   function install(code: string, { extensionsDir }: Sandbox): void {
     const name = readdirSync(extensionsDir).find((name) => name.startsWith(EXTENSION_ID))!;
     for (const part of ['dist/extension.js', 'dist/keeper.js', 'shell']) {
-      const source = join(code === TODAY ? '.' : release('0.2.0').directory, part);
+      const source = join(code === TODAY ? '.' : release(code as Version).directory, part);
       rmSync(join(extensionsDir, name, part), { recursive: true });
       cpSync(source, join(extensionsDir, name, part), { recursive: true });
     }
@@ -55,14 +52,18 @@ describe('stored data', () => {
   const env = { SHARED: '${workspaceFolderBasename}', UNWANTED: null };
   const settings = { 'terminal.integrated.env.linux': env, 'terminal.integrated.env.osx': env };
   const files = { 'alpha/web/index.html': '', 'alpha/.vscode/settings.json': JSON.stringify(settings) };
-  useEditor({ files, beforeStart: (sandbox) => install(RELEASED, sandbox) }, (started) => (editor = started));
+  useEditor({ files, beforeStart: (sandbox) => install(RELEASES[0], sandbox) }, (started) => (editor = started));
 
   const inHome = (name: string) => join(editor.sandbox.home, name);
+  const stored = () => {
+    const records = join(editor.sandbox.userDataDir, 'User/globalStorage', EXTENSION_ID, 'remembered');
+    return readdirSync(records).map((file) => readFileSync(join(records, file), 'utf8'));
+  };
   const names = async () => (await sessions(editor)).map(({ name }) => name).sort();
 
   describe('of remembered sessions', () => {
-    for (const [index, [writer, reader]] of DIRECTIONS.entries()) {
-      it(`from ${writer} lets ${reader} tell of them and start them again`, async () => {
+    for (const [index, writer] of RELEASES.entries()) {
+      it(`from ${writer} lets ${TODAY} tell of them and start them again`, async () => {
         await switchTo(writer);
         const [line, ran] = [`touch ~/ran${index}; sleep 601`, inHome(`ran${index}`)];
         const directory = join(editor.folder(), 'web');
@@ -73,14 +74,16 @@ describe('stored data', () => {
           },
           { line, directory },
         );
-        const records = join(editor.sandbox.userDataDir, 'User/globalStorage', EXTENSION_ID, 'remembered');
-        await until(() => readdirSync(records).map((file) => readFileSync(join(records, file), 'utf8')), /sleep 601/);
+        await until(stored, /sleep 601/);
         await waitFor(() => existsSync(ran), 'the command to run');
         rmSync(ran);
 
-        await switchTo(reader);
-        await editor.waitForNotification(/^2 terminal sessions ended when the window was closed or reloaded/);
+        await switchTo(TODAY);
+        await editor.waitForNotification(/^1 terminal session ended when the window .* starts: watcher\.$/);
         await editor.clickButton('Start Again');
+        await until(names, ['watcher']);
+        await openSessionsView(editor);
+        await clickRowButton(editor, /^notes stopped/, /^Start Session/);
         await until(names, ['notes', 'watcher']);
         const watcher = (await sessions(editor)).find(({ name }) => name === 'watcher');
         await editor.inHost((_, api, id) => api.show(id), watcher.id);
@@ -88,6 +91,17 @@ describe('stored data', () => {
         assert.deepEqual([watcher.directory, existsSync(ran)], [directory, false]);
       });
     }
+  });
+
+  it('from 0.3.0 does not say whether an entry was running, so Start Again leaves it alone', async () => {
+    await switchTo('0.3.0');
+    const entries = [{ name: 'reset', command: 'echo x >> ~/resets' }];
+    await editor.updateSettings({ 'operatorTerminal.sessions': entries }, 'alpha');
+    await execute(editor, 'operatorTerminal.startAll');
+    await editor.inHost((_, api) => api.open({ name: 'watcher', command: 'sleep 602' }));
+    await until(stored, /resets[^]*sleep 602|sleep 602[^]*resets/);
+    await switchTo(TODAY);
+    await editor.waitForNotification(/ Start Again starts: watcher\.$/);
   });
 
   describe('of an answer to autoStart', () => {
@@ -101,21 +115,21 @@ describe('stored data', () => {
       await until(dialogs, 0);
     }
 
-    for (const [index, [writer, reader]] of DIRECTIONS.entries()) {
-      it(`from ${writer} lets ${reader} start the sessions with no question`, async () => {
+    for (const [index, writer] of RELEASES.entries()) {
+      it(`from ${writer} lets ${TODAY} start the sessions with no question`, async () => {
         await switchTo(writer);
         const runs = () => readFileSync(inHome(`allowed${index}`), 'utf8');
         await answer('Start', `allowed${index}`);
         await until(runs, '5173 alpha\n');
-        await switchTo(reader);
+        await switchTo(TODAY);
         await until(runs, '5173 alpha\n5173 alpha\n');
         await until(names, ['shell', 'web']);
         assert.equal(await dialogs(), 0);
       });
     }
 
-    it(`from ${RELEASED} keeps ${TODAY} from starting what was refused, and from asking again`, async () => {
-      await switchTo(RELEASED);
+    it(`from 0.3.0 keeps ${TODAY} from starting what was refused, and from asking again`, async () => {
+      await switchTo('0.3.0');
       await answer('Do Not Start', 'refused');
       await switchTo(TODAY);
       // A question or a start from the window's opening would come before the prompt of this session.

@@ -63,7 +63,7 @@ describe('sessions that end without their user', () => {
 
     await editor.killExtensionHost();
     await editor.waitForNotification(
-      /^3 terminal sessions ended when the window was closed or reloaded\. Idle shells with no name are not counted\.$/,
+      /^2 terminal sessions ended when the window was closed or reloaded\. Start Again starts: api, echo from-.*sleep 601\.$/,
     );
     await until(stoppedRows, /^api stopped[^,]*,web: echo from-[^,]* stopped,login stopped$/);
     await editor.screenshot('remembered');
@@ -74,19 +74,18 @@ describe('sessions that end without their user', () => {
       [
         ['api', false],
         ['bash', true],
-        ['login', true],
       ],
     );
     await waitForOfferedLine();
     await editor.screenshot('remembered-started');
-    await until(stoppedRows, []);
+    await until(stoppedRows, ['login stopped']);
     assert.equal(readFileSync(join(directory(), 'damaged.json'), 'utf8'), '{"version":');
     assert.equal(existsSync(join(directory(), 'old.json')), false);
   });
 
   it('keep a line that waits at the prompt over a reload, offer to be kept alive, and can be dismissed', async () => {
     await editor.reload();
-    await editor.waitForNotification(/^3 terminal sessions ended when the window/);
+    await editor.waitForNotification(/^2 terminal sessions ended when the window/);
     await editor.clickButton('Keep Alive Next Time');
     await editor.waitForNotification(/outlive their window for 60 minutes/);
     await execute(editor, 'operatorTerminal.sessions.focus');
@@ -99,6 +98,41 @@ describe('sessions that end without their user', () => {
     await editor.run('');
     await until(watched, 'from-42\nfrom-42\n');
     await endAll();
+  });
+
+  it('start again only if they were running or waiting, and say nothing if none was', async () => {
+    const entries = [
+      { name: 'reset', command: 'echo reset >> ~/again' },
+      { name: 'worker', command: 'echo worker >> ~/again; sleep 600' },
+      { name: 'db', command: 'echo db >> ~/again; echo up; sleep 600', ready: { text: 'up' } },
+      { name: 'web', command: 'echo web >> ~/again; sleep 600', dependsOn: ['db'] },
+    ];
+    const again = () => readFileSync(join(editor.sandbox.home, 'again'), 'utf8').trim().split('\n');
+    const states = async () => (await sessions(editor)).map(({ runState }) => runState);
+    await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': undefined });
+    await editor.updateSettings({ 'operatorTerminal.sessions': entries }, 'alpha');
+    await execute(editor, 'operatorTerminal.startAll');
+    await until(() => again().length, 4);
+    await execute(editor, 'operatorTerminal.stop', (await sessions(editor))[1].id);
+    await until(states, ['finished', 'stopped', 'running', 'running']);
+    await editor.reload();
+    await editor.waitForNotification(/ Start Again starts: db, web\.$/);
+    await editor.clickButton('Start Again');
+    await until(() => again().slice(4), ['db', 'web']);
+
+    await execute(editor, 'operatorTerminal.stopAll');
+    await until(states, ['stopped', 'stopped']);
+    await editor.reload();
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    await until(stoppedRows, /^reset stopped/);
+    assert.deepEqual(await editor.notifications(), []);
+    await editor.updateSettings({ 'operatorTerminal.sessions': declared }, 'alpha');
+    await execute(editor, 'operatorTerminal.sessions.focus');
+    for (const name of entries.map(({ name }) => name)) {
+      const { id } = await open({ name });
+      await editor.inHost((_, api, id) => api.close(id), id);
+    }
+    await until(stoppedRows, /^api stopped[^,]*$/);
   });
 
   it('are not written again for short commands', async () => {
@@ -117,11 +151,15 @@ describe('sessions that end without their user', () => {
     await editor.updateSettings({ 'operatorTerminal.keepAliveMinutes': 0.01 });
     await execute(editor, 'notifications.clearAll');
     const keepers = () => editor.processes().filter(({ command }) => command.includes('keeper.js'));
-    for (const name of ['one', 'two']) await open({ name });
+    const openBusy = async (name) => {
+      await open({ name, command: 'sleep 603' });
+      await until(stored, new RegExp(`"${name}"[^}]*sleep 603`));
+    };
+    for (const name of ['one', 'two']) await openBusy(name);
     signalProcess(keepers()[0].pid, 'SIGKILL');
     await editor.waitForNotification(/^2 terminal sessions ended when the keeper process stopped\./);
 
-    await open({ name: 'three' });
+    await openBusy('three');
     await editor.close();
     await waitFor(() => keepers().length === 0, 'the keep-alive time to run out');
     await editor.reopen();

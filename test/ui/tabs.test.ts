@@ -203,19 +203,19 @@ describe('tabs', () => {
 
     const isIdle = async () => (await sessions(editor)).map(({ busy }) => !busy);
 
-    it('attach a detached session that is idle and has no name, and otherwise start one', async () => {
-      await pickProfile();
-      await editor.run('echo first');
-      await editor.waitForText(/^first$/m);
-      await editor.inHost((_, api) => api.open({ name: 'named' }));
+    it('attach a detached session that has had no input and has no name, and otherwise start one', async () => {
       await newSession(editor);
-      await editor.run('sleep 999');
-      await until(isIdle, [true, true, false]);
+      await editor.run('export DATABASE_URL=prod; echo used');
+      await editor.waitForText(/^used$/m);
+      await editor.inHost((_, api) => api.open({ name: 'named' }));
+      await closeTabs(editor);
+      await newSession(editor);
+      await until(isIdle, [true, true, true]);
       await closeTabs(editor);
       await pickProfile();
-      await editor.waitForText(/^first$/m);
+      await until(attached, [false, false, true]);
       await pickProfile();
-      await until(attached, [true, false, false, true]);
+      await until(attached, [false, false, true, true]);
     });
 
     it('offer at the limit to end the idle sessions and carry on', async () => {
