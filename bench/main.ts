@@ -14,13 +14,13 @@ import { records } from './records';
 import { Report } from './report';
 import { cpu, cycles, eventLoop, memory } from './resources';
 import { restartOn } from './restart-on';
-import { ports, startAll } from './runs';
+import { busy, ports, restart, startAll } from './runs';
 import { SHAPES } from './shapes';
 import { echo, interrupt, open, reopen } from './speed';
 import { endEverything, PROMPT, TMUX_CONF } from './terminals';
 import { watchers } from './watchers';
 
-const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, attach, restartOn };
+const WITHOUT_EDITOR = { ending, watchdog, looks, watchers, ports, restart, busy, attach, restartOn };
 const IN_EDITOR = {
   floods,
   builtIn,

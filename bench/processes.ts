@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { UnixPty } from '../src/core/pty/unix';
 import { Owner } from '../test/support/owner';
 import { findProcesses } from '../test/support/process-table';
-import { homeDirectory, inMemory } from '../test/support/sessions';
+import { endAll, homeDirectory, inMemory } from '../test/support/sessions';
 import { waitFor } from '../test/support/until';
 import { round } from './report';
 
@@ -20,7 +20,7 @@ async function timeEnding(count) {
   delays.enable();
   await delay(10);
   const startedAt = performance.now();
-  await user.backend.shutDown(GRACE_MS);
+  await endAll(user.backend, GRACE_MS);
   const total = performance.now() - startedAt;
   await delay(10);
   delays.disable();
@@ -67,6 +67,6 @@ export async function looks(report) {
   const seconds = 5;
   await delay(1000 * seconds);
   UnixPty.prototype.inspect = inspect;
-  await user.backend.shutDown(0);
+  await endAll(user.backend);
   report.atMost('while the job is the same', count / seconds, 'a second', 1.2);
 }

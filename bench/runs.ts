@@ -2,12 +2,22 @@
 
 import { setTimeout as delay } from 'node:timers/promises';
 import { freePort, listenCommand, openDeclared } from '../test/support/runs';
-import { GATE, inMemory, openGate, until } from '../test/support/sessions';
-import { BACKENDS } from './report';
+import { endAll, GATE, inMemory, openGate, until } from '../test/support/sessions';
+import { BACKENDS, median, round } from './report';
 import { endEverything, useBackend } from './terminals';
 
 const SERVERS = 20;
+const BUSY = 200;
+const CHAIN = 20;
 const SAMPLE_MS = 10_000;
+const BEGIN = 'echo began-$((6 * 7))';
+
+async function percentOfCore() {
+  const before = process.cpuUsage();
+  await delay(SAMPLE_MS);
+  const { user, system } = process.cpuUsage(before);
+  return (100 * (user + system)) / 1000 / SAMPLE_MS;
+}
 
 export async function ports(report) {
   report.heading('Ports');
@@ -20,16 +30,74 @@ export async function ports(report) {
   // A run is watched more closely in its first ten seconds, and this one is to listen after those.
   const late = await openDeclared(user, { name: 'late', command: listenCommand(await freePort(), GATE) });
   await delay(1500);
-  const before = process.cpuUsage();
-  await delay(SAMPLE_MS);
-  const { user: inUser, system } = process.cpuUsage(before);
-  report.atMost(`CPU for ${SERVERS} quiet servers`, (100 * (inUser + system)) / 1000 / SAMPLE_MS, '% of a core', 2);
+  report.atMost(`CPU for ${SERVERS} quiet servers`, await percentOfCore(), '% of a core', 2);
 
   const openedAt = performance.now();
   openGate();
   await until(() => late.state.run.ports.length === 1, 'the late port');
   report.atMost("from a server's start until its port shows", performance.now() - openedAt, 'ms', 2000);
-  await user.backend.shutDown(0);
+  await endAll(user.backend);
+}
+
+/** Resolves when a session next prints `began`, which its command does first. */
+function nextBeginning(user) {
+  return new Promise((resolve) => {
+    const listening = user.backend.onOutput(({ data }) => {
+      if (!data.includes('began-42')) return;
+      listening.dispose();
+      resolve(performance.now());
+    });
+  });
+}
+
+export async function restart(report, rounds) {
+  report.heading("Starting a command, in units of the shell's own start with an rc file of 0.1 s");
+  const user = inMemory();
+  const timed = async (act) => {
+    const [beginning, startedAt] = [nextBeginning(user), performance.now()];
+    await act();
+    return (await beginning) - startedAt;
+  };
+  const slowRc = { startup: 'sleep 0.1' };
+  const job = await openDeclared(user, { command: `${BEGIN}; sleep 600` }, slowRc);
+  const [alone, restarts, steps] = [[], [], []];
+  for (let round = 0; round < 5 * rounds; round++) {
+    await delay(300);
+    alone.push(await timed(() => user.open({ args: ['-i', '-c', BEGIN] })));
+    await delay(300);
+    restarts.push(await timed(() => user.backend.start(job.id, { graceMs: 10_000, restarts: true })));
+  }
+  await endAll(user.backend);
+  for (let round = 0; round < rounds; round++) {
+    const chain = async () => {
+      for (let step = 1; step <= CHAIN; step++) {
+        const entry = { name: `${step}`, command: step < CHAIN ? 'true' : BEGIN, dependsOn: step > 1 ? [`${step - 1}`] : [] };
+        await openDeclared(user, entry, slowRc);
+      }
+    };
+    steps.push((await timed(chain)) / CHAIN);
+    await endAll(user.backend);
+  }
+  report.figure("the shell's own start", `${round(median(alone))} ms`);
+  report.atMost('Restart of sleep, until the new command runs', median(restarts) / median(alone), '×', 2);
+  report.atMost(`one step in a chain of ${CHAIN}`, median(steps) / median(alone), '×', 1.5);
+}
+
+export async function busy(report) {
+  report.heading(`CPU for ${BUSY} busy sessions`);
+  const kinds = {
+    declared: (user, index) => openDeclared(user, { name: `${index}`, command: 'sleep 600' }, { limit: BUSY }),
+    typed: async (user) => (await user.integrated('bash', { limit: BUSY })).write('sleep 600\r'),
+  };
+  for (const [kind, open] of Object.entries(kinds)) {
+    const user = inMemory();
+    for (let index = 0; index < BUSY; index++) await open(user, index);
+    await until(() => user.backend.list().every(({ run }) => run?.state === 'running'), 'every run');
+    // A run is watched more closely in its first ten seconds.
+    await delay(11_000);
+    report.atMost(kind, await percentOfCore(), '% of a core', 20);
+    await endAll(user.backend);
+  }
 }
 
 export async function startAll(editor, report) {

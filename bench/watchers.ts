@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { PrintedAddresses } from '../src/core/verdict/addresses';
 import { Watch } from '../src/core/verdict/watch';
 import { Registry } from '../src/core/session/registry';
-import { inHome, requestFor, script } from '../test/support/sessions';
+import { endAll, inHome, requestFor, script } from '../test/support/sessions';
 import { median, round } from './report';
 
 const FLOOD_LENGTH = 20_000_000;
@@ -57,7 +57,7 @@ async function timeSession(chunks) {
   const registry = new Registry(console);
   const exited = new Promise((resolve) => registry.onEvent(({ type }) => type === 'exited' && resolve(type)));
   const time = await cpuMs(() => registry.open(requestFor(script('cat flood'))).then(() => exited));
-  await registry.shutDown(0);
+  await endAll(registry);
   return time;
 }
 

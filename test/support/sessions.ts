@@ -134,11 +134,14 @@ export function oldestEditorsPty(): string {
 export function inMemory(): User<Registry> {
   const logged: string[] = [];
   const registry = new Registry({ error: (message) => logged.push(message) });
-  onCleanUp(async () => {
-    for (const { id } of registry.list()) await registry.close(id, 0);
-    await registry.settle();
-  });
+  onCleanUp(() => endAll(registry));
   return new User(registry, logged);
+}
+
+/** Ends every session as End does, and waits until their processes are gone. */
+export async function endAll(registry: Registry, graceMs = 0): Promise<void> {
+  for (const { id } of registry.list()) await registry.close(id, graceMs);
+  await registry.settle();
 }
 
 /** Someone who uses a backend, and remembers what it said. */
