@@ -120,6 +120,10 @@ export function isRunning(pid: number): boolean {
   return /^\s*[^Z\s]/.test(processField(pid, 'stat'));
 }
 
+export function untilProgram(pid: number, program: string): Promise<unknown> {
+  return until(() => processField(pid, 'comm').trim().endsWith(program), `process ${pid} to become ${program}`);
+}
+
 export async function untilGone(...pids: number[]): Promise<void> {
   for (const pid of pids) await waitFor(() => !isRunning(pid), `process ${pid} to end`, { timeoutMs: 15_000 });
 }
@@ -240,7 +244,7 @@ export class Shell {
   async job(before = ':', { prefix = '', suffix = '' } = {}): Promise<number> {
     const line = `${prefix} sh -c '${before}; echo "job $$." >/dev/tty; exec sleep 600' ${suffix}`;
     const pid = Number(await this.run(line, /job (\d+)\./));
-    await until(() => !/sh$/m.test(processField(pid, 'comm')), `process ${pid} to become sleep`);
+    await untilProgram(pid, 'sleep');
     return pid;
   }
 

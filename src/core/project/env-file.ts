@@ -1,5 +1,6 @@
 // Reads the dotenv files of a declared session. Their values are often secrets, so no error here quotes one.
 
+import { isUtf8 } from 'node:buffer';
 import { existsSync, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { errnoOf, TerminalError } from '../base/errors';
@@ -63,11 +64,10 @@ async function readText(file: EnvFile): Promise<string> {
     );
   }
   const bytes = await readFile(path).catch(fail);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
+  // No variable can hold a NUL.
+  if (!isUtf8(bytes) || bytes.includes(0))
     throw new TerminalError('BAD_ARGUMENT', 'The env file {0} is not UTF-8 text. Save it as UTF-8.', path);
-  }
+  return new TextDecoder().decode(bytes);
 }
 
 function unreadable(path: string, errno = ''): TerminalError {

@@ -46,7 +46,7 @@ describe('Declared entries', () => {
       [null, /#9 /],
       ['text', /#10 /],
       [{ name: 'f', dependsOn: 'web' }, /^"dependsOn" .* "f" .* like \["db"\]/],
-      [{ name: 'g', ready: { port: 3000, text: 'up' } }, /^"ready" .* "g"/],
+      [{ name: 'g', ready: { port: 3000, text: 5 } }, /^"ready" .* "g"/],
       [{ name: 'h', ready: { port: 70000 } }, /^"ready" .* "h"/],
       [{ name: 'i', brokenWhen: [' '] }, /^"brokenWhen" .* "i"/],
       [{ name: 'j', envFile: [''] }, /^"envFile" .* "j"/],

@@ -1,17 +1,19 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { neededByStopping, waitFor } from '../../../src/core/project/order';
+import { waitFor, withAllNeeded } from '../../../src/core/project/order';
 import { Retries } from '../../../src/core/project/retries';
 import { isUnderWay, next, NO_RUN, stateOf } from '../../../src/core/run/state';
-import { TypedText } from '../../../src/core/shell/typed-text';
 
 const event = fc.oneof(
   fc.record({ type: fc.constantFrom('want', 'withdraw', 'cancel', 'stop', 'resume') }),
-  fc.record({ type: fc.constant('lineEnd'), how: fc.constantFrom('success', 'failure', 'interrupt', 'suspend') }),
+  fc.record({
+    type: fc.constant('lineEnd'),
+    how: fc.constantFrom('success', 'failure', 'interrupt', 'suspend', 'unknown'),
+  }),
   fc.record({ type: fc.constant('output'), isStarting: fc.boolean(), isBroken: fc.boolean() }),
   fc.record({ type: fc.constant('snapshot'), hasProcesses: fc.boolean() }),
 );
-const BEGUN = next(NO_RUN, { type: 'begin', isStarting: false });
+const BEGUN = next(NO_RUN, { type: 'begin' });
 const forAnyEvents = (check) =>
   fc.assert(fc.property(fc.array(event, { maxLength: 20 }), check), { seed: 1, numRuns: 2000 });
 
@@ -69,11 +71,8 @@ describe('The order of sessions', () => {
     ]);
   });
 
-  it('holds a stop for a session that depends on it through a finished one', () => {
-    assert.deepEqual(
-      [...neededByStopping(project({ isStopping: true }, done, { isStopping: true }))],
-      ['migrate', 'db'],
-    );
+  it('counts what a session needs through a finished one', () => {
+    assert.deepEqual([...withAllNeeded(['migrate'], project({ state: 'running' }, done))].sort(), ['db', 'migrate']);
   });
 });
 
@@ -84,38 +83,5 @@ describe('Retries', () => {
       .map((ms) => retries.afterFailure(ms))
       .map((retry) => retry.delayMs ?? retry);
     assert.deepEqual(waits, [1000, 2000, 1000, 2000, 4000, 8000, 'giveUp']);
-  });
-});
-
-describe('Text at the prompt', () => {
-  it('is there after keys that type or may have, and not after they are erased or thrown away', () => {
-    const cases = {
-      ab: true,
-      'ab\x7f\x7f': false,
-      'ab\x15': false,
-      '\x1b[A\x7f': true,
-      '\x1b[A\x03': false,
-      '\x1b[I\x0c': false,
-      '\x1b[200~a\r\x1b[201~': true,
-      'echo "\r': true,
-    };
-    for (const [keys, expected] of Object.entries(cases)) {
-      const text = new TypedText(() => 2);
-      text.handlePromptMark();
-      text.handleKeys(keys);
-      assert.equal(text.isPresent, expected, JSON.stringify(keys));
-    }
-  });
-
-  it('is there after keys typed ahead, but not if the command took them', () => {
-    let column = 2;
-    const text = new TypedText(() => column);
-    text.handleKeys('q');
-    text.handlePromptMark();
-    assert.equal(text.isPresent, false);
-    column = 3;
-    assert.equal(text.isPresent, true);
-    text.handleKeys('\x15');
-    assert.equal(text.isPresent, false);
   });
 });

@@ -22,6 +22,7 @@ import {
   openGate,
   until,
   untilGone,
+  untilProgram,
 } from '../../support/sessions';
 
 const SERVER = 'echo $$ >> ~/pids; exec sleep 600';
@@ -153,7 +154,7 @@ describeBackends('Stopping', (start) => {
       const command = `sh -c 'trap "touch ${name}; exit" INT TERM; echo $$ >> pids; while :; do sleep 1; done'`;
       const shell = await openDeclared(user, { name, command });
       const pid = (await pids(stopsRun ? 2 : 1, shell)).at(-1);
-      const leader = shell.state.pid;
+      const leader = await until(() => shell.state.pid, 'the pid of the run');
       await user.backend.close(shell.id, 10_000, stopsRun);
       await untilGone(pid, leader);
       assert.equal(existsSync(inHome(name)), stopsRun);
@@ -310,6 +311,7 @@ describeSessions('A run', () => {
     await untilPromptNoted(user, shell);
     await shell.run('./start', '633;D;0');
     const [plain, underNohup] = await pids(2, shell);
+    await untilProgram(underNohup, 'sleep');
     await shell.has({ status: 'busy', isAtPrompt: true });
     await user.backend.close(shell.id, 3000, true);
     await user.backend.settle();

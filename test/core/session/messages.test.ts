@@ -57,9 +57,9 @@ describe('Waiting notices', () => {
 
   it('keep the newest failure and the longest success, however many results follow', () => {
     const notices = new Notices();
-    const result = (status, durationMs) => ({ kind: 'result', status, durationMs });
-    for (const notice of [result(1, 900), result(2, 5), result(0, 20_000), ...Array(100).fill(result(0, 3))])
-      notices.add(notice);
-    assert.deepEqual([notices.take(), notices.take()], [[result(2, 5), result(0, 20_000)], []]);
+    const result = (durationMs) => ({ kind: 'result', durationMs });
+    const failed = (status) => ({ kind: 'failed', status });
+    for (const notice of [failed(1), failed(2), result(20_000), ...Array(100).fill(result(3))]) notices.add(notice);
+    assert.deepEqual([notices.take(), notices.take()], [[failed(2), result(20_000)], []]);
   });
 });

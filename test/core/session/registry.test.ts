@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { MAX_WAITING_INPUT } from '../../../src/core/session/backend';
 import { describeBackends } from '../../support/backends';
+import { signalProcess } from '../../support/process-table';
 import { BUNDLED_PTY, FOR_EVER, inHome, oldestEditorsPty, script, until, untilGone } from '../../support/sessions';
 
 const IDLE = 'exec sleep 600';
@@ -99,6 +100,7 @@ describeBackends("A folder's limit", (start) => {
     await assert.rejects(user.open(limited(1)), { code: 'TOO_MANY_TERMINALS' });
     await user.backend.close(stubborn.id, FOR_EVER);
     await user.open(limited(1));
+    signalProcess(stubborn.pid, 'SIGKILL');
   });
 
   it('evicts nothing when it is lowered', async () => {

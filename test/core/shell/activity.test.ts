@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { describeBackends } from '../../support/backends';
-import { untilState } from '../../support/runs';
+import { untilRun, untilState } from '../../support/runs';
 import { signalProcess } from '../../support/process-table';
 import {
   describeSessions,
@@ -101,12 +101,11 @@ describeBackends('What a session is doing', (start) => {
     await user.backend.inspect(shell.id);
     await until(() => shell.state.run.status === 7, 'the end of the run');
     await shell.has({ hasNotices: true, hasUnseenResult: true });
-    const notices = await take(user, shell);
-    const { durationMs, ...notice } = notices.find(({ kind }) => kind === 'result');
     assert.deepEqual(
-      [notice, notices.map(({ kind }) => kind).sort()],
-      [{ kind: 'result', line: '(exit 7)', status: 7 }, ['failed', 'result']],
+      (await take(user, shell)).map(({ kind, status }) => [kind, status]),
+      [['failed', 7]],
     );
+    const { durationMs } = shell.state.lastCommand;
     assert.deepEqual(shell.state.lastCommand, { line: '(exit 7)', status: 7, durationMs, wasInterrupted: false });
     assert.deepEqual([await take(user, shell), shell.state.hasNotices, shell.state.hasUnseenResult], [[], false, true]);
     await shell.attach();
@@ -128,7 +127,7 @@ describeBackends('What a session is doing', (start) => {
     await untilState(shell, 'failed');
     assert.deepEqual(
       (await take(user, shell)).map(({ status }) => status),
-      [130, 130],
+      [130],
     );
   });
 
@@ -156,9 +155,10 @@ describeBackends('What a session is doing', (start) => {
   it('has the address that the running command printed, and not one that was typed, until the command ends', async () => {
     const shell = await integrated(await start());
     await shell.write(`: http://localhost:1/ ; printf 'Local: http://local%s:\\e[1m5173\\e[22m/\\n' host; sleep 600\r`);
-    await shell.has({ url: 'http://localhost:5173/', program: 'sleep' });
+    await shell.has({ program: 'sleep' });
+    await untilRun(shell, { addresses: ['http://localhost:5173/'] });
     await shell.write('\x03');
-    await shell.has({ url: undefined });
+    await untilRun(shell, { addresses: [] });
   });
 
   it('follows the directory of a shell without marks, and believes no output about it', async () => {

@@ -120,7 +120,7 @@ describeSessions('The protocol', () => {
     });
     await new Promise<void>((resolve) => server.listen(address().socket, resolve));
     onCleanUp(() => server.close());
-    await assert.rejects(openWindow(), /speaks protocol 2, and this version 1/);
+    await assert.rejects(openWindow(), /speaks protocol 3, and this version 2/);
     assert.deepEqual([asked, keepersOf(), existsSync(address().socket)], [['hello'], [], true]);
   });
 

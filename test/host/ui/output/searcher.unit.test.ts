@@ -6,7 +6,7 @@ const MIB = 1024 * 1024;
 const filler = (mebibytes) => `${'.'.repeat(62)}\r\n`.repeat((mebibytes * MIB) / 63);
 
 /** A searcher of real screens that have printed these outputs. It notes each page that it asks for. */
-function searcherOf(outputs, { ignoresOptions = false } = {}) {
+function searcherOf(outputs) {
   const readers = {};
   for (const [id, output] of Object.entries(outputs)) {
     const { screen, write } = makeScreen(80, 4, { scrollbackMaxBytes: 8 * MIB });
@@ -17,7 +17,7 @@ function searcherOf(outputs, { ignoresOptions = false } = {}) {
   const searcher = new Searcher({
     async search(id, query, limit, options) {
       asked.push(`${id} ${query}`);
-      return readers[id].search(query, limit, ignoresOptions ? undefined : options);
+      return readers[id].search(query, limit, options);
     },
   });
   const search = async (query, ids = Object.keys(outputs)) => {
@@ -66,9 +66,8 @@ describe('searching every session', () => {
     assert.deepEqual([await last, asked], [['dropped'], []]);
   });
 
-  it('asks a keeper that knows no pages once, and passes over a session that has ended', async () => {
-    const { search, asked } = searcherOf({ long }, { ignoresOptions: true });
+  it('passes over a session that has ended', async () => {
+    const { search } = searcherOf({ long });
     assert.deepEqual(await search('needle', ['ended', 'long']), [['long 1/1']]);
-    assert.equal(asked.length, 2);
   });
 });
