@@ -243,7 +243,7 @@ export class Tracker {
   async spareForEnd(): Promise<boolean> {
     await this.observe();
     const snapshot = await this.takeSnapshot().catch(() => undefined);
-    if (snapshot && this.line.admits !== 'none') this.line.sparesJobs = true;
+    this.line.sparesJobs = true;
     if (snapshot) this.run?.members.spareBackground(snapshot);
     // tmux and its like would pass Ctrl-C on to a program that is meant to outlive this terminal.
     return !this.session.screen.isAlternate && (this.isLineOpen || Boolean(this.run?.members.all.length));

@@ -20,7 +20,7 @@ export class KeptSession {
   /** The workspaces that have had the session's folder. They go on seeing the session when the folder is removed. */
   private readonly workspaces = new Set<string>();
   private keepAliveMs = DEFAULT_KEEP_ALIVE_MS;
-  private expiresAt = NaN;
+  private aloneSince = NaN;
   private cancelExpiry: (() => void) | undefined;
 
   constructor(
@@ -61,7 +61,7 @@ export class KeptSession {
 
   /** The sessions of a project lose their window together, and must end together, so that they stop in order. */
   expiresWith(other: KeptSession): boolean {
-    return Math.abs(this.expiresAt - other.expiresAt) < KEEP_ALIVE_STEP_MS;
+    return this.keepAliveMs === other.keepAliveMs && Math.abs(this.aloneSince - other.aloneSince) < KEEP_ALIVE_STEP_MS;
   }
 
   dispose(): void {
@@ -71,12 +71,12 @@ export class KeptSession {
 
   private startCountdown(): void {
     if (this.cancelExpiry) return;
-    this.expiresAt = performance.now() + this.keepAliveMs;
+    this.aloneSince = performance.now();
     this.cancelExpiry = setActiveTimeout(this.keepAliveMs, () => this.handleExpiry(this), KEEP_ALIVE_STEP_MS);
   }
 
   private stopCountdown(): void {
-    this.expiresAt = NaN;
+    this.aloneSince = NaN;
     this.cancelExpiry?.();
     this.cancelExpiry = undefined;
   }
