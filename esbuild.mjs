@@ -21,7 +21,13 @@ export async function build() {
 
   const { outputFiles, metafile } = await esbuild.build({
     ...common,
-    entryPoints: { extension: 'src/extension.ts', keeper: 'src/keeper/server/main.ts', cli: 'src/cli/main.ts', closer: 'src/closer.ts' },
+    entryPoints: {
+      extension: 'src/extension.ts',
+      keeper: 'src/keeper/server/main.ts',
+      cli: 'src/cli/main.ts',
+      task: 'src/host/ui/task-process.ts',
+      closer: 'src/closer.ts',
+    },
     define: {
       VERSION: JSON.stringify(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version),
       // A CommonJS bundle has no `import.meta`, and fdir, which tinyglobby uses, passes this to `createRequire`.

@@ -24,6 +24,7 @@ import { RunErrors } from './host/ui/errors/run-errors';
 import { registerFolderSessions } from './host/ui/folder-sessions';
 import { reportKeeperFaults } from './host/ui/keeper-faults';
 import { registerOverview } from './host/ui/overview';
+import { registerTasks } from './host/ui/tasks';
 
 let shutDown: (() => Promise<void>) | undefined;
 
@@ -67,6 +68,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
     registerSessionCommands(services),
     registerStoppingCommands(services),
     registerImportCommands(services),
+    registerTasks(services),
     registerCommandLine(services),
     registerOverview(services),
     registerFolderSessions(services, remembered),

@@ -22,6 +22,7 @@ const DRIVEN_BY_TESTS = [
   'unzip',
   'python3',
   'git',
+  'make',
 ];
 
 const sshClient = (name) => ({ ssh: name, 'ssh-agent': name, 'ssh-add': name });

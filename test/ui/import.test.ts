@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { findTasks } from '../../src/host/declared/import/tasks';
+import { postgres } from '../support/databases';
+import { freePort } from '../support/runs';
+import { cleanUpShells } from '../support/shells';
 import { execute, newSession, sessions, until, useEditor, viewRows } from '../support/workbench';
 
 const KEY = 'operatorTerminal.sessions';
@@ -20,6 +23,8 @@ describe('writing the setting', () => {
   let editor;
   useEditor({ files, userSettings: { 'files.autoSave': 'off' } }, (started) => (editor = started));
   before(() => execute(editor, 'operatorTerminal.sessions.focus'));
+
+  after(cleanUpShells);
 
   const fileIn = (folder = 'alpha') => join(editor.folder(folder), '.vscode/settings.json');
   const text = (folder = 'alpha') => readFileSync(fileIn(folder), 'utf8');
@@ -169,13 +174,13 @@ describe('writing the setting', () => {
     await editor.inHost((_, api) => api.open({ name: 'db', env: { PASSWORD: 'hunter2' } }));
     await newSession(editor);
     await editor.run('cd web');
-    await editor.run('sleep 600 | cat');
+    await editor.run('KEY=hunter2 sleep 600 | cat');
     await until(() => viewRows(editor), /sleep 600 \| cat/);
     await editor.inHost((_, api) => api.open({ name: 'api', command: 'TOKEN=hunter2 false' }));
     await until(() => viewRows(editor), /api[^,]*(failed|exit)/);
     await editor.palette('Save Sessions to Folder Settings');
     await editor.waitForNotification(
-      /db, api, web\. Without a command, because none was running: db\. api now lacks these variables, which its command line set: TOKEN\./,
+      /db, api, web\. Without a command, because none was running: db\. api now lacks these variables, which its command line set: TOKEN\..* web now lacks .*: KEY\./,
     );
     const expected = [
       { name: 'old' },
@@ -223,6 +228,40 @@ describe('writing the setting', () => {
       { name: 'shared', cmd: 'x' },
       { name: 'web', command: 'serve', env: { PORT: '5000' } },
     ]);
+    await window.close();
+  });
+
+  it('runs a project with a Makefile database, a migration, an API and Vite, given only dependsOn [slow]', async () => {
+    const [database, apiPort, webPort] = [await postgres(), await freePort(), await freePort()];
+    const project = {
+      '.env': `DB_USER=shop\nDATABASE_URL="postgres://\${DB_USER}@\${DB_HOST:-127.0.0.1}:${database.port}/postgres"\nAPI_PORT=1\nVITE_API=http://127.0.0.1:\${API_PORT}/#a\n`,
+      '.env.local': `API_PORT=${apiPort}\nVITE_API=http://127.0.0.1:\${API_PORT}/#b\n`,
+      Makefile: `db:\n\t${database.command}\nmigrate:\n\tpsql "$$DATABASE_URL" -c 'create table t as select 7'\nreset:\n\ttouch ran\n`,
+      'api/package.json': JSON.stringify({ scripts: { dev: 'node api.js', seed: 'touch ../ran' } }),
+      'api/api.js': `const row = require('child_process').execFileSync('psql', [process.env.DATABASE_URL, '-Atc', 'table t']);
+        require('http').createServer((_, response) => response.end(row)).listen(process.env.API_PORT, '127.0.0.1');`,
+      'web/package.json': JSON.stringify({ scripts: { dev: `${resolve('node_modules/.bin/vite')} --host 127.0.0.1 --port ${webPort}` } }),
+      'web/index.html': '%VITE_API%',
+    };
+    for (const [name, content] of Object.entries(project)) {
+      mkdirSync(dirname(join(editor.folder('shop'), name)), { recursive: true });
+      writeFileSync(join(editor.folder('shop'), name), content);
+    }
+    const window = await editor.openWindow({ folders: ['shop'] });
+    await execute(window, 'operatorTerminal.import');
+    await until(async () => (await window.pickItems()).map(({ label }) => label), /^db,migrate,api,web,\.env,/);
+    await window.screenshot('import-project');
+    await window.press('Enter');
+    await window.waitForNotification(/^Added to operatorTerminal\.sessions: db, migrate, api, web\./);
+    const needs = { migrate: ['db'], api: ['migrate'] };
+    const entries = parse(text('shop'))[KEY].map((entry) => ({ ...entry, dependsOn: needs[entry.name] }));
+    await window.inHost((vscode, _, [key, value]) => vscode.workspace.getConfiguration().update(key, value), [KEY, entries]);
+    await window.clickButton('Start All');
+    const page = async (port) => (await fetch(`http://127.0.0.1:${port}`, { headers: { connection: 'close' } })).text();
+    await until(() => page(apiPort), '7\n');
+    await until(() => page(webPort), new RegExp(`http://127.0.0.1:${apiPort}/#b`));
+    assert.deepEqual([await window.notifications(), existsSync(join(editor.folder('shop'), 'ran'))], [[], false]);
+    await window.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
     await window.close();
   });
 

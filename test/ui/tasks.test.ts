@@ -23,7 +23,13 @@ const files = {
   }),
   'alpha/.vscode/launch.json': JSON.stringify({
     configurations: [
-      { name: 'API', type: 'node', request: 'launch', program: '${workspaceFolder}/api.js', preLaunchTask: 'before api' },
+      {
+        name: 'API',
+        type: 'node',
+        request: 'launch',
+        program: '${workspaceFolder}/api.js',
+        preLaunchTask: 'before api',
+      },
     ],
   }),
   // The migration lasts until the test writes its exit status into `status`.
@@ -53,7 +59,8 @@ describe('declared commands as tasks, with our profile as the default [all edito
   const statusBar = () => editor.page.locator('.statusbar').innerText();
 
   it('fails with the name of what blocks it, starts all once that is mended, and then ends at once', async () => {
-    const names = async (vscode) => (await vscode.tasks.fetchTasks({ type: 'operatorTerminal' })).map(({ name }) => name);
+    const names = async (vscode) =>
+      (await vscode.tasks.fetchTasks({ type: 'operatorTerminal' })).map(({ name }) => name);
     await until(async () => (await editor.inHost(names)).sort(), ['api', 'before api', 'db', 'migrate', 'typo']);
     await start('api');
     await until(statusBar, /api: Waiting for migrate/);

@@ -6,8 +6,7 @@ import * as vscode from 'vscode';
 import { errnoOf, TerminalError } from '../../core/base/errors';
 import { nextEvent } from '../editor/next-event';
 import type { Folder } from '../sessions/folders';
-import { notAList } from '../../core/project/entries';
-import type { Entry } from './import/source';
+import { type Entry, notAList } from '../../core/project/entries';
 import { entriesIn, insertionsFor, lineOf, offsetOfEntry, offsetOfSetting, SETTING_KEY } from './settings-text';
 
 /** The editor reports an edit, or reads saved settings again, well within this time. */

@@ -3,11 +3,11 @@
 
 import { createScanner, type Edit, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { TerminalError } from '../../core/base/errors';
-import { DECLARED_SETTING, SECTION } from '../ids';
+import { DECLARED_SETTING, ENV_FILE_SETTING, SECTION } from '../ids';
 import { notAList } from '../../core/project/entries';
 
 export const SETTING_KEY = `${SECTION}.${DECLARED_SETTING}`;
-export const ENV_FILE_KEY = `${SECTION}.envFile`;
+export const ENV_FILE_KEY = `${SECTION}.${ENV_FILE_SETTING}`;
 
 /** The list as the text has it, or nothing if the text lacks the setting. Throws if nothing could be added to it. */
 export function entriesIn(text: string, path: string): unknown[] | undefined {

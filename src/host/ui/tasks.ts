@@ -86,15 +86,20 @@ async function serve(services: Services, socket: Socket): Promise<void> {
     const [key, name, part] = JSON.parse(line) as string[];
     const folder = folderWithKey(key);
     const wanted = wantedFor(folder, name, part === 'dependencies');
-    await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: asText(name) }, async (progress) => {
-      const { starter } = services;
-      const { failed } = await starter.inBatch((batch) => starter.start(batch, folder, wanted, { leavesFinished: true }));
-      if (failed.length > 0) throw failed[0].error;
-      await untilSettled(services, folder, wanted, signal, (report) => {
-        progress.report({ message: report.text });
-        send(report);
-      });
-    });
+    await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: asText(name) },
+      async (progress) => {
+        const { starter } = services;
+        const { failed } = await starter.inBatch((batch) =>
+          starter.start(batch, folder, wanted, { leavesFinished: true }),
+        );
+        if (failed.length > 0) throw failed[0].error;
+        await untilSettled(services, folder, wanted, signal, (report) => {
+          progress.report({ message: report.text });
+          send(report);
+        });
+      },
+    );
   } catch (error) {
     send({ text: messageOf(error), status: 1 });
   }
@@ -106,7 +111,11 @@ function wantedFor(folder: Folder, name: string, isDependenciesOnly: boolean): D
   const all = declaredIn(folder);
   const entry = all.find((other) => other.name === name);
   if (!entry) {
-    throw new TerminalError('NO_TERMINAL', 'There is no session named "{0}". Declare it in operatorTerminal.sessions.', name);
+    throw new TerminalError(
+      'NO_TERMINAL',
+      'There is no session named "{0}". Declare it in operatorTerminal.sessions.',
+      name,
+    );
   }
   if (entry.problem) throw entry.problem;
   return isDependenciesOnly ? all.filter((other) => entry.dependsOn?.includes(other.name)) : [entry];
@@ -136,7 +145,7 @@ function untilSettled(
           dependsOn: entry.dependsOn ?? [],
           state: run?.state,
           isReady: !entry.command || isOfEarlierRelease || run?.isReady === true,
-          isStopping: run?.state === 'stopping',
+          
           mayBecomeReady: run?.state === 'finished' && !run.isOverdue,
         });
       }
@@ -152,7 +161,10 @@ function untilSettled(
 }
 
 function reportOn(wanted: DeclaredSession[], standings: Map<string, Standing & { run?: RunInfo }>): TaskReport {
-  const wait = waitFor(wanted.map(({ name }) => name), standings);
+  const wait = waitFor(
+    wanted.map(({ name }) => name),
+    standings,
+  );
   if (!wait || !('names' in wait)) return { text: vscode.l10n.t('Ready.'), status: 0 };
   if (wait.reason === 'blocked') {
     const states = wait.names.map((name) => {

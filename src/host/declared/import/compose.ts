@@ -3,10 +3,10 @@
 import { posix } from 'node:path';
 import * as v from 'valibot';
 import { TerminalError } from '../../../core/base/errors';
+import type { Entry } from '../../../core/project/entries';
 import { type Dotenv, portOf } from './dotenv';
 import { hasReference, interpolatedWord, lineOfWords, runBy, withoutEscapes, withPlainSpaces } from './shell-lines';
 import {
-  type Entry,
   findFiles,
   firstOf,
   linked,
@@ -33,6 +33,7 @@ const serviceSchema = v.object({
   image: v.nullish(v.string()),
   build: v.nullish(v.union([v.string(), v.object({ context: v.optional(v.string(), '.') })])),
   extends: v.optional(v.unknown()),
+command: v.optional(v.unknown()),
   profiles: v.nullish(v.array(v.string()), []),
   ports: v.nullish(
     v.array(v.union([v.string(), v.object({ published: v.optional(v.string()), protocol: v.optional(v.string()) })])),
@@ -88,20 +89,14 @@ async function servicesOf(
   const compose = (...words: string[]): string => lineOfWords(project, [...program, ...words]);
   const commands = services.map(({ name, ...service }): Unlinked => {
     const isStep = services.some((other) => other.depends_on[name]?.condition === 'service_completed_successfully');
-    const test = healthTestOf(service);
-    const port = publishedPort(service, dotenv);
-    const exec = [...program, 'exec', '-T', name, ...test];
-    const ready: Entry['ready'] = test.some(hasReference)
-      ? { command: runBy(project, 'sh', exec.map(interpolatedWord).join(' ')) }
-      : test.length > 0
-        ? { command: lineOfWords(project, exec.map(withoutEscapes)) }
-        : port
-          ? { port }
-          : { text: 'Attaching to' };
-    // `dependsOn` starts the other services. Without `--exit-code-from`, Compose ends with 0 when a container crashes.
+    const ready = readyOf(project, [...program, 'exec', '-T', name], service, dotenv);
+    // `ready.port` takes a container that was running already only from a command that has exited. In the foreground
+    // the tab has the log, and `--exit-code-from` makes a crash a failure.
+    const mode = ready.port && !service.build ? '-d' : `--exit-code-from=${name}`;
+    // `dependsOn` starts the other services.
     const run = isStep
       ? { command: compose('run', '--rm', '--no-deps', name) }
-      : { command: compose('up', '--no-deps', `--exit-code-from=${name}`, name), stop: compose('stop', name), ready };
+      : { command: compose('up', '--no-deps', mode, name), stop: compose('stop', name), ready };
     const context = typeof service.build === 'string' ? service.build : service.build?.context;
     return {
       entry: { name, ...run, manual: service.profiles.length > 0 || undefined },
@@ -110,10 +105,23 @@ async function servicesOf(
       key: name,
       body: context && posix.join(posix.dirname(file), context, '.'),
       neededKeys: Object.keys(service.depends_on).filter((other) => service.depends_on[other].required !== false),
-      getsEnvFile: dotenv !== undefined && !isStep && (test.some(hasReference) || typeof ready.port === 'string'),
+      getsEnvFile: dotenv !== undefined && !isStep && (healthTestOf(service).some(hasReference) || typeof ready.port === 'string'),
     };
   });
   return linked(commands);
+}
+
+/** `exec` is the words that run a program in the service's container. */
+function readyOf(project: Project, exec: string[], service: Service, dotenv: Dotenv | undefined): NonNullable<Entry['ready']> {
+  const test = healthTestOf(service);
+  if (test.some(hasReference)) return { command: runBy(project, 'sh', [...exec, ...test].map(interpolatedWord).join(' ')) };
+  if (test.length > 0) return { command: lineOfWords(project, [...exec, ...test].map(withoutEscapes)) };
+  const port = publishedPort(service, dotenv);
+  // Docker answers on the port at once, while a new PostgreSQL takes seconds to make its database.
+  if (/(^|\/)(postgres|postgis|pgvector)(:|$)/.test(service.image ?? '') && !service.command) {
+    return { port, command: lineOfWords(project, [...exec, 'pg_isready', '-h', '127.0.0.1']) };
+  }
+  return port ? { port } : { text: 'Attaching to' };
 }
 
 /** The program and arguments of the service's health check, or none. */

@@ -2,7 +2,7 @@
 // When in doubt it is the latter, which Start All leaves out.
 
 import { posix } from 'node:path';
-import type { Entry } from './source';
+import type { Entry } from '../../../core/project/entries';
 
 /** The names of a package's main script, the best for everyday work first. */
 export const MAIN_NAMES = ['dev', 'start:dev', 'develop', 'serve', 'run', 'start', 'up', 'watch'];

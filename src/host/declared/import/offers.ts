@@ -3,11 +3,11 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { TerminalError } from '../../../core/base/errors';
-import { claimName, type DeclaredSession, namesIn, parseDeclared } from '../../../core/project/entries';
+import { type Entry, claimName, type DeclaredSession, namesIn, parseDeclared } from '../../../core/project/entries';
 import { ENV_FILES } from './dotenv';
 import { MAIN_NAMES } from './kinds';
 import { closure, likelyAmong, withNeeds } from './likely';
-import type { Entry, ProjectCommand } from './source';
+import type { ProjectCommand } from './source';
 
 export interface Offer {
   command: ProjectCommand;

@@ -1,10 +1,10 @@
 // The processes of a project's process-compose.yaml.
 
 import * as v from 'valibot';
+import type { Entry } from '../../../core/project/entries';
 import type { Dotenv } from './dotenv';
 import { hasReference, interpolatedWord, lineOfWords, runBy, withoutEscapes } from './shell-lines';
 import {
-  type Entry,
   firstOf,
   linked,
   lostKeys,

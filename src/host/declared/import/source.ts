@@ -9,8 +9,6 @@ import * as v from 'valibot';
 import { errnoOf, TerminalError } from '../../../core/base/errors';
 import type { Entry } from '../../../core/project/entries';
 
-export type { Entry };
-
 /** A command that a project defines for another tool, as the entry that would run it. */
 export interface ProjectCommand {
   /** It lacks a command only for a compound task, which stands for its `needs` and gets no entry itself. */

@@ -2,11 +2,13 @@
 
 import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
+import { declarationOf, type Entry } from '../../../core/project/entries';
 import { ENV_FILES, wouldUseEnvFile } from '../../declared/import/dotenv';
 import { type Offer, Offers } from '../../declared/import/offers';
 import { findProjectCommands } from '../../declared/import/project';
-import type { Entry, ProjectCommand } from '../../declared/import/source';
+import type { ProjectCommand } from '../../declared/import/source';
 import { type SavedSession, sessionsToSave } from '../../declared/saving';
+import { declaredIn } from '../../declared/setting';
 import { addEntries, openSetting, openWithExample, writtenEntries } from '../../declared/settings-file';
 import { ENV_FILE_KEY } from '../../declared/settings-text';
 import { messageOf } from '../../errors';
@@ -155,9 +157,12 @@ async function saveSessions({ sessions }: Services, folder: Folder): Promise<voi
 
   const entries = saved.map(({ entry }) => entry);
   const isSaved = await addEntries(folder, entries);
-  // A session that has its entry's name is that entry's session, so Start All does not start a second.
+  // Each session now counts as its entry, so Start All does not start a second.
   for (const { state, entry } of saved) {
-    if (entry.name !== state.declared?.name && sessions.find(state.id)) await sessions.rename(state.id, entry.name);
+    if (entry.name === state.declared?.name || !sessions.find(state.id)) continue;
+    await sessions.rename(state.id, entry.name);
+    const declared = declaredIn(folder).find(({ name }) => name === entry.name);
+    if (declared) await sessions.declare(state.id, declarationOf(declared));
   }
   const lacking = (reason: SavedSession['lacks']): string =>
     listOf(saved.filter(({ lacks }) => lacks === reason).map(({ entry }) => entry.name));

@@ -73,7 +73,7 @@ services:
     const { db, cache, mail, migrate, api } = Object.fromEntries(entries.map((entry) => [entry.name, entry]));
     assert.deepEqual(cache, {
       name: 'cache',
-      command: 'docker compose up --no-deps --exit-code-from=cache cache',
+      command: 'docker compose up --no-deps -d cache',
       stop: 'docker compose stop cache',
       ready: { port: 6379 },
     });
@@ -110,7 +110,14 @@ services:
     );
   });
 
-  it('adds what a chosen service needs', async () => {
+  it('asks PostgreSQL itself whether it is ready, and keeps a built service in the foreground', async () => {
+const services = 'services: { db: { image: "postgres:17", ports: ["1:2"] }, app: { build: ., ports: ["3:4"] } }';
+const [db, app] = (await importOf({ 'compose.yaml': services })).entries;
+assert.deepEqual(db.ready, { port: 1, command: 'docker compose exec -T db pg_isready -h 127.0.0.1' });
+assert.equal(app.command, 'docker compose up --no-deps --exit-code-from=app app');
+});
+
+it('adds what a chosen service needs', async () => {
     assert.deepEqual((await importOf({ 'compose.yaml': compose })).take(['api']).needed, ['migrate', 'db']);
   });
 
