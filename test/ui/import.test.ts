@@ -240,7 +240,9 @@ describe('writing the setting', () => {
       'api/package.json': JSON.stringify({ scripts: { dev: 'node api.js', seed: 'touch ../ran' } }),
       'api/api.js': `const row = require('child_process').execFileSync('psql', [process.env.DATABASE_URL, '-Atc', 'table t']);
         require('http').createServer((_, response) => response.end(row)).listen(process.env.API_PORT, '127.0.0.1');`,
-      'web/package.json': JSON.stringify({ scripts: { dev: `${resolve('node_modules/.bin/vite')} --host 127.0.0.1 --port ${webPort}` } }),
+      'web/package.json': JSON.stringify({
+        scripts: { dev: `${resolve('node_modules/.bin/vite')} --host 127.0.0.1 --port ${webPort}` },
+      }),
       'web/index.html': '%VITE_API%',
     };
     for (const [name, content] of Object.entries(project)) {
@@ -255,7 +257,10 @@ describe('writing the setting', () => {
     await window.waitForNotification(/^Added to operatorTerminal\.sessions: db, migrate, api, web\./);
     const needs = { migrate: ['db'], api: ['migrate'] };
     const entries = parse(text('shop'))[KEY].map((entry) => ({ ...entry, dependsOn: needs[entry.name] }));
-    await window.inHost((vscode, _, [key, value]) => vscode.workspace.getConfiguration().update(key, value), [KEY, entries]);
+    await window.inHost(
+      (vscode, _, [key, value]) => vscode.workspace.getConfiguration().update(key, value),
+      [KEY, entries],
+    );
     await window.clickButton('Start All');
     const page = async (port) => (await fetch(`http://127.0.0.1:${port}`, { headers: { connection: 'close' } })).text();
     await until(() => page(apiPort), '7\n');

@@ -145,7 +145,7 @@ function untilSettled(
           dependsOn: entry.dependsOn ?? [],
           state: run?.state,
           isReady: !entry.command || isOfEarlierRelease || run?.isReady === true,
-          
+
           mayBecomeReady: run?.state === 'finished' && !run.isOverdue,
         });
       }

@@ -33,7 +33,7 @@ const serviceSchema = v.object({
   image: v.nullish(v.string()),
   build: v.nullish(v.union([v.string(), v.object({ context: v.optional(v.string(), '.') })])),
   extends: v.optional(v.unknown()),
-command: v.optional(v.unknown()),
+  command: v.optional(v.unknown()),
   profiles: v.nullish(v.array(v.string()), []),
   ports: v.nullish(
     v.array(v.union([v.string(), v.object({ published: v.optional(v.string()), protocol: v.optional(v.string()) })])),
@@ -105,16 +105,23 @@ async function servicesOf(
       key: name,
       body: context && posix.join(posix.dirname(file), context, '.'),
       neededKeys: Object.keys(service.depends_on).filter((other) => service.depends_on[other].required !== false),
-      getsEnvFile: dotenv !== undefined && !isStep && (healthTestOf(service).some(hasReference) || typeof ready.port === 'string'),
+      getsEnvFile:
+        dotenv !== undefined && !isStep && (healthTestOf(service).some(hasReference) || typeof ready.port === 'string'),
     };
   });
   return linked(commands);
 }
 
 /** `exec` is the words that run a program in the service's container. */
-function readyOf(project: Project, exec: string[], service: Service, dotenv: Dotenv | undefined): NonNullable<Entry['ready']> {
+function readyOf(
+  project: Project,
+  exec: string[],
+  service: Service,
+  dotenv: Dotenv | undefined,
+): NonNullable<Entry['ready']> {
   const test = healthTestOf(service);
-  if (test.some(hasReference)) return { command: runBy(project, 'sh', [...exec, ...test].map(interpolatedWord).join(' ')) };
+  if (test.some(hasReference))
+    return { command: runBy(project, 'sh', [...exec, ...test].map(interpolatedWord).join(' ')) };
   if (test.length > 0) return { command: lineOfWords(project, [...exec, ...test].map(withoutEscapes)) };
   const port = publishedPort(service, dotenv);
   // Docker answers on the port at once, while a new PostgreSQL takes seconds to make its database.
