@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { clickRowButton } from '../../test/support/sessions-view';
 import { execute, launchWithPrompt, sessions, statusItem, until, viewRows } from '../../test/support/workbench';
 import { DECLARED_SESSIONS, PROJECT_FILES, SOURCES } from './project';
 
@@ -33,9 +34,10 @@ async function recordReopening(editor) {
   execFileSync('convert', ['-loop', '0', ...frames.flat(), '-layers', 'Optimize', 'media/reopen.gif']);
 }
 
-/** Breaks four real tools, and mends them again. Takes the picture in the dark theme. The other themes are left in out/screenshots, to be looked at. */
+/** Breaks four real tools, goes to one's error, and mends them again. Takes the picture in the dark theme. The other themes are left in out/screenshots, to be looked at. */
 async function photographSessions(editor) {
   await editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
+  await editor.page.setViewportSize({ width: 1280, height: 680 });
   await editor.updateSettings({ 'operatorTerminal.sessions': DECLARED_SESSIONS }, 'shop');
   await execute(editor, 'operatorTerminal.startAll');
   const states = async () => (await sessions(editor)).map(({ runState }) => runState);
@@ -53,11 +55,14 @@ async function photographSessions(editor) {
   save(1);
   await until(statesOnceLoaded, [...Array(4).fill('broken'), 'running']);
   await editor.waitForNotification(/fail|error|crashed/);
-  await editor.inHost(async (vscode) => {
-    const settings = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, '.vscode', 'settings.json');
-    await vscode.window.showTextDocument(settings);
-  });
   await editor.page.getByRole('button', { name: /^Explorer Section/ }).click();
+  await execute(editor, 'workbench.action.closeAllEditors');
+  await execute(editor, 'workbench.actions.view.problems');
+  await editor.page.getByRole('tab', { name: /^Problems.* 4 Problems/ }).waitFor();
+  await clickRowButton(editor, /^api/, 'Go to Error');
+  await editor.page.getByRole('tab', { name: /^index\.cjs/ }).waitFor();
+  await editor.page.mouse.move(0, 0);
+  await execute(editor, 'notifications.focusToasts');
   for (const [name, theme] of Object.entries(THEMES)) {
     await editor.updateSettings({ 'workbench.colorTheme': theme });
     await delay(1000);

@@ -5,15 +5,20 @@ console.log('\\x1b[1;36mdev server\\x1b[0m ready on http://localhost:5173/');
 setInterval(() => console.log('\\x1b[32m200\\x1b[0m GET /orders/' + ++count), 700);
 `;
 
+const API = `const { createServer } = require('node:http');
+
+const shop = SHOP;
+const open = shop.orders.filter((order) => !order.isPaid);
+
+createServer((_, response) => response.end(JSON.stringify(open))).listen(3000, '127.0.0.1');
+`;
+
 /** Each file as it works, and with a mistake that one tool reports. */
 export const SOURCES = {
   'src/cart.ts': ['export const total: number = 42;\n', "export const total: number = '42';\n"],
   'cart.test.js': ["test('adds', () => expect(1 + 1).toBe(2));\n", "test('adds', () => expect(1 + 1).toBe(3));\n"],
   'main.js': ["document.title = 'Shop';\n", "import './missing.js';\n"],
-  'api/index.cjs': [
-    "require('node:http').createServer().listen(3000, '127.0.0.1');\n",
-    "throw new TypeError('orders is not iterable');\n",
-  ],
+  'api/index.cjs': [API.replace('SHOP', '{ orders: [] }'), API.replace('SHOP', '{}')],
 };
 
 const MANIFEST = {

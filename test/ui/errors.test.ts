@@ -136,8 +136,11 @@ describe('from a red row to the faulty line', () => {
       'worker.py:4 worker failed here.',
     ]);
     await until(() => runsItem(editor).innerText(), /3 failing/);
+    await runsItem(editor).hover();
     for (const expected of ['test/cart.js:2', 'server.js:3', 'worker.py:4', 'test/cart.js:2']) {
-      await runsItem(editor).click();
+      // The pointer stays where it is.
+      await editor.page.mouse.down();
+      await editor.page.mouse.up();
       await until(place, expected);
     }
     await execute(editor, 'workbench.actions.view.problems');

@@ -39,9 +39,9 @@ export class Notifications implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  private explainDetach({ id }: SessionState): void {
+  private explainDetach({ id, isCommand }: SessionState): void {
     const { globalState } = this.services.context;
-    if (globalState.get(HAS_EXPLAINED_DETACH)) return;
+    if (isCommand || globalState.get(HAS_EXPLAINED_DETACH)) return;
     inBackground(globalState.update(HAS_EXPLAINED_DETACH, true));
     const reopen = vscode.l10n.t('Reopen');
     const answer = vscode.window.showInformationMessage(

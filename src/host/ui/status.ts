@@ -13,10 +13,12 @@ import { listAtMost } from './lists';
 const MAX_TOOLTIP_SESSIONS = 10;
 /** Changes that come within this time, as in Start All, make one update. */
 const GATHER_MS = 50;
+/** At this priority, a passing message in the status bar does not push the item away from under the pointer. */
+const BEFORE_MESSAGES = 1;
 
 /** Counts in the status bar what runs, is failing or is stopped, and the user's own shells that are out of sight. */
 export function createStatusItems({ sessions }: Services): vscode.Disposable {
-  const runs = vscode.window.createStatusBarItem('runs', vscode.StatusBarAlignment.Left);
+  const runs = vscode.window.createStatusBarItem('runs', vscode.StatusBarAlignment.Left, BEFORE_MESSAGES);
   runs.name = vscode.l10n.t('Running Terminal Sessions');
   const detached = vscode.window.createStatusBarItem('detached', vscode.StatusBarAlignment.Left);
   detached.name = vscode.l10n.t('Detached Terminal Sessions');
