@@ -66,7 +66,14 @@ describe('the VSIX', () => {
   });
 
   it("has the code, the API's types, the translations and the documents", () => {
-    assertShips(['dist/extension.js', 'dist/keeper.js', 'dist/cli.js', 'dist/api.d.ts', 'dist/node-pty/lib/index.js']);
+    assertShips([
+      'dist/extension.js',
+      'dist/keeper.js',
+      'dist/cli.js',
+      'dist/closer.js',
+      'dist/api.d.ts',
+      'dist/node-pty/lib/index.js',
+    ]);
     assertShips(readdirSync('.').filter((file) => file.startsWith('package.nls')));
     assertShips(filesUnder('l10n').map((file) => `l10n/${file}`));
     // vsce gives three of these names of its own.

@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { addressOf, dial } from '../../src/keeper/protocol/address';
-import { inMemory, until, type User } from '../support/sessions';
+import { untilRun } from '../support/runs';
+import { inMemory, requestFor, until, type User } from '../support/sessions';
 import { cleanUpShells } from '../support/shells';
 import { waitFor } from '../support/until';
 import {
@@ -100,6 +101,30 @@ function testSessions(start: () => User | Promise<User>): void {
       await delay(10);
     }
     assert.equal((await shell.exit()).exitCode, 7);
+  });
+
+  it('takes a declared command’s status from the system, and blocks or starts what depends on it', async () => {
+    const open = (name: string, command: string, more = {}) =>
+      user.open({ ...CMD, args: ['/d'], declaration: { name, command, directory: CMD.directory, ...more } });
+    const step = await open('step', 'exit %STATUS%', { env: { STATUS: '7' } });
+    const after = await open('after', 'exit 0', { dependsOn: ['step'] });
+    await untilRun(step, { state: 'failed', status: 7 });
+    await untilRun(after, { wait: { reason: 'blocked', names: ['step'] } });
+    const { launch } = requestFor({ ...CMD, args: ['/d'] }).spec;
+    const declaration = { name: 'step', command: 'exit 0', directory: CMD.directory };
+    await user.backend.start(step.id, { entry: { declaration, shell: { launch } }, graceMs: 0 });
+    await untilRun(after, { state: 'finished', status: 0 });
+  });
+
+  it('stops a declared command, and leaves nothing of it', async () => {
+    const command = `"${process.execPath}" "${CONSOLE_PROGRAM.args[0]}"`;
+    const declaration = { name: 'server', command, directory: CMD.directory };
+    const server = await user.open({ ...CMD, args: ['/d'], declaration });
+    await showsLine(user, server, 'started');
+    const pid = await until(() => server.state.pid, 'the pid of the run');
+    await user.backend.stop(server.id, { graceMs: 1000 });
+    await untilRun(server, { state: 'stopped' });
+    await untilDead(pid);
   });
 
   it('ends its program when it is ended', async () => {
