@@ -3,6 +3,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { freePort, listenCommand, openDeclared } from '../test/support/runs';
 import { endAll, GATE, inMemory, openGate, until } from '../test/support/sessions';
+import { waitFor } from '../test/support/until';
 import { BACKENDS, median, round } from './report';
 import { endEverything, useBackend } from './terminals';
 
@@ -71,7 +72,11 @@ export async function restart(report, rounds) {
   for (let round = 0; round < rounds; round++) {
     const chain = async () => {
       for (let step = 1; step <= CHAIN; step++) {
-        const entry = { name: `${step}`, command: step < CHAIN ? 'true' : BEGIN, dependsOn: step > 1 ? [`${step - 1}`] : [] };
+        const entry = {
+          name: `${step}`,
+          command: step < CHAIN ? 'true' : BEGIN,
+          dependsOn: step > 1 ? [`${step - 1}`] : [],
+        };
         await openDeclared(user, entry, slowRc);
       }
     };
@@ -92,7 +97,11 @@ export async function busy(report) {
   for (const [kind, open] of Object.entries(kinds)) {
     const user = inMemory();
     for (let index = 0; index < BUSY; index++) await open(user, index);
-    await until(() => user.backend.list().every(({ run }) => run?.state === 'running'), 'every run');
+    const others = () => user.backend.list().filter(({ run }) => run?.state !== 'running');
+    await waitFor(() => others().length === 0, 'every run', {
+      timeoutMs: 60_000,
+      explain: () => others().map(({ run }) => run),
+    });
     // A run is watched more closely in its first ten seconds.
     await delay(11_000);
     report.atMost(kind, await percentOfCore(), '% of a core', 20);

@@ -32,7 +32,8 @@ export function recipeOf(state: SessionState, keepsEnded = false): Recipe {
       wasUp,
     };
   }
-  const hasLeftJob = isActive(state.run?.state) && state.isAtPrompt;
+  // Every run is still active for a moment after the prompt is back, but only one that has left a job is busy then.
+  const hasLeftJob = isActive(state.run?.state) && state.isAtPrompt && state.status === 'busy';
   // A leading space is how people keep a line with a secret in it out of their shell's history.
   if ((state.command || hasLeftJob || keepsEnded) && /^\S/.test(restartLine)) {
     // A line such as `cd web && npm start` works only from where it was typed.

@@ -75,7 +75,9 @@ describe('Records of sessions', () => {
     const state = { jobs: [], currentDirectory: '/now', restartDirectory: '/then' };
     const lineOf = (fields) => recipeOf({ ...state, ...fields }).command;
     assert.equal(lineOf({ command: 'make', restartLine: 'make' }), 'make');
-    assert.equal(lineOf({ run: { state: 'running' }, isAtPrompt: true, restartLine: 'make &' }), 'make &');
+    const atPrompt = { run: { state: 'running' }, isAtPrompt: true };
+    assert.equal(lineOf({ ...atPrompt, status: 'busy', restartLine: 'make &' }), 'make &');
+    assert.equal(lineOf({ ...atPrompt, status: 'idle', restartLine: 'just ended' }), undefined);
     assert.equal(lineOf({ command: ' login secret', restartLine: ' login secret' }), undefined);
     assert.equal(lineOf({ command: 'from output' }), undefined);
     assert.equal(lineOf({ restartLine: 'finished' }), undefined);
