@@ -5,9 +5,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { ReadStream } from 'node:tty';
 import { CTRL_C } from '../base/keys';
 import { HangUp } from '../pty/hang-up';
-import type { Identity } from '../pty/process-table';
-import type { Launch, TerminalSnapshot } from '../pty/pty';
-import { ShellProcess } from '../pty/shell-process';
+import type { Identity, ProcessInfo } from '../pty/process-table';
+import type { Launch } from '../pty/pty';
+import { ShellProcess, system } from '../pty/shell-process';
 import type { WatchedTerminal } from '../pty/watchdog';
 import { familyOf, Members, stillThere } from './members';
 import { Stopper } from './stopper';
@@ -57,10 +57,12 @@ async function close(
   const output = fd === undefined ? undefined : new ReadStream(fd);
   output?.on('error', () => undefined).resume();
   const first = await shell.snapshot().catch(() => undefined);
-  if (plan && first) {
+  // The kernel has hung up on a terminal that was too new for the watchdog to have. A database outlives that.
+  const present = first?.others ?? (plan?.allBut && (await leftOf(pid).catch(() => undefined)));
+  if (plan && present) {
     const press = (): unknown => fd !== undefined && !output?.destroyed && writeSync(fd, CTRL_C);
     await dependentsGone();
-    await stop(shell, plan, first, press).catch(() => undefined);
+    await stop(shell, plan, present, press).catch(() => undefined);
   }
   const hangUp = new HangUp(shell, first ? [] : await stillThere(job).catch(() => []));
   hangUp.killAfter(LAST_GRACE_MS);
@@ -72,15 +74,21 @@ async function close(
   output?.destroy();
 }
 
+/** On Linux, the processes that are left of a terminal whose leader has gone. Its pid stays theirs while they last. */
+async function leftOf(leader: number): Promise<ProcessInfo[]> {
+  const table = await system.source.readFamily({ pids: [leader] });
+  return process.platform === 'linux' && !table.get(leader) ? table.all.filter((info) => info.terminal === leader) : [];
+}
+
 async function stop(
   shell: ShellProcess,
   plan: Plan,
-  first: TerminalSnapshot,
+  present: ProcessInfo[],
   pressInterrupt: () => void,
 ): Promise<void> {
   const { graceMs, wasInterrupted, allBut, roots = [] } = plan;
-  const members = new Members(allBut && familyOf(allBut, first.others));
-  members.all = familyOf(roots, first.others);
+  const members = new Members(allBut && familyOf(allBut, present));
+  members.all = allBut ? present.filter((info) => !members.earlier?.includes(info)) : familyOf(roots, present);
   const look = async (): Promise<boolean> => {
     const snapshot = await shell.snapshot(members.family);
     if (!snapshot) await members.updateWithoutTerminal();

@@ -139,3 +139,16 @@ for (const [title, start] of Object.entries(ENDINGS)) {
     });
   });
 }
+
+describeSessions('When the extension host is killed before the watchdog has a terminal', () => {
+  it('a run that ignores the hang-up is still interrupted', async () => {
+    writeScript('db', `trap '' HUP; trap 'echo clean >> log; exit' INT; echo up; while :; do sleep 0.05; done`);
+    const owner = new Owner();
+    // Only the first terminal is handed to a watchdog at once.
+    await owner.open();
+    const { id } = await declared(owner, { command: './db', ready: { text: 'up' } });
+    await untilFact(owner, id, ({ run }) => run.isReady);
+    signalProcess(owner.child.pid, 'SIGKILL');
+    assert.deepEqual(await untilLines('log', 1), ['clean']);
+  });
+});
