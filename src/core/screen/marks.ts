@@ -1,7 +1,7 @@
 import type { IMarker, Terminal } from '@xterm/headless';
 import type { Commands, Position } from './commands';
 import { directoryIn } from './directory';
-import { BEL, OSC } from './sequences';
+import { BEL, OSC, RUN_REPORT } from './sequences';
 
 /** Each marked row adds a listener to every scroll, and a program can mark the same few rows in turn for ever. */
 const MAX_ROWS = 1000;
@@ -12,8 +12,6 @@ const MAX_TOTAL_LENGTH = 512 * 1024;
 const MARK_COMMANDS = [133, 633];
 const DIRECTORY_COMMANDS = [7, 9, 1337];
 const PROPERTIES = /^P;(HasRichCommandDetection|ContinuationPrompt|IsWindows|PromptType)=/;
-/** Our own sequence about a command session's run, which the editor ignores. */
-const RUN_REPORT = 'P;Run=';
 
 /** A shell-integration sequence, and the column where it arrived. */
 export interface Mark {

@@ -11,6 +11,8 @@ export const BEL = '\x07';
 export { CTRL_C, PASTE_END, PASTE_START } from '../base/keys';
 /** NUL. It does nothing, but like any control it stops a combining character from joining the character before. */
 export const NOTHING = '\0';
+/** The start of our own OSC 633 about a command session's run. */
+export const RUN_REPORT = 'P;Run=';
 
 /** The character codes that the loops over raw output compare with. */
 export const Code = {
@@ -156,6 +158,8 @@ export function judgeString(body: string, terminator: string): Verdict {
   if (command === CLIPBOARD_COMMAND) return { ...tabOnly, writesClipboard: !body.endsWith(';?') };
   if (body.length > MAX_KEPT_STRING_LENGTH) return command === ITERM_COMMAND ? tabOnly : both(NOTHING);
   if (isNotification(command, body.slice(body.indexOf(';') + 1))) return screenOnly(sequence);
+  // The editor would draw a mark beside the row for a property that it does not know.
+  if (body.startsWith(`${OSC}633;${RUN_REPORT}`)) return screenOnly(sequence);
   // One colour command can both set and ask. An empty slot does neither.
   if (COLOUR_COMMANDS.has(command)) return { forScreen: sequence, forTab: sequence.replace(/;\?/g, ';') };
   return both(sequence);

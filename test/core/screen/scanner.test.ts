@@ -47,6 +47,11 @@ describe('the scanner', () => {
     fc.assert(property, fuzzing(1500));
   });
 
+  it('keeps the report of a run from the tab, which would draw a mark for it', () => {
+    const [slice] = scan(makeScreen().write, 'a\x1b]633;P;Run=token;exited;0\x07b', []);
+    assert.deepEqual([slice.forTab, slice.forScreen.includes('Run=')], ['a\0b', true]);
+  });
+
   it('passes on no combining character without counting it', () => {
     for (const unicodeVersion of ['6', '11']) {
       const { emulator } = makeScreen(20, 6, { unicodeVersion }).screen;
