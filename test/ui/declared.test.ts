@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { clickRowButton, clickViewButton, openSessionsView, runsItem, viewRow } from '../support/sessions-view';
-import { closeTabs, execute, newSession, PROMPT, sessions, until, useEditor, viewRows, write } from '../support/workbench';
+import {
+  closeTabs,
+  execute,
+  newSession,
+  PROMPT,
+  sessions,
+  until,
+  useEditor,
+  viewRows,
+  write,
+} from '../support/workbench';
 
 const homeFiles = {
   '.bashrc': `PS1='${PROMPT}'\nexport PORT=1111\nalias serve='echo "$PORT \${PWD##*/}" >> ~/runs; echo serving; sleep 600'\n`,
@@ -48,6 +58,7 @@ describe('declared sessions', () => {
     });
     assert.deepEqual([await names(), runs()], [['web', 'scratch'], ['5173 web']]);
     const [{ id }] = await sessions(editor);
+    await editor.inHost((_, api, id) => api.show(id), id);
 
     await declare([{ name: 'scratch' }, { ...WEB, env: { PORT: '8080' } }]);
     await execute(editor, 'operatorTerminal.rename', id);
@@ -110,6 +121,7 @@ describe('declared sessions', () => {
     await until(async () => (await sessions(editor)).length, 2);
     await write(editor, (await sessions(editor))[1].id, 'echo "split $PORT ${PWD##*/}" >> ~/runs\r');
     await until(() => runs()[2], 'split 5173 web');
+    await until(() => editor.terminal.count(), 2);
     await editor.screenshot('declared-split');
     await editor.inHost((_, api) => api.close(api.list()[1].id));
     await closeTabs(editor);
@@ -126,7 +138,7 @@ describe('declared sessions', () => {
     await editor.waitForNotification(/\.env/);
     await editor.screenshot('declared-no-env');
     await editor.clickButton(/^Copy/);
-    await editor.waitForNotification(/not set, and which count as empty: SUFFIX\./);
+    await editor.waitForNotification(/^Not set: SUFFIX\./);
     await until(runs, ['40 web']);
     writeFileSync(inWeb('index.html'), 'changed');
     await until(rows, /web .*index\.html/);

@@ -93,21 +93,26 @@ describe('stored data', () => {
     }
   });
 
-  it('from 0.3.0 does not say whether an entry was running, so Start Again leaves it alone', async () => {
+  it('from 0.3.0 lets Start Again start the entry that was running, and not the one that had finished', async () => {
     await switchTo('0.3.0');
-    const entries = [{ name: 'reset', command: 'echo x >> ~/resets' }];
+    const entries = [
+      { name: 'reset', command: 'true' },
+      { name: 'api', command: 'sleep 602' },
+    ];
     await editor.updateSettings({ 'operatorTerminal.sessions': entries }, 'alpha');
     await execute(editor, 'operatorTerminal.startAll');
-    await editor.inHost((_, api) => api.open({ name: 'watcher', command: 'sleep 602' }));
-    await until(stored, /resets[^]*sleep 602|sleep 602[^]*resets/);
+    await until(async () => (await sessions(editor)).map(({ runState }) => runState), ['finished', 'running']);
+    await until(stored, /sleep 602/);
     await switchTo(TODAY);
-    await editor.waitForNotification(/ Start Again starts: watcher\.$/);
+    await editor.waitForNotification(/ Start Again starts: api\.$/);
   });
 
   describe('of an answer to autoStart', () => {
     const dialogs = () => editor.page.locator('.monaco-dialog-box').count();
 
     async function answer(button: string, log: string): Promise<void> {
+      // Entries that have started with the window would leave nothing to ask about.
+      await editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
       const entries = entriesThatRun(`echo $PORT $SHARED >> ~/${log}`);
       await editor.updateSettings({ 'operatorTerminal.sessions': entries }, 'alpha');
       await editor.clickButton('Review');

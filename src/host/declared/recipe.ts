@@ -9,7 +9,7 @@ export const recipeSchema = v.object({
   command: v.optional(v.pipe(v.string(), v.check(isTypable))),
   icon: v.optional(v.string()),
   color: v.optional(v.string()),
-  /** Its run was under way or waiting. Releases before 0.4.0 did not say, so Start Again runs none of their entries. */
+  /** Its run was under way or waiting. Releases before 0.4.0 said so only by giving the entry's `command`. */
   wasUp: v.optional(v.boolean()),
 });
 

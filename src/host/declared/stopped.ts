@@ -48,7 +48,8 @@ export class StoppedSessions implements vscode.Disposable {
       // A declared command runs where it is declared to. Without one, the session carries on where it was.
       const { directory, command } = (declaration.command ? undefined : past?.recipe) ?? declaration;
       const key = `declared ${folder.key} ${name}`;
-      const recipe = { name, directory, command, icon, color, wasUp: past?.recipe.wasUp };
+      const wasUp = past && (past.recipe.wasUp ?? past.recipe.command === declaration.command);
+      const recipe = { name, directory, command, icon, color, wasUp };
       return { ...recipe, key, folder: folder.key, origin: 'declared', declaration, rememberedId: past?.id };
     });
     const others = ended

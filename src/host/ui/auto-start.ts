@@ -61,7 +61,9 @@ export class AutoStart {
     const answer = this.answerTo(folder, disclosure);
     const wasStartedSince = ({ name, command }: Disclosure['sessions'][number]): boolean => {
       const past = ended.find((session) => session.folder === folder.key && session.recipe.name === name);
-      return Boolean(answer && past && past.startedAt > (answer.answeredAt ?? 0) && past.recipe.command === command);
+      // Without `wasUp`, a record of 0.3.0 may give a command that was only offered at the prompt.
+      const wasRun = past?.recipe.command === command && (!command || past?.recipe.wasUp);
+      return Boolean(answer && past && past.startedAt > (answer.answeredAt ?? 0) && wasRun);
     };
     const refused = answer?.isAllowed ? [] : disclosure.sessions.filter((session) => !wasStartedSince(session));
     return new Set(refused.map(({ name }) => name));

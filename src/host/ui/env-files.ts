@@ -30,7 +30,7 @@ export class UnsetVariables implements vscode.Disposable {
     if (names.length === 0) return;
     for (const name of names) this.told.add(`${folder} ${name}`);
     const text = vscode.l10n.t(
-      'An env file refers to variables that are not set, and which count as empty: {0}. Set them, or give them a default.',
+      'Not set: {0}. An env file refers to these variables, so they count as empty. Set them, or give them a default.',
       listNames(names, MAX_NAMES),
     );
     void vscode.window.showWarningMessage(text);
