@@ -30,33 +30,50 @@ export function parseReport(fields: string, token: string): Report | undefined {
   return { kind: 'reached', firstPid: Number(first), shellPid: Number(second), unset: names.match(/\w+/g) ?? [] };
 }
 
-/** Prompt hooks load direnv and its kind. What they print is meant for a prompt. */
+/** Goes back to the entry's directory, which a start-up file may have left. */
+const ENTER: Record<ScriptedShell, (word: string) => string> = {
+  bash: (word) => `[[ . -ef ${word} ]] || builtin cd ${word} || builtin exit`,
+  zsh: (word) => `[[ . -ef ${word} ]] || builtin cd ${word} || builtin exit`,
+  sh: (word) => `[ . -ef ${word} ] || command cd ${word} || exit`,
+  fish: (word) => `test "$PWD" = ${word}; or builtin cd ${word}; or exit`,
+  powershell: (word) => `try { Set-Location -LiteralPath ${word} -ErrorAction Stop } catch { exit 1 }`,
+};
+
+/** Prompt hooks load direnv and its kind. What they print is meant for a prompt, and an error in one ends only that one. */
 const HOOKS: Record<ScriptedShell, string> = {
-  // A hook may write the history, which this shell has not read.
-  bash: `for __operator_terminal_hook in "\${PROMPT_COMMAND[@]-}"; do
-    HISTFILE=/dev/null builtin eval "$__operator_terminal_hook" >/dev/null
-  done`,
+  // A hook or an EXIT trap may write the history, which bash does not read when it is given a command. A DEBUG trap
+  // would show the values of the entry's variables, and some are set by a hook.
+  bash: `builtin history -c; builtin history -r 2>/dev/null
+  for __operator_terminal_hook in "\${PROMPT_COMMAND[@]-}"; do
+    builtin eval "$__operator_terminal_hook" >/dev/null
+  done; trap - DEBUG`,
   zsh: `for __operator_terminal_hook in precmd \${precmd_functions[@]-}; do
-    (( \${+functions[$__operator_terminal_hook]} )) && "$__operator_terminal_hook" >/dev/null
+    (( \${+functions[$__operator_terminal_hook]} )) && builtin eval '"$__operator_terminal_hook"' >/dev/null
   done`,
   fish: 'function fish_greeting; end; emit fish_prompt',
   powershell: 'try { $null = prompt } catch { }',
   sh: '',
 };
 
-/** Without job control, Ctrl-Z cannot let the rest of a line go ahead. The traps make Ctrl-C abandon that rest. */
+/**
+ * Without job control, Ctrl-Z cannot let the rest of a line go ahead. The shell then shares the program's signals. Ctrl-C
+ * and Stop's SIGURG make it abandon that rest once the program has exited, and it outlives a script's `kill 0`.
+ */
 const RUN: Record<ScriptedShell, (word: string) => string> = {
   // An interactive bash runs such a trap only in a background subshell, which by default has no aliases or input.
   bash: (word) => `set +m; trap : INT; (
-    trap : INT
-    (trap exit INT QUIT; shopt -s expand_aliases; eval ${word}) <&0 &
-    while wait $!; set -- $?; kill -0 $! 2>/dev/null; do :; done
-    exit $1
+    trap : INT TERM
+    (trap 'builtin exit' INT QUIT URG; trap : TERM; shopt -s expand_aliases; eval ${word}) <&0 &
+    while builtin wait $!; set -- $?; builtin kill -0 $! 2>/dev/null; do :; done
+    builtin exit $1
   )`,
-  zsh: (word) => `unsetopt monitor hup; trap exit INT; eval ${word}`,
-  fish: (word) => `status job-control none; function __operator_terminal_exit -s INT; exit 130; end; eval ${word}`,
+  zsh: (word) => `unsetopt monitor hup; trap 'builtin exit' INT URG; eval ${word}`,
+  fish: (word) => `status job-control none
+    function __operator_terminal_interrupt -s INT -s URG; exit 130; end
+    function __operator_terminal_terminate -s TERM; end
+    eval ${word}`,
   // After a syntax error outside a subshell, dash would show a prompt.
-  sh: (word) => `set +m; trap : INT; (trap exit INT; eval ${word})`,
+  sh: (word) => `set +m; trap : INT TERM; (trap exit INT URG; trap : TERM; eval ${word})`,
   powershell: (word) => `$global:LASTEXITCODE = 0; $__succeeded = $false
     try { Invoke-Expression ('' + ${/^['"]/.test(word) ? word : `'${word}'`} + [char]10 + '$__succeeded = $?') }
     catch { Write-Error -ErrorRecord $_ -ErrorAction Continue }
@@ -77,7 +94,9 @@ export function commandLaunch(given: CommandShell, command: string, token: strin
   const report = `/bin/sh -c ${quoteForShell(shell, reportReached(token, requiredNames(assignments)))}`;
   const run = RUN[kind](quoteForShell(shell, command.replaceAll('\r\n', '\n')));
   // A start-up file's `set -e` is not meant for our code.
-  const lines = [kind !== 'fish' && kind !== 'powershell' && 'set +e', late.code, HOOKS[kind], IS_UNIX && report];
+  const tolerate = kind !== 'fish' && kind !== 'powershell' && 'set +e';
+  const enter = ENTER[kind](quoteForShell(shell, launch.directory));
+  const lines = [tolerate, enter, late.code, HOOKS[kind], IS_UNIX && report];
   const carried = carry(kind, [...lines, assignmentCode(kind, assignments), run].filter(Boolean).join('\n'));
   const unspellable = Object.entries(withAssignments(launch.env, assignments)).filter(([name]) => !isIdentifier(name));
   return {

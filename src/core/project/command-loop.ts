@@ -5,6 +5,8 @@ import { isDirectory } from '../base/paths';
 import { withAssignments } from '../launch/variables';
 import type { RunInfo, Wait } from '../run/info';
 import { isListenedOn, listenerOn } from '../pty/ports';
+import type { ProcessInfo } from '../pty/process-table';
+import { stillThere } from '../run/members';
 import { isUnderWay, isUp } from '../run/state';
 import { CommandRun, type CommandRunHost, type Setup } from './command-run';
 import type { Declaration, StartOptions, StartOutcome, StopOptions, UserShell } from './declaration';
@@ -50,9 +52,12 @@ export class CommandLoop {
   private readonly retries = new Retries();
   private files: FileRestarts | undefined;
   private notes: Pick<RunInfo, 'changedFile' | 'loopingFile' | 'gaveUpAfter'> = {};
+  private longWait: NodeJS.Timeout | undefined;
   private reachedAt: number | undefined;
   /** The `ready.port` that a run of this session was seen to open. */
   private ownPort: number | undefined;
+  /** The detached processes of the runs before the last, which Stop names too if they listen. */
+  private detached: ProcessInfo[] = [];
 
   constructor(
     private entry: { declaration: Declaration; shell: UserShell },
@@ -102,7 +107,7 @@ export class CommandLoop {
     this.dispose();
     if (wait) [this.wait, this.outcome] = [undefined, { state: 'stopped' }];
     const hasWork = Boolean(wait) || Boolean(run?.isAnyLeft) || Boolean(run?.info.hasLeftovers);
-    if (!inOrder) run?.stopper?.hurry();
+    if (!inOrder) run?.stopper?.hurry(wait !== undefined);
     run?.stop(graceMs, inOrder ? this.project.turnToStop(this.declaration.name) : undefined);
     if (run && isUnderWay(run.machine)) this.outcome = undefined;
     else if (run) void this.tellOfListeners(run);
@@ -113,6 +118,7 @@ export class CommandLoop {
   /** Nothing starts after this, until the user's next Start. */
   dispose(): void {
     this.living.abort();
+    clearTimeout(this.longWait);
     this.files?.dispose();
     this.files = undefined;
   }
@@ -132,6 +138,7 @@ export class CommandLoop {
 
   private ask(request: Request): void {
     this.living.abort();
+    clearTimeout(this.longWait);
     const { signal } = (this.living = new AbortController());
     this.retries.reset();
     this.notes = { loopingFile: this.notes.loopingFile, changedFile: request.changedFile };
@@ -168,8 +175,11 @@ export class CommandLoop {
   /** Waits for the session's turn, and starts a run. */
   private async begin({ afterStops, skipsWait, changedFile }: Request, signal: AbortSignal): Promise<CommandRun> {
     const { declaration, project, host } = this;
-    const tell = (): void => host.handleNotice({ kind: 'longWait', wait: this.info.wait ?? { reason: 'shell' } });
-    setTimeout(() => !signal.aborted && this.info.state === 'waiting' && tell(), LONG_WAIT_MS).unref();
+    clearTimeout(this.longWait);
+    this.longWait = setTimeout(() => {
+      const { wait } = this.info;
+      if (wait && wait.reason !== 'retry') host.handleNotice({ kind: 'longWait', wait });
+    }, LONG_WAIT_MS).unref();
     if (!skipsWait) {
       const handleWait = (wait: Wait): void => this.waitFor(wait);
       while (!signal.aborted && (await isEndingElsewhere(project.folder, declaration.name))) {
@@ -181,6 +191,8 @@ export class CommandLoop {
     }
     signal.throwIfAborted();
     const setup = await this.prepare();
+    const known = [...this.detached, ...(this.run?.run.members.detached ?? [])];
+    const detached = known.length > 0 ? await stillThere(known).catch(() => known) : [];
     return spawning.runExclusive(async () => {
       await nextTurn();
       signal.throwIfAborted();
@@ -188,6 +200,7 @@ export class CommandLoop {
       signal.throwIfAborted();
       const run = new CommandRun(setup, { ...host, handleChange: () => this.handleChange() });
       this.run?.dispose();
+      this.detached = detached;
       [this.run, this.wait, this.outcome, this.reachedAt] = [run, undefined, undefined, undefined];
       const isLeftStopped = (): boolean => run.machine.phase === 'stopped' && !this.wait;
       void this.until(() => !isUnderWay(run.machine)).then(() => isLeftStopped() && void this.tellOfListeners(run));
@@ -262,7 +275,7 @@ export class CommandLoop {
   /** After Stop, names what still listens: a detached process, or whatever a command such as `pg_ctl start` has left. */
   private async tellOfListeners({ run }: CommandRun): Promise<void> {
     const { ownPort } = this;
-    const told = await run.offerToEndListeners().catch((): number[] => []);
+    const told = await run.offerToEndListeners(this.detached).catch((): number[] => []);
     if (!ownPort || told.includes(ownPort)) return;
     if (!(await isListenedOn(ownPort).catch(() => false))) this.ownPort = undefined;
     else if (!this.wait)

@@ -189,6 +189,7 @@ export class CommandRun {
   /** Begins to stop whatever is left, unless that has begun. `turn` is as in `Stop`. */
   stop(graceMs: number, turn?: Promise<void>): void {
     const { members, stopLaunch, host, pty } = this;
+    this.readiness.dispose();
     if (!isUnderWay(this.machine) && this.hasShellExited && members.all.length === 0) return;
     const stopperHost = {
       pressInterrupt: () => pty.write(Buffer.from(CTRL_C)),
@@ -204,16 +205,14 @@ export class CommandRun {
         handleEnd: (status?: number) =>
           status === 0 || host.handleNotice({ kind: 'warning', error: dataOf(stopFailed(status)) }),
       };
-    const wasInterrupted =
-      this.machine.lineEnd === 'interrupt' || performance.now() - (this.interrupt?.at ?? -Infinity) < graceMs;
     const stopper: Stopper = (this.stopper ??= new Stopper(members, stopperHost, {
       graceMs,
       turn,
-      wasInterrupted,
+      wasInterrupted: this.isWindingDown(graceMs),
+      endsLine: reportsReaching(this.setup.shell.launch),
       command: command || undefined,
     }));
     stopper.graceMs = graceMs;
-    this.readiness.dispose();
     this.dispatch({ type: 'stop' });
   }
 
@@ -230,6 +229,7 @@ export class CommandRun {
 
   handleInterrupt(): void {
     this.interrupt = { at: performance.now() };
+    this.leavePlan();
     this.schedule.within(POLL_MS.urgent);
   }
 
@@ -256,10 +256,16 @@ export class CommandRun {
     this.run.dispose();
   }
 
+  /** Whether the user's Ctrl-C is still being acted on. A second one makes some programs give up their clean-up. */
+  private isWindingDown(graceMs: number): boolean {
+    return this.machine.lineEnd === 'interrupt' || performance.now() - (this.interrupt?.at ?? -Infinity) < graceMs;
+  }
+
   private dispatch(event: RunEvent): void {
     const before = this.machine;
     this.machine = next(before, event);
     if (isUnderWay(before) && !isUnderWay(this.machine)) [this.stopper, this.endedAt] = [undefined, performance.now()];
+    if (this.machine.phase === 'failed' || this.machine.phase === 'stopped') this.readiness.dispose();
     const { lostPort } = this.readiness;
     if (lostPort && stateOf(this.machine) === 'broken' && stateOf(before) !== 'broken' && !this.run.verdict.problem) {
       this.host.handleNotice({ kind: 'notListening', port: lostPort });
@@ -316,7 +322,7 @@ export class CommandRun {
     await this.run.readPorts();
     const isWatchingPort = hasReached && (this.machine.phase === 'live' || this.readiness.isStarting);
     if (isWatchingPort && this.machine.phase !== 'stopping')
-      await this.readiness.update(this.hasExitedWell && this.stopLaunch !== undefined);
+      await this.readiness.update(hasShellExited && this.hasExitedWell, this.stopLaunch !== undefined);
     this.hasStaleEnv = stampOf(this.setup.declaration.envFile ?? []) !== this.envStamp;
     this.review();
     // A snapshot that began before the shell exited has missed what the shell started last.
@@ -388,7 +394,7 @@ export class CommandRun {
     const plan: Plan = {
       graceMs: setup.graceMs,
       order: setup.order,
-      wasInterrupted: stopper?.hasInterrupted ?? false,
+      wasInterrupted: stopper?.hasInterrupted ?? this.isWindingDown(setup.graceMs),
       allBut: identitiesOf(members.earlier ?? []),
       stop: (stopper?.awaitsCommand ?? this.machine.phase === 'live') ? this.stopLaunch : undefined,
     };

@@ -19,7 +19,7 @@ const presenceSchema = v.object({
   isKept: v.boolean(),
 });
 
-export type Presence = v.InferOutput<typeof presenceSchema>;
+type Presence = v.InferOutput<typeof presenceSchema>;
 type Facts = Pick<Presence, 'folder' | 'folderName' | 'name' | 'ports'> & { pid: number; isEnding: boolean };
 
 const directory = (): string => join(userDirectory(), 'runs');

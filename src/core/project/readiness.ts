@@ -49,6 +49,7 @@ export class Readiness {
   private heldSince = new Map<number, number>();
   /** The port that the run is taken to serve on, and since when it has had none. */
   private served: { port: number; isSteady: boolean; closedAt?: number } | undefined;
+  private hasSeenExit = false;
 
   constructor(
     readonly rules: Rules,
@@ -87,10 +88,10 @@ export class Readiness {
   }
 
   /**
-   * Call this after the run's ports were read. A port that a container publishes is held by no process of the run. With
-   * `takesAnyListener`, that counts even if it was there before the run, which may have found its container running.
+   * Call this after the run's ports were read. A port that a container publishes is held by no process of the run. For
+   * an entry that `hasStop`, that counts even if it was there before the run, which may have found its container running.
    */
-  async update(takesAnyListener: boolean): Promise<void> {
+  async update(hasExitedWell: boolean, hasStop: boolean): Promise<void> {
     const { port } = this.rules;
     const ports = this.run.servicePorts;
     if (port) {
@@ -98,9 +99,12 @@ export class Readiness {
       const isOpen = isOwn || (await isListenedOn(port).catch(() => undefined));
       this.wasPortFree ||= isOpen === false;
       this.isPortOpen =
-        isOpen === undefined ? this.isPortOpen : isOwn || (isOpen && (this.wasPortFree || takesAnyListener));
+        isOpen === undefined ? this.isPortOpen : isOwn || (isOpen && (this.wasPortFree || (hasExitedWell && hasStop)));
     }
     this.review();
+    // A build or a test run may listen for a while. Only a port that outlasts the command is one that it serves on.
+    if (hasExitedWell && !this.hasSeenExit && !port) this.served = undefined;
+    this.hasSeenExit = hasExitedWell;
     this.followPorts(ports);
   }
 
@@ -112,7 +116,7 @@ export class Readiness {
     if (unready?.rule === 'command' && this.rules.command) this.trying ??= this.keepTrying(this.rules.command);
   }
 
-  /** Ends a try that is under way. */
+  /** Ends the tries of `ready.command`. */
   dispose(): void {
     this.over.abort();
   }

@@ -98,7 +98,8 @@ async function stop(
     return allBut ? members.all.some(({ parent }) => parent === shell.pid) : members.foreground !== undefined;
   };
   const host = { pressInterrupt, handleDue: () => undefined, offerKill: () => undefined };
-  const stopper = new Stopper(members, host, { graceMs, wasInterrupted, command: plan.stop && { launch: plan.stop } });
+  const command = plan.stop && { launch: plan.stop };
+  const stopper = new Stopper(members, host, { graceMs, wasInterrupted, endsLine: allBut !== undefined, command });
   for (;;) {
     const isLineOpen = await look();
     if (stopper.isStuck || (members.all.length === 0 && !stopper.awaitsCommand)) break;

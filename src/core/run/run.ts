@@ -121,10 +121,11 @@ export class Run {
   }
 
   /** For after Stop: offers to end the detached processes that still listen. Resolves with their ports. */
-  async offerToEndListeners(): Promise<number[]> {
-    if (this.members.detached.length === 0) return [];
+  async offerToEndListeners(ofEarlierRuns: ProcessInfo[] = []): Promise<number[]> {
+    const detached = [...ofEarlierRuns, ...this.members.detached];
+    if (detached.length === 0) return [];
     await delay(FOLLOW_MS, undefined, { ref: false });
-    const left = await stillThere(this.members.detached);
+    const left = await stillThere(detached);
     const portsOfEach = await Promise.all(left.map(({ pid }) => listeningPorts([pid])));
     const listeners = left.filter((_, index) => portsOfEach[index].length > 0);
     const ports = [...new Set(portsOfEach.flat())];

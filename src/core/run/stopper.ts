@@ -36,6 +36,8 @@ export interface Stop {
   turn?: Promise<void>;
   /** The user has pressed Ctrl-C already. */
   wasInterrupted?: boolean;
+  /** The shell is a command session's, which abandons the rest of its line on SIGURG. Programs ignore that signal. */
+  endsLine?: boolean;
   /** The entry's `stop`. `handleEnd` gets its status, unless it was cut short. */
   command?: { launch: Launch; handleOutput?(text: string): void; handleEnd?(status: number | undefined): void };
 }
@@ -77,10 +79,11 @@ export class Stopper {
     return this.step === 'offeredKill';
   }
 
-  /** The user has pressed Stop again, and gets the next step at once. */
-  hurry(): void {
-    if (performance.now() - this.askedAt < DOUBLE_CLICK_MS) return;
+  /** The user has pressed Stop again, and gets the next step at once. A Stop that calls off a restart is their first. */
+  hurry(cancelsRestart: boolean): void {
+    if (!cancelsRestart && performance.now() - this.askedAt < DOUBLE_CLICK_MS) return;
     this.askedAt = performance.now();
+    if (cancelsRestart) return;
     if (this.step === 'held') void this.begin();
     else if (this.step === 'stopCommand') this.commandLimit.abort();
     else this.isHurried = true;
@@ -113,6 +116,8 @@ export class Stopper {
     };
     if (this.step === 'due') {
       this.deaf = new Set(this.members.all.map(({ pid }) => pid).filter((pid) => system.source.ignores(pid, 'SIGINT')));
+      // A program that reads Ctrl-C as a key keeps it from the shell.
+      if (this.stop.endsLine && isLineOpen) for (const group of this.members.jobs) sendSignal({ group }, 'SIGURG');
       if (!this.stop.wasInterrupted) this.interrupt(isLineOpen);
       for (const { pid, isStopped } of this.members.all) if (isStopped) sendSignal({ pid }, 'SIGCONT');
       enter('interrupted');

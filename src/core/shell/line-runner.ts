@@ -71,7 +71,7 @@ export class LineRunner {
     const wasWanted = tracker.machine.isWanted;
     if (wasWanted) this.request = undefined;
     tracker.dispatch({ type: 'cancel' });
-    if (!stop.turn) tracker.stopper?.hurry();
+    if (!stop.turn) tracker.stopper?.hurry(wasWanted);
     if (tracker.stop(stop)) return true;
     tracker.run?.offerToEndListeners().catch(() => undefined);
     return wasWanted || Boolean(this.info?.hasLeftovers);

@@ -141,6 +141,30 @@ for (const [name, startup] of Object.entries(STARTUP)) {
       assert.deepEqual(linesIn('log'), ['up', 'first', 'second']);
     });
 
+    it('runs in its directory, although the start-up file goes to another', async () => {
+      const directory = inHome("it's [here]");
+      mkdirSync(directory);
+      await untilState(await open(inMemory(), { command: 'touch ran', directory }, 'cd ~'), 'finished');
+      assert.deepEqual(readdirSync(directory), ['ran']);
+    });
+
+    if (name !== 'pwsh') {
+      it('goes on after a script that ends its own process group', async () => {
+        writeScript('dev', `trap 'exit 0' TERM; kill -s TERM 0; sleep 600`);
+        await untilRun(await open(inMemory(), { command: `./dev && sh -c 'exit 5'` }), { state: 'failed', status: 5 });
+      });
+
+      it('abandons the rest of its line at Stop, although the program reads Ctrl-C as a key', async () => {
+        writeScript('watcher', 'stty raw; echo up >> log; head -c 1 > /dev/null');
+        const user = inMemory();
+        const shell = await open(user, { command: './watcher && echo next >> log' });
+        await untilLines('log', 1, shell);
+        await user.backend.stop(shell.id, PATIENT);
+        await untilState(shell, 'stopped');
+        assert.deepEqual(linesIn('log'), ['up']);
+      });
+    }
+
     it('fails on a syntax error, and shows no prompt', async () => {
       await untilState(await open(inMemory(), { command: 'echo "open' }), 'failed');
     });
@@ -205,6 +229,37 @@ describeSessions('A start-up file', () => {
     assert.equal(existsSync(inHome('ran')), false);
   });
 
+  for (const startup of [`trap 'history -w' EXIT`, `PROMPT_COMMAND='history -w ~/.bash_history'`]) {
+    it(`that writes the history with ${startup} loses none of it`, async () => {
+      writeFileSync(inHome('.bash_history'), 'one\ntwo\n');
+      await untilState(await openDeclared(inMemory(), { command: 'true' }, { startup }), 'finished');
+      assert.deepEqual(linesIn('.bash_history'), ['one', 'two']);
+    });
+  }
+
+  it('that shows or logs each command with a DEBUG trap does not see the values of variables', async () => {
+    const startup = `trap 'echo "$BASH_COMMAND"' DEBUG; PROMPT_COMMAND=:`;
+    const shell = await openDeclared(inMemory(), { command: 'true', env: { TOKEN: 'hunter2' } }, { startup });
+    await untilState(shell, 'finished');
+    assert.doesNotMatch(shell.output, /hunter2/);
+  });
+
+  it('may have aliases for "kill", "wait" and "exit"', async () => {
+    const startup = `alias kill='echo kill' wait='echo wait' exit='echo use logout'`;
+    const shell = await openDeclared(inMemory(), { command: 'false' }, { startup });
+    await untilRun(shell, { state: 'failed', status: 1 });
+  });
+
+  for (const [shell, startup] of [
+    ['bash', 'set -u; hook() { echo $NOT_SET; }; PROMPT_COMMAND=hook'],
+    ['zsh', 'precmd() { echo no-such-* }'],
+  ]) {
+    it(`may have a prompt hook with an error in ${shell}`, async () => {
+      await untilState(await openDeclared(inMemory(), { command: 'touch ran' }, { shell, startup }), 'finished');
+      assert.ok(existsSync(inHome('ran')));
+    });
+  }
+
   it('may have a slow prompt hook in fish', async () => {
     const startup = `function h --on-event fish_prompt; echo hook; sh -c '${GATE}'; end`;
     const shell = await openDeclared(inMemory(), { command: 'true' }, { shell: 'fish', startup });
@@ -268,6 +323,18 @@ describeSessions('The processes of a run', () => {
     await user.backend.stop(shell.id, { graceMs: 0, kills: startedAt });
     await untilGone(server);
     assert.equal(isRunning(browser), true);
+  });
+
+  it('that have detached and listen are still named at Stop after a Restart', async () => {
+    const [user, port] = [inMemory(), await freePort()];
+    writeScript('server', listenCommand(port));
+    const command = 'test -e log || setsid -f ./server; echo up >> log; sleep 600';
+    const shell = await openDeclared(user, { command });
+    await untilRun(shell, { ports: [port] });
+    await user.backend.start(shell.id, RESTART);
+    await untilLines('log', 2, shell);
+    await user.backend.stop(shell.id, PATIENT);
+    assert.deepEqual((await noticeOf(user, shell, 'stillListening')).ports, [port]);
   });
 
   it('in the background keep it running, and it is not finished when they have gone', async () => {

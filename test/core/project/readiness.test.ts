@@ -24,6 +24,7 @@ import {
   until,
   untilGone,
 } from '../../support/sessions';
+import { waitFor } from '../../support/until';
 
 const dependent = (user) => openDeclared(user, { name: 'api', command: 'echo api >> log', dependsOn: ['job'] });
 const WAITING = { wait: { reason: 'dependencies', names: ['job'] } };
@@ -42,6 +43,12 @@ const daemon = (port) => {
   writeScript('daemon', `echo $$ > daemon.pid; ${listenCommand(port).replace('&& ', '&& exec ')}`);
   return 'echo start >> log; test -e daemon.pid || setsid -f ./daemon < /dev/null > /dev/null 2>&1';
 };
+
+async function untilEndsTries(job, act: () => Promise<unknown>) {
+  const [pid] = await untilLines('pids', 1, job);
+  await act();
+  await waitFor(() => !isRunning(Number(pid)), 'the end of the try, well before its time limit', { timeoutMs: 7000 });
+}
 
 describeSessions('"ready"', () => {
   it('holds only when its port, its text and its command all do, and says which does not', async () => {
@@ -77,6 +84,20 @@ describeSessions('"ready"', () => {
       await untilGone(Number(pid));
     });
   }
+
+  it('ends its tries when the command has failed', async () => {
+    writeScript('check', 'echo $$ >> pids; exec sleep 600');
+    const job = await openDeclared(inMemory(), { command: `${GATE}; false`, ready: { command: './check' } });
+    await untilEndsTries(job, async () => openGate());
+  });
+
+  it('ends its tries at Stop, when the command has finished', async () => {
+    writeScript('check', 'echo $$ >> pids; exec sleep 600');
+    const user = inMemory();
+    const job = await openDeclared(user, { command: 'true', ready: { command: './check' } });
+    await untilState(job, 'finished');
+    await untilEndsTries(job, () => user.backend.stop(job.id, PATIENT));
+  });
 
   it('gives up a try that hangs, and tries again [slow]', async () => {
     writeScript('check', 'echo $$ >> pids; test -e once || { touch once; exec sleep 600; }');
@@ -114,6 +135,16 @@ describeSessions('A port', () => {
     openGate();
     await untilState(api, 'finished');
     assert.deepEqual(job.state.run.addresses, [`http://localhost:${port}/`]);
+  });
+
+  it('that a step has held on its way does not keep it from being ready once it has finished', async () => {
+    const [user, port] = [inMemory(), await freePort()];
+    const command = program(port, `console.log('built'); server.listen(port, '127.0.0.1'); atGate(process.exit)`);
+    const job = await openDeclared(user, { command, ready: { text: 'built' } });
+    await untilRun(job, { ports: [port], isReady: true });
+    openGate();
+    await untilState(job, 'finished');
+    assert.equal(job.state.run.isReady, true);
   });
 
   it('that closes makes the run unready at once, and broken after ten seconds, until it is back [slow]', async () => {

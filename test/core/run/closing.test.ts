@@ -1,7 +1,7 @@
 // However a session ends without the user's End, its run is first stopped as Stop does it.
 
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { postgres, redis } from '../../support/databases';
 import { openWindow } from '../../support/keepers';
 import { Owner } from '../../support/owner';
@@ -150,5 +150,24 @@ describeSessions('When the extension host is killed before the watchdog has a te
     await untilFact(owner, id, ({ run }) => run.isReady);
     signalProcess(owner.child.pid, 'SIGKILL');
     assert.deepEqual(await untilLines('log', 1), ['clean']);
+  });
+});
+
+describeSessions('A command that is cleaning up after Ctrl-C in its tab', () => {
+  it('gets no second interrupt at a reload [slow]', async () => {
+    writeFileSync(
+      inHome('server.js'),
+      `const log = (word) => require('fs').appendFileSync('log', word + '\\n');
+      process.on('SIGINT', () => log('interrupted')).on('SIGTERM', () => process.exit(log('terminated')));
+      setInterval(() => {}, 1000); log('up');`,
+    );
+    const holder = await ENDINGS['the window is reloaded']();
+    const declaration = declarationOf({ command: `${process.execPath} server.js` });
+    const { id } = await holder.open({ declaration, stopGraceMs: 1500 });
+    await untilLines('log', 1);
+    await holder.call('write', id, '\x03');
+    await holder.end();
+    await until(() => linesIn('log').includes('terminated'), 'SIGTERM');
+    assert.deepEqual(linesIn('log'), ['up', 'interrupted', 'terminated']);
   });
 });

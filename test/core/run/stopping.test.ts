@@ -118,7 +118,7 @@ describeBackends('Stopping', (start) => {
     await untilState(shell, 'stopping');
     // The second click of a double-click asks for nothing more.
     await user.backend.stop(shell.id, PATIENT);
-    for (const _ of [1, 2, 3]) await user.backend.inspect(shell.id);
+    for (let count = 0; count < 3; count++) await user.backend.inspect(shell.id);
     assert.deepEqual(linesIn('log'), []);
     const pressUntil = (condition) => until(() => user.backend.stop(shell.id, PATIENT).then(condition), `${condition}`);
     await pressUntil(() => linesIn('log').length > 0);
@@ -133,6 +133,26 @@ describeBackends('Stopping', (start) => {
     await untilState(shell, 'running');
     assert.deepEqual([pid, second].map(isRunning), [false, true]);
   });
+
+  for (const kind of ['command', 'shell']) {
+    it(`takes no harsher step when it calls off a Restart, in a ${kind} session`, async () => {
+      // The clean-up outlasts a double-click.
+      const cleanUp = `trap "" INT; sleep 1.6; echo cleaning >> log; ${GATE}; echo clean >> log; exit`;
+      writeScript('server', `trap '${cleanUp}' INT; echo up >> log; while :; do sleep 0.05; done`);
+      const user = await start();
+      const shell =
+        kind === 'shell' ? await user.integrated('bash') : await openDeclared(user, { command: './server' });
+      if (kind === 'shell') await shell.write('./server\r');
+      await untilLines('log', 1, shell);
+      await user.backend.start(shell.id, RESTART);
+      await untilLines('log', 2, shell);
+      for (let click = 0; click < 2; click++) await user.backend.stop(shell.id, PATIENT);
+      await user.backend.inspect(shell.id);
+      openGate();
+      await untilState(shell, 'stopped');
+      assert.deepEqual(linesIn('log'), ['up', 'cleaning', 'clean']);
+    });
+  }
 
   it('sends SIGTERM by itself after the grace', async () => {
     writeScript('server', `trap "" INT; ${SERVER}`);
