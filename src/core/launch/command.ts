@@ -9,6 +9,8 @@ import { asTypedLine, quoteForShell } from './quoting';
 import { assignmentCode, isIdentifier, requiredNames, withAssignments } from './variables';
 
 const IS_UNIX = process.platform !== 'win32';
+/** What `untilSuccess` prints before a status. */
+export const FAILED_TRY = 'operator-terminal-try:';
 
 /** The user's shell, and all that it is to set after its start-up files. */
 export interface CommandShell {
@@ -104,6 +106,19 @@ export function commandLaunch(given: CommandShell, command: string, token: strin
     args: [...args, ...(kind === 'powershell' ? ['-Command'] : ['-i', '-c']), carried.loader],
     env: { ...late.env, ...Object.fromEntries(unspellable), ...carried.env },
   };
+}
+
+/**
+ * A command that tries `command` until it succeeds, and prints only the status of each failure. A new shell for each try
+ * would run the start-up files each time, and leave as many of whatever they start, such as `ssh-agent`.
+ */
+export function untilSuccess({ shell }: Launch, command: string): string {
+  const kind = shellKindOf(shell);
+  if (kind === undefined || kind === 'cmd' || kind === 'powershell') return command;
+  const attempt = `eval ${quoteForShell(shell, command.replaceAll('\r\n', '\n'))}`;
+  return kind === 'fish'
+    ? `while true; ${attempt} >/dev/null 2>&1; and exit 0; echo "${FAILED_TRY}$status"; sleep 0.5; or exit; end`
+    : `until (${attempt}) >/dev/null 2>&1; do echo "${FAILED_TRY}$?"; sleep 0.5 || exit; done`;
 }
 
 /** Whether `commandLaunch` makes the shell report that it has reached the command. */

@@ -9,6 +9,7 @@ import {
   type Report,
   reportsReaching,
   underLeader,
+  untilSuccess,
 } from '../launch/command';
 import { requiredNames, valueIn } from '../launch/variables';
 import { identitiesOf, type ProcessInfo } from '../pty/process-table';
@@ -125,7 +126,7 @@ export class CommandRun {
     const rules = {
       port,
       hasText: ready?.text !== undefined,
-      command: ready?.command ? launchOf(ready.command) : undefined,
+      command: ready?.command ? launchOf(untilSuccess(shell.launch, ready.command)) : undefined,
     };
     this.readiness = new Readiness(rules, this.run, handleVerdict);
     this.readiness.wasPortFree = isPortFree;

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { TerminalError } from '../base/errors';
+import { FAILED_TRY } from '../launch/command';
 import type { Environment } from '../launch/environment';
 import type { Launch } from '../pty/pty';
 import { runAside } from '../run/aside';
@@ -12,7 +13,7 @@ import type { ReadyRule } from './declaration';
 const STEADY_MS = 4000;
 /** A server that restarts is back within this long. */
 const LOST_MS = 10_000;
-/** The time limit of one try of `ready.command`, and the first and the longest pause after one. */
+/** The time limit of one try of `ready.command`, and the first and the longest pause before a new shell tries. */
 const TRY_MS = { limit: 10_000, firstPause: 200, longestPause: 2000 };
 
 export interface Rules {
@@ -142,7 +143,13 @@ export class Readiness {
       const abort = (): void => limit.abort();
       const timer = setTimeout(abort, TRY_MS.limit);
       signal.addEventListener('abort', abort);
-      this.lastStatus = await runAside(launch, limit.signal).catch(() => undefined);
+      const handleOutput = (text: string): void => {
+        if (!text.includes(FAILED_TRY)) return;
+        timer.refresh();
+        this.lastStatus = parseInt(text.split(FAILED_TRY)[1]);
+        this.handleChange();
+      };
+      this.lastStatus = await runAside(launch, limit.signal, handleOutput).catch(() => undefined);
       signal.removeEventListener('abort', abort);
       clearTimeout(timer);
       this.hasSucceeded = this.lastStatus === 0;

@@ -85,6 +85,23 @@ describeSessions('"ready"', () => {
     });
   }
 
+  for (const shell of ['bash', 'zsh', 'fish', 'dash']) {
+    it(`reads the start-up file of ${shell} once for all its tries, since that may start an agent`, async () => {
+      writeScript('check', 'echo try >> tries; test -e mended || exit 3');
+      const startup = `echo read >> ~/reads; alias probe=./check`;
+      const job = await openDeclared(
+        inMemory(),
+        { command: 'sleep 600', ready: { command: 'echo 77\nprobe # a comment' } },
+        { shell, startup },
+      );
+      await untilLines('tries', 2, job);
+      await untilRun(job, { unready: { rule: 'command', status: 3 } });
+      writeFileSync(inHome('mended'), '');
+      await untilRun(job, { isReady: true });
+      assert.deepEqual(linesIn('reads'), ['read', 'read']);
+    });
+  }
+
   it('ends its tries when the command has failed', async () => {
     writeScript('check', 'echo $$ >> pids; exec sleep 600');
     const job = await openDeclared(inMemory(), { command: `${GATE}; false`, ready: { command: './check' } });
