@@ -141,7 +141,8 @@ export class CommandLoop {
     clearTimeout(this.longWait);
     const { signal } = (this.living = new AbortController());
     this.retries.reset();
-    this.notes = { loopingFile: this.notes.loopingFile, changedFile: request.changedFile };
+    const [{ changedFile }, { loopingFile }] = [request, this.notes];
+    this.notes = { changedFile, loopingFile: loopingFile === changedFile ? undefined : loopingFile };
     this.live(request, signal).catch((error) => signal.aborted || this.refuse(error));
   }
 
@@ -258,7 +259,8 @@ export class CommandLoop {
         this.wait ? undefined : this.outcome?.error ? Infinity : this.reachedAt && performance.now() - this.reachedAt,
       handleChange: (changedFile: string) => {
         const { state } = this.info;
-        const isDue = isUp(state) || state === 'failed' || (state === 'finished' && this.project.isUp);
+        const isWanted = isUp(state) && !this.run?.isWindingDown(this.graceMs);
+        const isDue = isWanted || state === 'failed' || (state === 'finished' && this.project.isUp);
         if (isDue) this.ask({ changedFile, spreads: true });
         return isDue;
       },

@@ -258,7 +258,7 @@ export class CommandRun {
   }
 
   /** Whether the user's Ctrl-C is still being acted on. A second one makes some programs give up their clean-up. */
-  private isWindingDown(graceMs: number): boolean {
+  isWindingDown(graceMs: number): boolean {
     return this.machine.lineEnd === 'interrupt' || performance.now() - (this.interrupt?.at ?? -Infinity) < graceMs;
   }
 

@@ -10,6 +10,11 @@ const GATHER_MS = { quiet: 500, longest: 10_000 };
 const LOOP_RUNS = 5;
 /** How much those points may differ: a fixed time, and a share of the time since the run began. */
 const SAME_POINT = { ms: 250, share: 0.5 };
+/**
+ * A person may save in such a rhythm too. So a file counts again if it changes after a pause of this long, which grows
+ * each time until it is longer than any pause of a command that keeps writing.
+ */
+const PAUSE = { ms: 5000, growth: 4 };
 
 export interface FileRestartsListener {
   /** How long ago the last run reached its command. Nothing while the next is on its way, and will see any change. */
@@ -30,7 +35,9 @@ export class FileRestarts implements Disposable {
   private lastAt = 0;
   /** For the files that caused the last restart: when they changed, and in how many runs in a row they did so then. */
   private repeats = new Map<string, { ageMs: number; runs: number }>();
-  private readonly ignored = new Set<string>();
+  /** The files that are passed over, each with the age of the run when it last changed. */
+  private readonly ignored = new Map<string, number>();
+  private pauseMs = PAUSE.ms;
 
   constructor(
     { directory, restartOn = [] }: Declaration,
@@ -49,7 +56,12 @@ export class FileRestarts implements Disposable {
 
   private note(file: string): void {
     const ageMs = this.listener.runAgeMs();
-    if (ageMs === undefined || this.ignored.has(file)) return;
+    if (ageMs === undefined) return;
+    if (ageMs < (this.ignored.get(file) ?? -Infinity) + this.pauseMs) return void this.ignored.set(file, ageMs);
+    if (this.ignored.delete(file)) {
+      this.pauseMs *= PAUSE.growth;
+      this.repeats.delete(file);
+    }
     this.lastAt = performance.now();
     if (this.changed.size === 0) this.firstAt = this.lastAt;
     if (!this.changed.has(file)) this.changed.set(file, ageMs);
@@ -71,7 +83,7 @@ export class FileRestarts implements Disposable {
       this.repeats.set(file, { ageMs, runs: isSamePoint ? before.runs + 1 : 1 });
     }
     const looping = [...this.repeats].filter(([, { runs }]) => runs >= LOOP_RUNS).map(([file]) => file);
-    for (const file of looping) this.ignored.add(file);
+    for (const file of looping) this.ignored.set(file, this.listener.runAgeMs() ?? 0);
     if (looping.length > 0) this.listener.handleLoop(looping[0]);
     const cause = [...changed.keys()].find((file) => !this.ignored.has(file));
     if (!cause || !this.listener.handleChange(cause)) this.repeats.clear();

@@ -229,8 +229,12 @@ describeSessions('A start-up file', () => {
     assert.equal(existsSync(inHome('ran')), false);
   });
 
-  for (const startup of [`trap 'history -w' EXIT`, `PROMPT_COMMAND='history -w ~/.bash_history'`]) {
-    it(`that writes the history with ${startup} loses none of it`, async () => {
+  for (const startup of [
+    `trap 'history -w' EXIT`,
+    `PROMPT_COMMAND='history -w ~/.bash_history'`,
+    `PROMPT_COMMAND='history -a; history -n'`,
+  ]) {
+    it(`that writes the history with ${startup} leaves it as it was`, async () => {
       writeFileSync(inHome('.bash_history'), 'one\ntwo\n');
       await untilState(await openDeclared(inMemory(), { command: 'true' }, { startup }), 'finished');
       assert.deepEqual(linesIn('.bash_history'), ['one', 'two']);

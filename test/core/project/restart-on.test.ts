@@ -1,8 +1,19 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { FileRestarts } from '../../../src/core/project/file-restarts';
 import { describeBackends } from '../../support/backends';
-import { linesIn, noticeOf, openDeclared, PATIENT, untilLines, untilRun, untilState } from '../../support/runs';
-import { describeSessions, inHome, inMemory } from '../../support/sessions';
+import {
+  declarationOf,
+  writeScript,
+  linesIn,
+  noticeOf,
+  openDeclared,
+  PATIENT,
+  untilLines,
+  untilRun,
+  untilState,
+} from '../../support/runs';
+import { describeSessions, GATE, inHome, inMemory, onCleanUp, openGate, until } from '../../support/sessions';
 
 const save = (name, text = '') => writeFileSync(inHome(name), text);
 const service = (name) => ({ name, command: `echo ${name} >> log; echo up; sleep 600`, ready: { text: 'up' } });
@@ -42,6 +53,41 @@ describeSessions('"restartOn"', () => {
     assert.equal(api.state.run.state, 'running');
     save('db/2.sql', 'good');
     assert.deepEqual((await untilLines('log', 7, web)).slice(3), ['migrate', 'migrate', 'api', 'web']);
+  });
+
+  it('leaves a command stopped that is cleaning up after Ctrl-C when its file changes', async () => {
+    writeScript('server', `trap '${GATE}; exit' INT; echo server >> log; while :; do sleep 0.05; done`);
+    const user = inMemory();
+    const job = await openDeclared(user, { command: './server', restartOn: ['*.go'] });
+    await untilLines('log', 1, job);
+    const witness = await openDeclared(user, { ...service('witness'), restartOn: ['*.go'] });
+    await untilRun(witness, { isReady: true });
+    await job.write('\x03');
+    save('main.go');
+    await untilRun(witness, { isReady: true, changedFile: 'main.go' });
+    openGate();
+    await until(() => job.state.run.state === 'stopped' || linesIn('log').length > 3, 'the stop');
+    assert.deepEqual(linesIn('log'), ['server', 'witness', 'witness']);
+  });
+
+  it('heeds a file again that was only saved in a steady rhythm, once it changes after a pause [slow]', async () => {
+    const told: string[] = [];
+    let ageMs = 600_000;
+    const files = new FileRestarts(declarationOf({ restartOn: ['*.go'] }), {
+      runAgeMs: () => ageMs,
+      handleChange: () => told.push('restart') > 0,
+      handleLoop: () => told.push('loop'),
+      handleError: assert.ifError,
+    });
+    onCleanUp(() => files.dispose());
+    await (files as any).watcher.ready;
+    for (let count = 1; count <= 6; count++) {
+      if (count === 6) ageMs += 6000;
+      save('draft', 'x'.repeat(count));
+      renameSync(inHome('draft'), inHome('main.go'));
+      await until(() => told.length === count, `change ${count}`);
+    }
+    assert.deepEqual(told, [...Array(4).fill('restart'), 'loop', 'restart']);
   });
 
   it('stops restarting a command that writes its own trigger, and names the file [slow]', async () => {
