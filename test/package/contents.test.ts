@@ -51,17 +51,16 @@ describe('the VSIX', () => {
   });
 
   it('has a notice for every package whose code it carries', () => {
+    const bundles = ['extension', 'keeper', 'cli', 'closer', 'task'].map((name) => read(`dist/${name}.js`));
     // esbuild heads each module's code with its path.
-    const headings = (read('dist/extension.js') + read('dist/keeper.js') + read('dist/cli.js')).matchAll(
-      /^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)\//gm,
-    );
+    const headings = bundles.join().matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)\//gm);
     const bundled = [...headings].map(([, name]) => name);
     assert.ok(bundled.includes('@xterm/headless'));
     const [, ...parts] = read('dist/THIRD-PARTY-NOTICES.txt').split(/^-{80}\n/m);
     for (const name of new Set([...bundled, 'node-pty', 'node-addon-api', 'ConPTY'])) {
       const title = parts.findIndex((part, index) => index % 2 === 0 && part.startsWith(`${name} `));
       assert.ok(title >= 0, `no notice for ${name}`);
-      assert.match(parts[title + 1], /Copyright[^]+(Permission|are permitted)/i);
+      assert.match(parts[title + 1], /Copyright[^]+(Permission|are permitted)|^\s*# Blue Oak Model License/i);
     }
   });
 

@@ -90,7 +90,8 @@ export class Tracker {
     const { run, machine, isSuspended } = this;
     if (!run) return undefined;
     const info = run.infoIn(machine, this.line.result?.status);
-    const isReady = info.state === 'running' && (run.servicePorts.length > 0 || run.verdict.hasBuilt);
+    const isServing = info.state === 'running' && (run.servicePorts.length > 0 || run.verdict.hasBuilt);
+    const isReady = isServing || info.state === 'finished';
     return { ...info, isReady, isSuspended };
   }
 

@@ -1,5 +1,6 @@
 // What a session is doing, as the words and the icon that follow its label.
 
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { RunInfo } from '../../core/run/info';
 import { isActive, isUp } from '../../core/run/state';
@@ -67,7 +68,7 @@ export function factsOf({ sessions, tabs }: Services, state: SessionState, now =
     ...(run && !(run.isSuspended && state.jobs.length > 0) ? describeRun(run, now) : []),
     state.isOfEarlierRelease && vscode.l10n.t('earlier version'),
     run?.loopingFile && vscode.l10n.t('writes {0}, which no longer restarts it', asText(run.loopingFile)),
-    run?.changedFile && !run.loopingFile && vscode.l10n.t('{0} changed', asText(run.changedFile)),
+    run?.changedFile && !run.loopingFile && vscode.l10n.t('{0} changed', asText(basename(run.changedFile))),
     result && formatDuration(result.durationMs),
     ...state.jobs.map(({ state: kind, command }) => {
       const word = kind === 'suspended' ? vscode.l10n.t('suspended') : vscode.l10n.t('in the background');

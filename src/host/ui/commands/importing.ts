@@ -88,11 +88,16 @@ async function importCommands({ sessions }: Services, folder: Folder): Promise<v
   if (entries.length === 0 && !addsEnvFile) return;
   const isSaved = await addEntries(folder, entries, addsEnvFile ? ENV_FILES : undefined);
   const manual = entries.filter((entry) => entry.manual).map(({ name }) => name);
+  const lacksOrder = manual.length > 0 && entries.length > 1 && !entries.some(({ dependsOn }) => dependsOn);
   const sentences = [
     entries.length > 0 && describeAdded(entries, isSaved),
     needed.length > 0 && vscode.l10n.t('Added because the others need them: {0}.', listOf(needed)),
     manual.length > 0 &&
-      vscode.l10n.t('Start All leaves these out, unless another entry depends on them: {0}.', listOf(manual)),
+      vscode.l10n.t(
+        'Marked "manual", so that Start All leaves them out unless another entry depends on them: {0}.',
+        listOf(manual),
+      ),
+    lacksOrder && vscode.l10n.t('To start one after another, such as a server after its migration, add "dependsOn".'),
     addsEnvFile && vscode.l10n.t('Every entry reads .env, and then .env.local if there is one.'),
   ];
   tell(sentences.filter(Boolean).join(' '), isSaved ? ['startAll'] : ['setting'], folder);
