@@ -110,9 +110,10 @@ describe('stored data', () => {
   describe('of an answer to autoStart', () => {
     const dialogs = () => editor.page.locator('.monaco-dialog-box').count();
 
+    // Entries that start with the next window would leave nothing to ask about.
+    afterEach(() => editor.updateSettings({ 'operatorTerminal.sessions': undefined }, 'alpha'));
+
     async function answer(button: string, log: string): Promise<void> {
-      // Entries that have started with the window would leave nothing to ask about.
-      await editor.inHost((_, api) => Promise.all(api.list().map(({ id }) => api.close(id))));
       const entries = entriesThatRun(`echo $PORT $SHARED >> ~/${log}`);
       await editor.updateSettings({ 'operatorTerminal.sessions': entries }, 'alpha');
       await editor.clickButton('Review');
