@@ -65,7 +65,9 @@ describe('a repository with autoStart', () => {
     assert.deepEqual([await sessions(editor), runs().length], [[], 4]);
 
     await editor.clickButton('Start Again');
-    await editor.waitForNotification(/^Not started, because you have not agreed to what they would run: (web, db|db, web)\./);
+    await editor.waitForNotification(
+      /^Not started, because you have not agreed to what they would run: (web, db|db, web)\./,
+    );
     await editor.screenshot('auto-start-refused');
     assert.deepEqual([await sessions(editor), runs().length], [[], 4]);
   });

@@ -71,7 +71,10 @@ describe('a project with a database', function () {
       await until(starts, round + 1);
     }
     await until(() => get(webPort), /shop/);
-    await until(() => viewRows(editor), new RegExp(`web :${webPort}.*api :${apiPort}.*migrate finished.*db :${db.port}`));
+    await until(
+      () => viewRows(editor),
+      new RegExp(`web :${webPort}.*api :${apiPort}.*migrate finished.*db :${db.port}`),
+    );
     await editor.screenshot('project');
     assert.deepEqual(
       (await sessions(editor)).map(({ ports }) => ports),
