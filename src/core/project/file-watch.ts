@@ -31,9 +31,33 @@ export function watchFiles(
   /** The files that matching symbolic links point to. */
   const linkTargets = new Set<string>();
 
+  /** What tells each directory that holds its own name, as Django's `app/app` does, from a later one at that path. */
+  const identities = new Map<string, string>();
+  let isDisposed = false;
+
+  /** Watchpack takes the removal of such a directory for a change inside it, and goes on watching what is gone. */
+  function rescanIfReplaced(path: string): void {
+    const stats = statsOf(path, linkTargets);
+    const identity = [stats?.ino, stats?.birthtimeMs].join();
+    if (identities.get(path) === identity) return;
+    identities.set(path, identity);
+    if (isScanning) return;
+    setImmediate(() => {
+      if (isDisposed) return;
+      for (const [inner, files] of versions) {
+        if (inner !== path && !inner.startsWith(path + sep)) continue;
+        for (const name of files.keys()) if (!existsSync(join(inner, name))) handleRemovedFile(join(inner, name));
+      }
+      watcher.remove(root).add([root], { startTime: 0 });
+    });
+  }
+
   function isIgnored(path: string): boolean {
     // Linux reports the removal of a watched directory as a change to a file of the same name inside it.
-    if (basename(path) === basename(dirname(path)) && !existsSync(path)) return false;
+    if (basename(path) === basename(dirname(path))) {
+      if (!existsSync(path)) return false;
+      rescanIfReplaced(dirname(path));
+    }
     return path.startsWith(root) && !linkTargets.has(path) && !matcher.mayLeadToMatch(asGiven(path));
   }
 
@@ -66,6 +90,10 @@ export function watchFiles(
     if (version !== before && !isFromBefore) reportChange(path);
   }
 
+  function handleRemovedFile(path: string): void {
+    if (versions.get(dirname(path))?.delete(basename(path))) reportChange(path);
+  }
+
   /** The files of a directory that was moved away get no events of their own. */
   function handleRemovedDirectory(path: string): void {
     const prefix = path + sep;
@@ -79,7 +107,7 @@ export function watchFiles(
   watcher.on('change', (path, _time, _cause, kind) => {
     if (kind === 'add' || kind === 'change') handleFile(path);
     else if (kind === 'unlink-dir') handleRemovedDirectory(path);
-    else if (kind === 'unlink' && versions.get(dirname(path))?.delete(basename(path))) reportChange(path);
+    else if (kind === 'unlink') handleRemovedFile(path);
     else if (kind === 'add-dir' && !isScanning) reportError(limitReached());
   });
   watcher.on('error', (error) => {
@@ -100,6 +128,7 @@ export function watchFiles(
   return {
     ready,
     dispose() {
+      isDisposed = true;
       watcher.close();
       settle();
     },

@@ -147,6 +147,17 @@ describe('watching files', () => {
     await changed('c.go');
   });
 
+  it('follows a directory that is replaced at once by one that holds one of its own name', async () => {
+    const directory = makeDirectory({ 'app/app/a.py': '', 'app/b.py': '' });
+    const changed = await start(directory, ['**/*.py']);
+    fs.rmSync(join(directory, 'app'), { recursive: true });
+    write(directory, 'app/app/c.py');
+    write(directory, 'app/d.py');
+    await changed('app/app/a.py', 'app/app/c.py', 'app/b.py', 'app/d.py');
+    write(directory, 'app/e.py');
+    await changed('app/e.py');
+  });
+
   it('reports a file outside the directory, and files behind symbolic links', async () => {
     const top = makeDirectory({ 'real/api/a': '', 'real/lib/a.ts': '', 'real/secrets/env': '', 'far/b.ts': '' });
     fs.symlinkSync('real', join(top, 'link'));
