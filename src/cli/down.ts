@@ -4,8 +4,10 @@ import { identify, isStillRunning } from '../core/pty/identity';
 import { isListenedOn } from '../core/pty/ports';
 import { isBusy, type SessionState } from '../core/session/backend';
 import { chooseByName, Folder } from './folder';
+import { joinKeepers } from './keepers';
 import { KeptProject } from './project';
 import { attachCommand, warn } from './report';
+import { folderOf } from './table';
 import { type Deadline, waitFor } from './waiting';
 
 /** The longest wait for the processes of ended sessions, and for a keeper with no sessions, to exit. */
@@ -14,7 +16,7 @@ const EXIT_POLL_MS = 20;
 
 /** Stops the entries, ends the sessions that `up` made for them, and resolves with the exit status. */
 export async function down(names: string[], deadline: Deadline, { kill = false } = {}): Promise<number> {
-  const folder = Folder.find();
+  const folder = Folder.find(await foldersInUse());
   const project = new KeptProject(folder, () => false);
   const { before, stopping, inMemory } = await project.inTurn(async () => {
     // An earlier keeper may know a session only by its name.
@@ -24,15 +26,15 @@ export async function down(names: string[], deadline: Deadline, { kill = false }
         (state.isOfEarlierRelease && folder.declared.some(({ name, command }) => command && name === state.name)),
       );
     const sessions = project.all().filter(isEntry);
-    // A session may have outlived its entry.
-    const known = new Set([...folder.declared.map(({ name }) => name), ...sessions.map(nameOf)]);
-    const entries = [...known].map((name) => ({ name, directory: folder.directory }));
+    // A session may have outlived its entry. Those were started in order, so they stop in the reverse of that.
+    const gone = new Set(sessions.map(nameOf).filter((name) => !folder.declared.some((entry) => entry.name === name)));
+    const entries = [...folder.declared, ...[...gone].map((name) => ({ name, directory: folder.directory }))];
     const wanted = names.length > 0 ? chooseByName(entries, names) : undefined;
     const isWanted = (name: string): boolean => wanted?.some((entry) => entry.name === name) ?? true;
     return {
       before: sessions.filter((state) => isWanted(nameOf(state))),
       inMemory: (await project.inMemory()).filter(isWanted),
-      stopping: await stopEntries(project, folder.declared, wanted),
+      stopping: await stopEntries(project, entries, wanted),
     };
   });
 
@@ -71,6 +73,14 @@ export async function down(names: string[], deadline: Deadline, { kill = false }
   for (const fault of faults) warn(fault);
   if (before.length + faults.length === 0) process.stdout.write('Nothing is running.\n');
   return faults.length > 0 ? 1 : 0;
+}
+
+async function foldersInUse(): Promise<string[]> {
+  const { keepers } = await joinKeepers();
+  for (const { connection } of keepers) connection.close();
+  return keepers.flatMap(({ sessions }) =>
+    [...sessions.values()].filter((state) => state.staysUntilDown).map(folderOf),
+  );
 }
 
 function nameOf({ declared, name }: SessionState): string {

@@ -38,12 +38,17 @@ export class Folder {
     if (Array.isArray(entries)) this.refuseEditorVariables(entries, envFile);
   }
 
-  /** The nearest folder, from the current directory upwards, that declares sessions. */
-  static find(): Folder {
+  /**
+   * The nearest folder, from the current directory upwards, that declares sessions. One of the directories `inUse` counts
+   * whatever its settings say now, since another branch may have been checked out under its sessions.
+   */
+  static find(inUse: string[] = []): Folder {
     for (const directory of upwardsFrom(process.cwd())) {
-      const settings = readSettings(join(directory, '.vscode', 'settings.json'));
+      const isInUse = inUse.some((path) => isSameDirectory(path, directory));
+      const { settings, fault } = readSettings(join(directory, '.vscode', 'settings.json'));
+      if (fault && !isInUse) throw new Error(fault);
       const entries = lookUp(settings, SESSIONS) ?? [];
-      if (Array.isArray(entries) && entries.length === 0) continue;
+      if (Array.isArray(entries) && entries.length === 0 && !isInUse) continue;
       // A window that was opened from this shell has the shell's spelling of the path, with its symbolic links.
       const spelled = upwardsFrom(process.env.PWD ?? directory).find((path) => isSameDirectory(path, directory));
       return new Folder(spelled ?? directory, settings);
@@ -119,14 +124,14 @@ function upwardsFrom(directory: string): string[] {
   return dirname(directory) === directory ? [directory] : [directory, ...upwardsFrom(dirname(directory))];
 }
 
-function readSettings(file: string): unknown {
+function readSettings(file: string): { settings?: unknown; fault?: string } {
   const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
-  if (!text.includes('operatorTerminal')) return undefined;
+  if (!text.includes('operatorTerminal')) return {};
   const errors: ParseError[] = [];
   const settings: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors.length === 0) return settings;
+  if (errors.length === 0) return { settings };
   const line = text.slice(0, errors[0].offset).split('\n').length;
-  throw new Error(`${file} has a syntax error in line ${line}. Correct it, and try again.`);
+  return { settings, fault: `${file} has a syntax error in line ${line}. Correct it, and try again.` };
 }
 
 /** The editor takes `"a.b": 1` and `"a": { "b": 1 }` alike. */

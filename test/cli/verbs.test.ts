@@ -138,6 +138,16 @@ describeSessions('operator-terminal up, restart and down', () => {
     assert.deepEqual(linesIn('log'), ['start db', 'start api']);
   });
 
+  it('stop a project whose settings have since been broken or removed [slow]', async () => {
+    for (const text of ['{ "operatorTerminal.sessions": [', '{}']) {
+      declare(PROJECT);
+      await succeeds('up');
+      writeFile(`${SHOP()}/.vscode/settings.json`, text);
+      await succeeds('down');
+      assert.deepEqual([linesIn('log').slice(-2), processes()], [['stop api', 'stop db'], []]);
+    }
+  });
+
   it('refuse what is wrong, by name, and start no keeper for it [slow]', async () => {
     install();
     mkdirSync(SHOP());
