@@ -58,6 +58,10 @@ describeSessions('operator-terminal', () => {
     const port = await shell.run(`'${process.execPath}' -e '${server}'`, /on (\d+)\./);
     const list = async () => (await run(['list'])).stdout;
     await until(async () => new RegExp(`api +running +${port}$`, 'm').test(await list()), 'the port', list);
+    await shell.write('\x03');
+    await until(async () => /api +stopped/.test(await list()), 'the stop', list);
+    await shell.run('sleep 1.5; echo $((6 * 7))', '42');
+    await until(async () => /api +finished +-$/m.test(await list()), 'the end', list);
   });
 
   it('keeps no session alive by listing it', async () => {
