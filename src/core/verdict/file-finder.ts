@@ -68,7 +68,7 @@ export class FileFinder {
     if (origin.isCertain && likely.length === 0 && !place.quote) return this.inCargoWorkspace(path, origin);
 
     const named = (await this.filesByName()).get(basename(path)) ?? [];
-    const all = [...new Set([...likely, ...named.filter((file) => file.endsWith(sep + normalize(path)))])];
+    const all = [...new Set([...likely, ...named.filter((file) => file.endsWith(sep + normalize(path))).sort()])];
     const confirmed = await this.quoting(all.slice(0, 5 * MAX_CANDIDATES), place);
     if (confirmed.length > 0) return confirmed;
     // No file has the quoted line. It was changed since, or the tool quoted it after transforming it.
@@ -147,7 +147,7 @@ export class FileFinder {
       })
       .then((paths) => {
         const files = new Map<string, string[]>();
-        for (const path of paths.sort()) {
+        for (const path of paths) {
           const name = basename(path);
           if (!files.has(name)) files.set(name, []);
           files.get(name)?.push(join(this.root, path));

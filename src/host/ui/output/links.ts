@@ -9,9 +9,13 @@ import type { OutputDocuments } from './documents';
 const MAX_LINKS = 10_000;
 const MAX_PATHS = 10_000;
 const LINES_PER_TURN = 1000;
+/** The editor asks again at each change of a document that follows output. What was seen on disk is kept this long. */
+const REUSE_MS = 10_000;
 
 /** Makes `src/app.ts:12:5` in an output document a link, if that file exists. */
 export class FileLinks implements vscode.DocumentLinkProvider {
+  private readonly finders = new Map<string, LinkFinder>();
+
   constructor(
     private readonly sessions: Sessions,
     private readonly documents: OutputDocuments,
@@ -25,7 +29,7 @@ export class FileLinks implements vscode.DocumentLinkProvider {
     if (!part) return [];
     const { commands, firstLine } = part;
     const state = this.sessions.find(this.documents.sessionIdOf(document.uri) ?? '');
-    const finder = new LinkFinder(state ? rootOf(state) : part.directory);
+    const finder = this.finderIn(state ? rootOf(state) : part.directory);
     const links: vscode.DocumentLink[] = [];
     const { version } = document;
     let commandIndex = commands.length - 1;
@@ -41,5 +45,14 @@ export class FileLinks implements vscode.DocumentLinkProvider {
     }
     // The editor makes its own link of a file URL, line number and all. Ours replaces that only if ours are in order.
     return links.sort((a, b) => a.range.start.compareTo(b.range.start));
+  }
+
+  private finderIn(root: string): LinkFinder {
+    const known = this.finders.get(root);
+    if (known && known.pathCount < MAX_PATHS) return known;
+    const finder = new LinkFinder(root);
+    this.finders.set(root, finder);
+    setTimeout(() => this.finders.delete(root), REUSE_MS);
+    return finder;
   }
 }
