@@ -3,7 +3,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
+import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
+import { TerminalError } from '../../../core/base/errors';
 import { entryForScript } from './kinds';
 import { findFiles, type Project, type ProjectCommand, readProjectFile } from './source';
 import { parseYaml } from './yaml';
@@ -16,6 +18,9 @@ const manifestSchema = v.object({
   workspaces: v.nullish(v.union([patternsSchema, packagesSchema])),
   packageManager: v.fallback(v.string(), ''),
   devEngines: v.fallback(v.optional(v.object({ packageManager: v.object({ name: v.string() }) })), undefined),
+});
+const turboSchema = v.object({
+  tasks: v.optional(v.record(v.string(), v.object({ dependsOn: v.optional(v.array(v.string())) })), {}),
 });
 type Manifest = v.InferOutput<typeof manifestSchema>;
 
@@ -45,6 +50,7 @@ export async function findScripts(project: Project): Promise<ProjectCommand[]> {
   const pnpm = await readProjectFile(project, 'pnpm-workspace.yaml', (text) =>
     v.parse(packagesSchema, parseYaml(text)),
   );
+  const turbo = await readProjectFile(project, 'turbo.json', (text) => v.parse(turboSchema, parse(text)));
   const workspaces = manifest?.workspaces;
   const patterns = pnpm?.packages ?? (Array.isArray(workspaces) ? workspaces : workspaces?.packages);
   // A project that declares no workspace often has its packages one level down, as `client` and `server`.
@@ -53,7 +59,10 @@ export async function findScripts(project: Project): Promise<ProjectCommand[]> {
     const own = managersAt(join(project.root, directory), member);
     // A workspace has one lock file, so one in a member is a stray.
     const locked = named || patterns ? undefined : own.locked;
-    commands.push(...scriptsOf(project, directory, member, own.named ?? locked ?? manager));
+    for (const script of scriptsOf(project, directory, member, own.named ?? locked ?? manager)) {
+      const first = (turbo?.tasks[`${member?.name}#${script.key}`] ?? turbo?.tasks[script.key])?.dependsOn ?? [];
+      commands.push({ ...script, losses: first.length > 0 ? [lostOrder(script.entry.name, first)] : [] });
+    }
   }
   return commands;
 }
@@ -116,4 +125,13 @@ function scriptsOf(
       isUnlikely: isHook,
     };
   });
+}
+
+function lostOrder(name: string, tasks: string[]): TerminalError {
+  return new TerminalError(
+    'BAD_ARGUMENT',
+    'Before "{0}", turbo would run {1}. Its entry does not, so add "dependsOn", or import the script that runs turbo.',
+    name,
+    tasks.join(', '),
+  );
 }

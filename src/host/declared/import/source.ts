@@ -1,5 +1,6 @@
 // What the readers of a project's own commands have in common. None of them runs anything, or needs the editor.
 
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -55,10 +56,9 @@ export async function readProjectFile<Value>(
 ): Promise<Value | undefined> {
   try {
     if (!(await stat(join(root, file))).isFile()) return undefined;
-    const text = await readFile(join(root, file), 'utf8');
-    // UTF-16 has NUL bytes, and bytes that are not UTF-8 are read as U+FFFD.
-    if (/[\0\ufffd]/.test(text)) throw notUtf8(file);
-    return parse(text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'));
+    const bytes = await readFile(join(root, file));
+    if (!isUtf8(bytes) || bytes.includes(0)) throw notUtf8(file);
+    return parse(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'));
   } catch (error) {
     if (errnoOf(error) !== 'ENOENT') report(error instanceof TerminalError ? error : unreadable(file, error));
     return undefined;

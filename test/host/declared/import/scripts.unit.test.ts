@@ -16,6 +16,15 @@ describe('Importing scripts', () => {
     );
   });
 
+  it('says what turbo would have run first', async () => {
+    const { losses } = await importOf({
+      'package.json': manifest({ dev: 'turbo run dev' }, { workspaces: ['*'] }),
+      'turbo.json': '{ "tasks": { "dev": { "dependsOn": ["^build"] }, "lint": {} } } // with comments',
+      'api/package.json': manifest({ dev: 'tsx watch a.ts', lint: 'eslint' }),
+    });
+    assert.match(losses.join('\n'), /^Before "api", turbo would run \^build\. [^\n]*$/);
+  });
+
   it('makes every script that is no service manual', async () => {
     const jobs = ['db:reset', 'seed', 'deploy', 'deploy:dev', 'build:server', 'dev:resetDb', 'migrate:up', 'foo'];
     const services = ['dev', 'start', 'build:watch', 'worker', 'db:up', 'api'];
