@@ -120,7 +120,7 @@ describe('from a red row to the faulty line', () => {
     // Failures are told in order, so the ones above have been passed over when this one shows.
     await write(editor, (await editor.inHost((_, api) => api.open({ name: 'last' }))).id, 'false\r');
     await editor.waitForNotification(/^last: /);
-    assert.match(String(await editor.notifications()), /^last: [^,]*,types: [^,]*'one'[^,]*$/);
+    assert.match((await editor.notifications()).join('\n'), /^last: .*\ntypes: .*'one'.*$/);
   });
 
   it('a failing test, a Node crash and a Python traceback lead to their lines, and Problems has none of their text', async () => {
