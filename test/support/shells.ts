@@ -33,12 +33,12 @@ export function findTool(name: string): string {
 }
 
 /** A temporary directory with the given files in it, by relative path. */
-export function makeDirectory(files: Record<string, string> = {}): string {
+export function makeDirectory(files: Record<string, string | Buffer> = {}): string {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'operator-shell-')));
   cleanups.push(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    writeFileSync(path.join(root, name), `${text}\n`);
+    writeFileSync(path.join(root, name), Buffer.isBuffer(text) ? text : `${text}\n`);
   }
   return root;
 }

@@ -61,7 +61,7 @@ export async function findScripts(project: Project): Promise<ProjectCommand[]> {
     const locked = named || patterns ? undefined : own.locked;
     for (const script of scriptsOf(project, directory, member, own.named ?? locked ?? manager)) {
       const first = (turbo?.tasks[`${member?.name}#${script.key}`] ?? turbo?.tasks[script.key])?.dependsOn ?? [];
-      commands.push({ ...script, losses: first.length > 0 ? [lostOrder(script.entry.name, first)] : [] });
+      commands.push({ ...script, losses: first.length > 0 ? [lostOrder(script, first)] : [] });
     }
   }
   return commands;
@@ -127,11 +127,12 @@ function scriptsOf(
   });
 }
 
-function lostOrder(name: string, tasks: string[]): TerminalError {
+function lostOrder({ key, file }: ProjectCommand, tasks: string[]): TerminalError {
   return new TerminalError(
     'BAD_ARGUMENT',
-    'Before "{0}", turbo would run {1}. Its entry does not, so add "dependsOn", or import the script that runs turbo.',
-    name,
+    'Before "{0}" of {1}, turbo would run {2}. Its entry does not, so add "dependsOn", or import the script that runs turbo.',
+    key,
+    file,
     tasks.join(', '),
   );
 }

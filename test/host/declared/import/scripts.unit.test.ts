@@ -22,7 +22,7 @@ describe('Importing scripts', () => {
       'turbo.json': '{ "tasks": { "dev": { "dependsOn": ["^build"] }, "lint": {} } } // with comments',
       'api/package.json': manifest({ dev: 'tsx watch a.ts', lint: 'eslint' }),
     });
-    assert.match(losses.join('\n'), /^Before "api", turbo would run \^build\. [^\n]*$/);
+    assert.match(losses.join('\n'), /^Before "dev" of api\/package\.json, turbo would run \^build\. [^\n]*$/);
   });
 
   it('makes every script that is no service manual', async () => {
