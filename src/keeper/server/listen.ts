@@ -78,7 +78,8 @@ export class Claim {
       this.socketId = this.identifySocket();
       return true;
     } finally {
-      await unlock().catch(() => undefined);
+      // Not awaited: a window that watches the directory connects at once, and the keeper must be there to answer.
+      unlock().catch(() => undefined);
     }
   }
 

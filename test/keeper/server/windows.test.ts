@@ -218,9 +218,10 @@ describeSessions('Two windows', () => {
   });
 
   it('end up on one keeper when the second only watches for it', async () => {
-    const watcher = connectorFor(SECOND);
-    watcher.watch();
+    // Several, since the first to connect may do so before the keeper has finished starting.
+    const watchers = Array.from({ length: 10 }, () => connectorFor(SECOND));
+    for (const watcher of watchers) watcher.watch();
     const { id } = await (await openWindow()).backend.open(requestFor());
-    await until(() => watcher.client?.stateOf(id), 'the watching window to see the session');
+    await until(() => watchers.every(({ client }) => client?.stateOf(id)), 'the watching windows to see the session');
   });
 });
