@@ -90,17 +90,19 @@ describe('a tab beside the built-in terminal [all editors]', function () {
       (await sessions(editor)).map(({ id, attached }) => [id === watcher.id, attached]),
       [
         [true, false],
+        [false, false],
         [false, true],
       ],
     );
   });
 
-  it('runs selected text in no session that has a line typed, or is in another directory', async () => {
+  it('runs selected text in no session that has had input, which may hold a line that nobody can see', async () => {
     await editor.updateSettings(AS_DEFAULT);
-    for (const keys of ['touch ', 'cd ..\n']) {
+    const shownAfter = { 'touch ': 'touch', 'shopt -s histverify; : old.log\nrm -f !$\n': 'rm -f old.log' };
+    for (const [keys, shown] of Object.entries(shownAfter)) {
       await newSession(editor);
       await editor.type(keys);
-      await editor.waitForText(keys === 'touch ' ? 'touch' : `..\n${PROMPT}`);
+      await editor.waitForText(shown);
       await closeTabs(editor);
     }
     await edit('victim.txt');
