@@ -64,7 +64,8 @@ async function close(
     await dependentsGone();
     await stop(shell, plan, present, press).catch(() => undefined);
   }
-  const hangUp = new HangUp(shell, first ? [] : await stillThere(job).catch(() => []));
+  // A terminal that has closed no longer says which job is in front, even if its shell has outlived it.
+  const hangUp = new HangUp(shell, first && fd !== undefined ? [] : await stillThere(job).catch(() => []));
   hangUp.killAfter(LAST_GRACE_MS);
   let isDone = false;
   void hangUp.done.then(() => (isDone = true));

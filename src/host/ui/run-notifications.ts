@@ -71,7 +71,8 @@ export class RunNotifications implements vscode.Disposable {
     }
     const failure = find('exit') ?? find('gaveUp') ?? find('failed') ?? find('broken') ?? find('notListening');
     const text = failure && failureText(state, this.labelOf(state), failure);
-    if (!text) return false;
+    // Someone who has typed `exit` since has seen the failure.
+    if (!text || state.wasLeft) return false;
     if (setting('notifyWhenDetached') && !(state.tab && (await this.services.tabs.isInSight(state.id)))) {
       const canRestart = !state.exit && state.restartLine && (!state.declared?.command || notices.some(isRunFailure));
       const hasPlace = (await this.services.errors.latestOf(state.id)).errors.length > 0;
