@@ -214,6 +214,8 @@ describe('tabs', () => {
       await closeTabs(editor);
       await pickProfile();
       await until(attached, [false, false, true]);
+      await editor.waitForText(PROMPT.trim());
+      await editor.terminal.waitForFocus();
       await pickProfile();
       await until(attached, [false, false, true, true]);
     });
