@@ -13,7 +13,7 @@ With no CHECK, this runs the quick set. A CHECK that is named runs in full, on o
   CHECK     ${CHECKS.join(', ')}
   FILE      only the test files whose path contains this
   --quick   only what is in the quick set
-  --rest    only what is not in the quick set, on every editor and Node
+  --rest    only what is not in the quick set, on every editor, and the whole core suite on the oldest Node
   --grep    only the tests whose full title matches this regular expression
   --editor  oldest, newest, code-server, openvscode-server, desktop, desktop-oldest, or the path of an editor;
             or all: the usual editor, the oldest and the newest
@@ -34,7 +34,7 @@ export function parseSelection(args) {
     if (values.quick && values.rest) throw new Error('Give --quick or --rest, not both.');
 
     const set = values.rest ? 'rest' : values.quick || !names ? 'quick' : 'whole';
-    const { editor = values.rest ? 'all' : undefined, node = values.rest ? 'all' : 'current', grep, bail } = values;
+    const { editor = values.rest ? 'all' : undefined, node = values.rest ? 'oldest' : 'current', grep, bail } = values;
     if (!['current', 'oldest', 'all'].includes(node)) throw new Error(`No such Node: ${node}`);
     const cores = Number(values.cores ?? Math.min(availableParallelism(), MAX_DEFAULT_CORES));
     if (!(cores > 0)) throw new Error(`--cores takes a positive number, not ${values.cores}.`);
