@@ -121,11 +121,15 @@ describe('from a red row to the faulty line', () => {
     await write(editor, (await editor.inHost((_, api) => api.open({ name: 'last' }))).id, 'false\r');
     await editor.waitForNotification(/^last: /);
     assert.match((await editor.notifications()).join('\n'), /^last: .*\ntypes: .*'one'.*$/);
+    await execute(editor, 'notifications.hideList');
   });
 
   it('a failing test, a Node crash and a Python traceback lead to their lines, and Problems has none of their text', async () => {
-    for (const name of [/^tests/, /^api/, /^worker/]) {
-      await viewRow(editor, name).click({ modifiers: ['Control'], position: { x: 60, y: 10 } });
+    // A row that is redrawn under the pointer may be another by the time of the click.
+    await until(rows, /0 of 32 live sessions,types stopped,tests stopped,api stopped,worker stopped/);
+    for (const [index, name] of [/^tests/, /^api/, /^worker/].entries()) {
+      await viewRow(editor, name).click({ modifiers: index > 0 ? ['Control'] : [], position: { x: 60, y: 10 } });
+      await until(() => viewRow(editor, name).getAttribute('aria-selected'), 'true');
     }
     await choose(/^api/, 'Start');
     await until(rows, /tests failed.*api failed.*worker failed/);

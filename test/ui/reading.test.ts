@@ -103,7 +103,8 @@ describe('Search and Show Output', () => {
     const row = screen.findLastIndex((line) => line.includes(wanted));
     const column = screen[row].indexOf(wanted) + 1;
     await clickCell(editor, column, row);
-    await editor.page.locator('.xterm-cursor-pointer, .terminal-hover-target').first().waitFor({ state: 'attached' });
+    // The click makes the editor ask for the links again. Its hover comes only once one has stayed under the pointer.
+    await editor.page.locator('.workbench-hover', { hasText: 'Open file in editor' }).waitFor();
     await clickCell(editor, column, row, 'Control');
   };
 

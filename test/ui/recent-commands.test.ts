@@ -119,14 +119,15 @@ describe('Run Recent Command', () => {
     await assertListed(['echo shown']);
   });
 
-  it('has each command without its prompt, after reopening through New Terminal and after Clear [all editors]', async () => {
+  it('has each command without its prompt, after reopening and after Clear [all editors]', async () => {
     await start('bash');
     await editor.run('echo one');
     await showsPromptAfter('one');
     await closeTabs(editor);
     await execute(editor, 'workbench.action.closePanel');
-    await execute(editor, 'workbench.action.terminal.new');
+    await execute(editor, 'operatorTerminal.open');
     await showsPromptAfter('one');
+    await editor.terminal.waitForFocus();
     await editor.run('echo two');
     await showsPromptAfter('two');
     await assertListed(['echo one', 'echo two']);
