@@ -105,7 +105,11 @@ describe('Search and Show Output', () => {
     await clickCell(editor, column, row);
     // The click makes the editor ask for the links again. Its hover comes only once one has stayed under the pointer.
     await editor.page.locator('.workbench-hover', { hasText: 'Open file in editor' }).waitFor();
-    await clickCell(editor, column, row, 'Control');
+    // With no further move of the pointer, at which 1.96 drops the links that it has.
+    await editor.page.keyboard.down('Control');
+    await editor.page.mouse.down();
+    await editor.page.mouse.up();
+    await editor.page.keyboard.up('Control');
   };
 
   it('[all editors] a link in a tab opens the file of the package that printed it, and a file URL', async () => {
