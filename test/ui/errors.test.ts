@@ -109,6 +109,7 @@ describe('from a red row to the faulty line', () => {
 
   it('a watcher that keeps breaking leaves one notification', async () => {
     await startWithoutTab('types', /types (running|\d+ s)/);
+    await execute(editor, 'notifications.clearAll');
     await execute(editor, 'notifications.showList');
     for (const name of ['one', 'two', 'three']) {
       save(`${name};\n`);
