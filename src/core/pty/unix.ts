@@ -75,9 +75,11 @@ export class UnixPty implements Pty {
     }
     this.pid = child.pid;
     this.master = child.fd;
-    this.shell = new ShellProcess(this.pid, ({ foreground, table }) =>
-      watchdog.note(this.pid, { job: identitiesOf(table.membersOf(foreground).slice(0, 1)) }),
-    );
+    this.shell = new ShellProcess(this.pid, ({ foreground, table }) => {
+      // A shell that has been hung up on takes the terminal back as it exits, but its job may still be there.
+      if (this.ending && foreground === this.pid) return;
+      watchdog.note(this.pid, { job: identitiesOf(table.membersOf(foreground)) });
+    });
     this.launched = [shell, ...args];
     watchdog.watch(this.pid, this.master, launch.closer);
     // The first process snapshot notes the shell's start time. If it fails, the next one does.

@@ -27,7 +27,7 @@ export interface WatchedTerminal<Plan> {
   pid: number;
   /** The terminal's master side, unless it opened too recently for the watchdog to have it. */
   fd?: number;
-  /** A process of the job that was last seen in the foreground. The shell may be gone by the time the closer looks. */
+  /** The processes of the job that was last seen in the foreground. The shell may be gone by the time the closer looks. */
   job?: Identity[];
   plan?: Plan;
 }

@@ -317,6 +317,8 @@ describeSessions('A run', () => {
     const shell = await user.integrated('bash');
     await shell.write(`sh -c 'sleep 606 & echo $! >> pids; wait'\r`);
     const [pid] = await pids(1, shell);
+    // Until then the child has not begun to ignore SIGINT.
+    await untilProgram(pid, 'sleep');
     await user.backend.inspect(shell.id);
     await shell.write('\x03');
     await untilState(shell, 'stopping');
