@@ -87,6 +87,8 @@ export class CommandRun {
   private reached: Extract<Report, { kind: 'reached' }> | undefined;
   private hasOutputBegun: boolean;
   private hasShellExited = false;
+  /** A process snapshot has followed the shell's exit, so it is known whether the run has finished. */
+  private isExitSeen = false;
   private error: ErrorData | undefined;
   private unset: string[] = [];
   private hasStaleEnv = false;
@@ -151,7 +153,7 @@ export class CommandRun {
       info.state === 'finished' && (unready?.rule === 'text' || performance.now() - this.endedAt > OVERDUE_MS);
     return {
       ...info,
-      isReady: canBeReady && !isSuspended && readiness.isReady(this.hasExitedWell),
+      isReady: canBeReady && !isSuspended && readiness.isReady(this.hasExitedWell && this.isExitSeen),
       unready,
       isOverdue: isOverdue && unready !== undefined,
       isSuspended,
@@ -339,6 +341,7 @@ export class CommandRun {
 
   private conclude(snapshot: TerminalSnapshot | undefined): void {
     const { members, machine, stopper } = this;
+    this.isExitSeen = this.hasShellExited;
     // With `stop`, whatever the command has started elsewhere counts as running until that has been run.
     const isHeld = stopper ? stopper.awaitsCommand : this.stopLaunch !== undefined && machine.phase === 'live';
     const isEndless = !this.hasShellExited && machine.phase === 'stopping';
