@@ -14,6 +14,8 @@ import { type Deadline, waitFor } from './waiting';
 
 /** A worker gives no sign of being ready. If nothing depends on it, it counts as up once it has run for this long. */
 const WORKER_MS = 3000;
+/** Every start waits a moment for the shell. That is worth saying only once it has taken this long. */
+const SLOW_SHELL_MS = 5000;
 
 type Outcome = 'ready' | 'failed' | 'pending';
 
@@ -28,7 +30,7 @@ export async function up(names: string[], deadline: Deadline, { restarts = false
   const outcomes = new Outcomes(folder.declared);
   const ids = new Map([...sessions].map(([name, { id }]) => [name, id]));
   const isSettled = (state: SessionState): boolean => outcomes.of(state) !== 'pending';
-  const isDone = await waitFor(project, ids, deadline, isSettled, describeProgress);
+  const isDone = await waitFor(project, ids, deadline, isSettled, (state) => outcomes.describe(state));
   // A run can be ready a moment before its port is known to be its own, and a script may ask `list` for that next.
   if (isDone) await Promise.allSettled([...ids.values()].map((id) => project.refresh(id)));
 
@@ -96,6 +98,8 @@ class Outcomes {
   private readonly mayBeWorkers: Set<string>;
   /** When each session was first seen running. */
   private readonly runningSince = new Map<string, number>();
+  /** When each session was first seen waiting for its shell. */
+  private readonly launchingSince = new Map<string, number>();
 
   constructor(all: DeclaredSession[]) {
     const needed = new Set(all.flatMap(({ dependsOn = [] }) => dependsOn));
@@ -115,13 +119,18 @@ class Outcomes {
     this.runningSince.set(id, since);
     return performance.now() - since >= WORKER_MS ? 'ready' : 'pending';
   }
-}
 
-function describeProgress(state: SessionState): string {
-  const { run } = state;
-  if (!run) return 'open';
-  const ports = run.ports.length > 0 ? ` on ${run.ports.map((port) => `:${port}`).join(' ')}` : '';
-  return `${wordsFor(state)}${ports}${run.isReady && run.state === 'running' ? ', ready' : ''}`;
+  describe(state: SessionState): string {
+    const { id, run } = state;
+    if (!run) return 'open';
+    if (run.state === 'waiting' && run.wait?.reason === 'shell') {
+      const since = this.launchingSince.get(id) ?? performance.now();
+      this.launchingSince.set(id, since);
+      if (performance.now() - since < SLOW_SHELL_MS) return 'starting';
+    } else this.launchingSince.delete(id);
+    const ports = run.ports.length > 0 ? ` on ${run.ports.map((port) => `:${port}`).join(' ')}` : '';
+    return `${wordsFor(state)}${ports}${run.isReady && run.state === 'running' ? ', ready' : ''}`;
+  }
 }
 
 function describeFault(name: string, state: SessionState): string {

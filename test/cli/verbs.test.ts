@@ -36,6 +36,7 @@ describeSessions('operator-terminal up, restart and down', () => {
       assert.equal(printed.split('\n').filter((other) => other === line).length, 1, printed);
     }
     assert.doesNotMatch(printed, /SECRET|\x1b/);
+    assert.doesNotMatch(printed, /waiting for the shell/);
     await succeeds('up');
     await succeeds('up', 'migrate');
     assert.deepEqual(linesIn('log'), STARTED);
@@ -138,6 +139,14 @@ describeSessions('operator-terminal up, restart and down', () => {
     pane.press('C-c');
     await pane.sees(/Interrupted\. Still running or waiting: db, api\.[^]*status 130\./);
     assert.deepEqual(linesIn('log'), ['start db', 'start api']);
+  });
+
+  it('say that they wait for the shell once its start-up files take long [slow]', async () => {
+    declare([service('db')]);
+    const pane = await Pane.open();
+    writeFile(inHome('.bashrc'), '[ "$ASKS" ] && read');
+    pane.enter(`cd 'my shop'; clear; ASKS=1 SHELL=/bin/bash operator-terminal up`);
+    await pane.sees(/^db {2}waiting for the shell$/);
   });
 
   it('stop a project whose settings have since been broken or removed [slow]', async () => {
