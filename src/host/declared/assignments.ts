@@ -1,5 +1,7 @@
 // Takes the variables that a command line sets out of it, since their values are often secrets.
 
+import { withoutSecretArguments } from './secret-arguments';
+
 /** Programs and keywords after which a word such as `A=1` still sets a variable. */
 const PREFIX = /^(env|sudo|cross-env|npx|time|nohup|exec|command|if|then|else|do|while|until|[{!])$/;
 /** Commands that do nothing but set variables. `set` is fish's and cmd's, and `set -e` is neither. */
@@ -13,8 +15,11 @@ interface SimpleCommand {
   end: string;
 }
 
-/** The line without its assignments, and the names of their variables. No command is left if it only set variables. */
-export function withoutAssignments(line: string): { command?: string; variables: string[] } {
+/**
+ * The line without its assignments and secret arguments, and the names of the variables that it then needs. No command
+ * is left if it only set variables.
+ */
+export function withoutSecrets(line: string, shell: string): { command?: string; variables: string[] } {
   const variables: string[] = [];
   const kept = simpleCommandsOf(line).map(({ words, end }) => {
     const [program = '', ...rest] = words.map((word) => word.trim());
@@ -28,7 +33,7 @@ export function withoutAssignments(line: string): { command?: string; variables:
     } else if (program.startsWith('set') && DECLARES.test(program) && operands.length > 1) {
       variables.push(operands[0]);
     } else {
-      left = withoutLeading(words, variables);
+      left = withoutSecretArguments(withoutLeading(words, variables), shell, variables);
     }
     if (left.length > 0 || variables.length === before) return left.join('') + end;
     // A parenthesis that closes a group must stay.

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import type { SessionState } from '../../core/session/backend';
 import { claimName, type Entry, namesIn, portableDirectory } from '../../core/project/entries';
-import { withoutAssignments } from './assignments';
+import { withoutSecrets } from './assignments';
 import { recipeOf } from './recipe';
 
 export interface SavedSession {
@@ -11,7 +11,7 @@ export interface SavedSession {
   entry: Entry;
   /** Why the entry has no command: none was running, or its line may not be written down. */
   lacks?: 'idle' | 'line';
-  /** The variables that the command line set, and that the entry's command does not. */
+  /** The variables whose values were in the command line, and are not in the entry's command. */
   variables: string[];
 }
 
@@ -30,7 +30,7 @@ export function sessionsToSave(
     const { lastCommand } = state;
     const hasFailed = !state.command && Boolean(lastCommand?.status) && !lastCommand?.wasInterrupted;
     const { directory, command: line = '', icon, color } = recipeOf(state, hasFailed);
-    const { command, variables } = withoutAssignments(line);
+    const { command, variables } = withoutSecrets(line, state.shell);
     const program = state.program?.match(/^[^=]+$/)?.[0] ?? command?.match(/^[\w-]+(?=\s|$)/)?.[0];
     const madeUp = (directory !== root && basename(directory)) || program || basename(state.shell);
     const name = claimName(nameOf(state) || madeUp, taken);

@@ -52,6 +52,34 @@ describe('Saving sessions', () => {
     }
   });
 
+  it('writes a variable in the place of a secret in an argument, and names the variable', () => {
+    const cases = [
+      ['serve --password=hunter2 -v', 'serve --password="${PASSWORD:?}" -v', 'PASSWORD'],
+      [`serve --api-key '$hunter2 x' | tee log`, 'serve --api-key "${API_KEY:?}" | tee log', 'API_KEY'],
+      ['A=hunter2 psql postgres://me:hunter2@db/shop', 'psql "${POSTGRES_URL:?}"', 'A,POSTGRES_URL'],
+      [`serve --db='redis://:hunter2@db?a=1&b=2'`, 'serve --db="${REDIS_URL:?}"', 'REDIS_URL'],
+      ['docker run -e "DB_PASS=hunter2" db', 'docker run -e DB_PASS="${DB_PASS:?}" db', 'DB_PASS'],
+      [
+        'a --token=hunter2 && b --token=hunter22',
+        'a --token="${TOKEN:?}" && b --token="${TOKEN_2:?}"',
+        'TOKEN,TOKEN_2',
+      ],
+      ['serve --token=hunter2', 'serve --token="$TOKEN"', 'TOKEN', '/usr/bin/fish'],
+      ['serve -Token hunter2', 'serve -Token "$env:TOKEN"', 'TOKEN', 'pwsh'],
+      ['serve --token=hunter2', 'serve --token="%TOKEN%"', 'TOKEN', 'cmd.exe'],
+      ...[
+        'serve --token=$T --secret "$(cat file)" postgres://me:$PW@db http://localhost:3000/@me ssh://git@host',
+        'serve --password-file=a --max-tokens 9 --no-password db --bypass x --token= --secret "" --password -v',
+        `make token all --password > log; sh -c 'TOKEN=$T serve'; play --ask-pass site.yml`,
+      ].map((line) => [line, line, '']),
+    ];
+    for (const [line, command, names, shell = '/bin/bash'] of cases) {
+      const state = stateOf({ command: line, restartLine: line, shell });
+      const [{ entry, variables }] = sessionsToSave([state], [], '/shop').saved;
+      assert.deepEqual([entry.command, variables.join()], [command, names]);
+    }
+  });
+
   it('passes over a declared session, whatever it is called now', () => {
     const states = [{ name: 'mine', declared: { name: 'web' } }, { name: 'db' }].map(stateOf);
     assert.deepEqual(sessionsToSave(states, [{ name: 'web' }, { name: 'db' }], '/shop'), {

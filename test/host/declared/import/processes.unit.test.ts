@@ -113,6 +113,7 @@ services:
   it('asks PostgreSQL itself whether it is ready, and keeps a built service in the foreground', async () => {
     const services = 'services: { db: { image: "postgres:17", ports: ["1:2"] }, app: { build: ., ports: ["3:4"] } }';
     const [db, app] = (await importOf({ 'compose.yaml': services })).entries;
+    assert.deepEqual([db.command, db.stop], ['docker compose up --no-deps -d db', 'docker compose stop db']);
     assert.deepEqual(db.ready, { port: 1, command: 'docker compose exec -T db pg_isready -h 127.0.0.1' });
     assert.equal(app.command, 'docker compose up --no-deps --exit-code-from=app app');
   });
