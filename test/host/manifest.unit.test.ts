@@ -28,7 +28,8 @@ function messagesInSource() {
   const messages = new Set<string>();
   const visit = (node) => {
     const callee = (ts.isCallExpression(node) || ts.isNewExpression(node)) && node.expression.getText();
-    const message = node.arguments?.[{ 'vscode.l10n.t': 0, t: 0, TerminalError: 1, super: 1 }[callee]];
+    const message =
+      node.arguments?.[{ 'vscode.l10n.t': 0, t: 0, importProblem: 0, TerminalError: 1, super: 1 }[callee]];
     if (callee === 'super' && !/ extends TerminalError /.test(ts.findAncestor(node, ts.isClassLike).getText())) return;
     if (message && ts.isStringLiteral(message)) messages.add(message.text);
     else if (message) assert.match(message.getText(), /^(\w+\.)?template$/, 'a message must be one literal');

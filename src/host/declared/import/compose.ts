@@ -2,22 +2,20 @@
 
 import { posix } from 'node:path';
 import * as v from 'valibot';
-import { TerminalError } from '../../../core/base/errors';
 import type { Entry } from '../../../core/project/entries';
 import { type Dotenv, portOf } from './dotenv';
 import { hasReference, interpolatedWord, lineOfWords, runBy, withoutEscapes, withPlainSpaces } from './shell-lines';
 import {
   findFiles,
   firstOf,
+  importProblem,
   linked,
   notFollowed,
   parseItem,
   type Project,
   type ProjectCommand,
-  readProjectFile,
-  type Unlinked,
 } from './source';
-import { asMapping, flagSchema, mergeYaml, parseYaml } from './yaml';
+import { asMapping, flagSchema, readYaml } from './yaml';
 
 /** The files that Compose reads when it is given none, in its order of preference. */
 const DEFAULT_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];
@@ -72,22 +70,24 @@ async function servicesOf(
   dotenv: Dotenv | undefined,
   overrideFile?: string,
 ): Promise<ProjectCommand[]> {
-  const override = overrideFile && (await readProjectFile(project, overrideFile, parseYaml));
-  const content = await readProjectFile(project, file, (text) =>
-    v.parse(fileSchema, mergeYaml(parseYaml(text), override)),
-  );
+  const content = await readYaml(project, file, fileSchema, overrideFile);
   if (content?.include) project.report(notFollowed(file, 'include'));
   const services = Object.entries(content?.services ?? {}).flatMap(([name, given]) => {
     const service = parseItem(project, serviceSchema, given, name, file);
     return service ? { name, ...service } : [];
   });
   if (services.some((service) => !service.image && !service.build && !service.extends)) {
-    project.report(incomplete(file));
+    project.report(
+      importProblem(
+        'The services of {0} are not offered, because it has one with no "image" or "build", and so cannot run alone.',
+        file,
+      ),
+    );
     return [];
   }
 
   const compose = (...words: string[]): string => lineOfWords(project, [...program, ...words]);
-  const commands = services.map(({ name, ...service }): Unlinked => {
+  const commands = services.map(({ name, ...service }): ProjectCommand => {
     const isStep = services.some((other) => other.depends_on[name]?.condition === 'service_completed_successfully');
     const ready = readyOf(project, [...program, 'exec', '-T', name], service, dotenv);
     // `ready.port` takes a container that was running already only from a command that has exited. In the foreground
@@ -152,12 +152,4 @@ function publishedPort({ ports }: Service, dotenv: Dotenv | undefined): number |
     if (found) return found;
   }
   return undefined;
-}
-
-function incomplete(file: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'The services of {0} are not offered, because it has one with no "image" or "build", and so cannot run alone.',
-    file,
-  );
 }

@@ -1,6 +1,5 @@
 // Reads every kind of file that Import knows.
 
-import { TerminalError } from '../../../core/base/errors';
 import { isTypable } from '../../../core/shell/spec';
 import { findServices } from './compose';
 import { readDotenv } from './dotenv';
@@ -9,7 +8,7 @@ import { findProcessCompose } from './process-compose';
 import { findProcesses } from './procfile';
 import { findRecipes } from './recipes';
 import { findScripts } from './scripts';
-import { lostDependency, type Project, type ProjectCommand } from './source';
+import { importProblem, lostDependency, type Project, type ProjectCommand } from './source';
 import { findTasks } from './tasks';
 
 /** `taskFiles` has the content of each file of tasks, by its name. */
@@ -26,20 +25,15 @@ export async function findCommands(project: Project, taskFiles: Record<string, u
     ...Object.entries(taskFiles).flatMap(([file, content]) => findTasks(project, content, file, scripts)),
   ];
   const usable = found.filter(({ entry }) => isTypable(entry.command ?? ''));
-  for (const { entry, file } of found) if (!isTypable(entry.command ?? '')) project.report(untypable(entry.name, file));
+  for (const { entry, file } of found.filter((command) => !usable.includes(command))) {
+    project.report(
+      importProblem('"{0}" of {1} is not offered, because its command has a control character.', entry.name, file),
+    );
+  }
   for (const command of usable) {
     const lost = command.needs?.filter((needed) => !usable.includes(needed)) ?? [];
     command.needs = command.needs?.filter((needed) => usable.includes(needed));
     command.losses = [...(command.losses ?? []), ...lost.map(({ key }) => lostDependency(command.entry.name, key))];
   }
   return usable;
-}
-
-function untypable(name: string, file: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    '"{0}" of {1} is not offered, because its command has a control character.',
-    name,
-    file,
-  );
 }

@@ -12,7 +12,6 @@ import {
   type Project,
   type ProjectCommand,
   readProjectFile,
-  type Unlinked,
 } from './source';
 import { flagSchema, parseYaml } from './yaml';
 
@@ -36,7 +35,7 @@ export async function findMprocs(project: Project): Promise<ProjectCommand[]> {
   const file = firstOf(project, ['mprocs.yaml', 'mprocs.yml']);
   if (!file) return [];
   const content = await readProjectFile(project, file, (text) => v.parse(fileSchema, select(project, parseYaml(text))));
-  const commands = Object.entries(content?.procs ?? {}).flatMap(([name, given]): Unlinked | [] => {
+  const commands = Object.entries(content?.procs ?? {}).flatMap(([name, given]): ProjectCommand | [] => {
     const written = typeof given === 'string' ? { shell: given } : Array.isArray(given) ? { cmd: given } : given;
     const process = parseItem(project, processSchema, written, name, file);
     if (!process) return [];

@@ -2,12 +2,12 @@
 
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { TerminalError } from '../../../core/base/errors';
+import type { TerminalError } from '../../../core/base/errors';
 import { type Entry, claimName, type DeclaredSession, namesIn, parseDeclared } from '../../../core/project/entries';
 import { ENV_FILES } from './dotenv';
 import { MAIN_NAMES } from './kinds';
 import { closure, likelyAmong, withNeeds } from './likely';
-import type { ProjectCommand } from './source';
+import { importProblem, type ProjectCommand } from './source';
 
 export interface Offer {
   command: ProjectCommand;
@@ -76,9 +76,9 @@ export class Offers {
       if (!command.entry.command || this.names.has(command)) continue;
       const twin = [...added].find(([other]) => this.isTwin(command, other))?.[1];
       if (twin && chosen.includes(command)) losses.push(doubled(command.entry.name, command.file, twin.name));
-      const entry = twin ?? entryOf(command, claimName(this.wantedName(command), this.taken), hasEnvFile);
-      this.names.set(command, entry.name);
-      if (!twin) added.set(command, entry);
+      const name = twin?.name ?? claimName(this.wantedName(command), this.taken);
+      this.names.set(command, name);
+      if (!twin) added.set(command, entryOf(command, name, hasEnvFile));
     }
 
     const byName = new Map([...added.values()].map((entry) => [entry.name, entry]));
@@ -159,18 +159,11 @@ function orderOf({ needs = [], isSequence }: ProjectCommand): [ProjectCommand, P
 }
 
 function doubled(name: string, file: string, twin: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    '"{0}" of {1} has no entry of its own, because "{2}" runs the same.',
-    name,
-    file,
-    twin,
-  );
+  return importProblem('"{0}" of {1} has no entry of its own, because "{2}" runs the same.', name, file, twin);
 }
 
 function unordered(name: string, other: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
+  return importProblem(
     '"{0}" was not made to wait for "{1}", because it is declared already or that would make a circle. Check its "dependsOn".',
     name,
     other,

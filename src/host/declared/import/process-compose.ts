@@ -14,10 +14,8 @@ import {
   parseItem,
   type Project,
   type ProjectCommand,
-  readProjectFile,
-  type Unlinked,
 } from './source';
-import { flagSchema, mergeYaml, parseYaml } from './yaml';
+import { flagSchema, readYaml } from './yaml';
 
 const variablesSchema = v.nullish(v.array(v.pipe(v.string(), v.regex(/^\w+=/))), []);
 const fileSchema = v.object({
@@ -62,16 +60,13 @@ export async function findProcessCompose(project: Project, dotenv: Dotenv | unde
   const file = firstOf(project, ['process-compose.yml', 'process-compose.yaml']);
   if (!file) return [];
   const overrideFile = firstOf(project, ['process-compose.override.yml', 'process-compose.override.yaml']);
-  const override = overrideFile && (await readProjectFile(project, overrideFile, parseYaml));
-  const content = await readProjectFile(project, file, (text) =>
-    v.parse(fileSchema, mergeYaml(parseYaml(text), override)),
-  );
+  const content = await readYaml(project, file, fileSchema, overrideFile);
   if (!content) return [];
   if (content.extends) project.report(notFollowed(file, `extends: ${content.extends}`));
 
   /** The processes that another waits for while they run. */
   const awaited = new Set<string>();
-  const commands = Object.entries(content.processes).flatMap(([name, given]): Unlinked | [] => {
+  const commands = Object.entries(content.processes).flatMap(([name, given]): ProjectCommand | [] => {
     const process = parseItem(project, processSchema, given, name, file);
     if (!process) return [];
     const entry = entryOf(project, name, process, content);

@@ -1,11 +1,11 @@
 // The processes of a project's Procfile.dev and Procfile, as Foreman runs them.
 
 import * as v from 'valibot';
-import { TerminalError } from '../../../core/base/errors';
+import type { TerminalError } from '../../../core/base/errors';
 import { type Dotenv, portOf } from './dotenv';
 import { isPortable, runBy, withPlainSpaces } from './shell-lines';
-import { firstOf, lostKeys, type Project, type ProjectCommand, readProjectFile } from './source';
-import { parseYaml } from './yaml';
+import { firstOf, importProblem, lostKeys, type Project, type ProjectCommand, readProjectFile } from './source';
+import { readYaml } from './yaml';
 
 /** Foreman gives every process a `PORT`, in these steps from a base. */
 const PORT_STEP = 100;
@@ -14,7 +14,7 @@ const LOST_OPTIONS = ['env', 'formation', 'concurrency', 'root'];
 const optionsSchema = v.looseObject({ port: v.optional(v.string()), procfile: v.optional(v.string()) });
 
 export async function findProcesses(project: Project, dotenv: Dotenv | undefined): Promise<ProjectCommand[]> {
-  const options = (await readProjectFile(project, '.foreman', (text) => v.parse(optionsSchema, parseYaml(text)))) ?? {};
+  const options = (await readYaml(project, '.foreman', optionsSchema)) ?? {};
   const files = [...new Set([options.procfile ?? [], 'Procfile.dev', 'Procfile'].flat())];
   const isPortInDotenv = options.port === undefined && dotenv?.has('PORT');
   const givenPort = portOf(options.port ?? dotenv?.get('PORT'));
@@ -57,18 +57,9 @@ async function readProcfile(project: Project, file: string): Promise<{ name: str
 }
 
 function notAProcess(file: string, line: number): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'Line {0} of {1} is not offered, because it is not like "name: command".',
-    line,
-    file,
-  );
+  return importProblem('Line {0} of {1} is not offered, because it is not like "name: command".', line, file);
 }
 
 function writtenForSh(name: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'The command of "{0}" is written for sh. Check that your shell reads it the same way.',
-    name,
-  );
+  return importProblem('The command of "{0}" is written for sh. Check that your shell reads it the same way.', name);
 }

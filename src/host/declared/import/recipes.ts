@@ -2,10 +2,17 @@
 // every `$(shell …)` in the file, so these are read as text.
 
 import { posix } from 'node:path';
-import { TerminalError } from '../../../core/base/errors';
 import { entryForScript } from './kinds';
 import { lineOfWords } from './shell-lines';
-import { findFiles, firstOf, notFollowed, type Project, type ProjectCommand, readProjectFile } from './source';
+import {
+  findFiles,
+  firstOf,
+  importProblem,
+  notFollowed,
+  type Project,
+  type ProjectCommand,
+  readProjectFile,
+} from './source';
 
 interface Recipe {
   name: string;
@@ -40,7 +47,7 @@ export async function findRecipes(project: Project): Promise<ProjectCommand[]> {
       const file = names.map((name) => posix.join(directory, name)).filter((path) => files.includes(path))[0];
       for (const { name, prerequisites, lines, hasParameter } of parse(await readWhole(project, file, include))) {
         if (hasParameter) {
-          project.report(needsArgument(name, file));
+          project.report(importProblem('"{0}" of {1} is not offered, because it needs an argument.', name, file));
           continue;
         }
         const body = [...prerequisites.map((other) => `${tool} ${other}`), ...lines].join('\n');
@@ -134,8 +141,4 @@ function parseJustfile(whole: string): Recipe[] {
 
 function wordsOf(text: string): string[] {
   return text.match(/\S+/g) ?? [];
-}
-
-function needsArgument(name: string, file: string): TerminalError {
-  return new TerminalError('BAD_ARGUMENT', '"{0}" of {1} is not offered, because it needs an argument.', name, file);
 }

@@ -5,10 +5,10 @@ import { homedir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
-import { TerminalError } from '../../../core/base/errors';
+import type { TerminalError } from '../../../core/base/errors';
 import { entryForScript } from './kinds';
-import { findFiles, type Project, type ProjectCommand, readProjectFile } from './source';
-import { parseYaml } from './yaml';
+import { findFiles, importProblem, type Project, type ProjectCommand, readProjectFile } from './source';
+import { readYaml } from './yaml';
 
 const patternsSchema = v.array(v.string());
 const packagesSchema = v.object({ packages: v.optional(patternsSchema) });
@@ -47,9 +47,7 @@ export async function findScripts(project: Project): Promise<ProjectCommand[]> {
   const manager = named ?? around.find((found) => found.locked)?.locked ?? 'npm';
   const commands = scriptsOf(project, '.', manifest, manager);
 
-  const pnpm = await readProjectFile(project, 'pnpm-workspace.yaml', (text) =>
-    v.parse(packagesSchema, parseYaml(text)),
-  );
+  const pnpm = await readYaml(project, 'pnpm-workspace.yaml', packagesSchema);
   const turbo = await readProjectFile(project, 'turbo.json', (text) => v.parse(turboSchema, parse(text)));
   const workspaces = manifest?.workspaces;
   const patterns = pnpm?.packages ?? (Array.isArray(workspaces) ? workspaces : workspaces?.packages);
@@ -107,29 +105,20 @@ function scriptsOf(
   manager: string,
 ): ProjectCommand[] {
   const scripts = manifest?.scripts ?? {};
-  return Object.entries(scripts).flatMap(([name, script]) => {
+  const file = posix.join(directory, 'package.json');
+  return Object.entries(scripts).flatMap(([name, script]): ProjectCommand | [] => {
     // Keys such as "//" and "--- build ---" are how people write comments in JSON.
     if (typeof script !== 'string' || !script.trim() || !/^[\p{L}\p{N}_.@]\P{Cc}*$/u.test(name)) return [];
     const hooked = /^(?:pre|post)(.+)/.exec(name)?.[1];
     const isHook = LIFECYCLE.test(name) || (hooked !== undefined && Object.hasOwn(scripts, hooked));
     const command = `${manager} run ${/^\w[\w:.-]*$/.test(name) ? name : project.quote(name)}`;
     const entry = { ...entryForScript(directory, name, command, script), ...(isHook && { manual: true }) };
-    const file = posix.join(directory, 'package.json');
-    return {
-      entry,
-      file,
-      tool: 'script' as const,
-      key: name,
-      body: script,
-      packageName: manifest?.name,
-      isUnlikely: isHook,
-    };
+    return { entry, file, tool: 'script', key: name, body: script, packageName: manifest?.name, isUnlikely: isHook };
   });
 }
 
 function lostOrder({ key, file }: ProjectCommand, tasks: string[]): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
+  return importProblem(
     'Before "{0}" of {1}, turbo would run {2}. Its entry does not, so add "dependsOn", or import the script that runs turbo.',
     key,
     file,

@@ -26,7 +26,8 @@ export interface ProjectCommand {
   packageName?: string;
   /** Whether its file shows that it is not for everyday work, as with a production Procfile or a lifecycle hook. */
   isUnlikely?: boolean;
-  /** What must be ready before it. */
+  /** What must be ready before it, by the names that its file has for them. `linked` turns these into `needs`. */
+  neededKeys?: string[];
   needs?: ProjectCommand[];
   /** Whether each of `needs` waits for the one before. */
   isSequence?: boolean;
@@ -35,9 +36,6 @@ export interface ProjectCommand {
   /** What its entry cannot carry over. The user is told if they choose it. */
   losses?: TerminalError[];
 }
-
-/** A command whose `needs` are still the names that its file has for them. */
-export type Unlinked = ProjectCommand & { neededKeys: string[] };
 
 export interface Project {
   root: string;
@@ -57,7 +55,8 @@ export async function readProjectFile<Value>(
   try {
     if (!(await stat(join(root, file))).isFile()) return undefined;
     const bytes = await readFile(join(root, file));
-    if (!isUtf8(bytes) || bytes.includes(0)) throw notUtf8(file);
+    if (!isUtf8(bytes) || bytes.includes(0))
+      throw importProblem('{0} is not UTF-8 text, so Import cannot read it. Save it as UTF-8.', file);
     return parse(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'));
   } catch (error) {
     if (errnoOf(error) !== 'ENOENT') report(error instanceof TerminalError ? error : unreadable(file, error));
@@ -92,11 +91,11 @@ export function parseItem<Schema extends v.GenericSchema>(
 
 /** Gives each of a file's commands its `needs`. One that is neither among them nor found `elsewhere` is a loss. */
 export function linked(
-  commands: Unlinked[],
+  commands: ProjectCommand[],
   elsewhere?: (key: string) => ProjectCommand | undefined,
 ): ProjectCommand[] {
   for (const command of commands) {
-    for (const key of command.neededKeys) {
+    for (const key of command.neededKeys ?? []) {
       const needed = commands.find((other) => other.key === key) ?? elsewhere?.(key);
       if (needed) (command.needs ??= []).push(needed);
       else (command.losses ??= []).push(lostDependency(command.entry.name, key));
@@ -105,16 +104,20 @@ export function linked(
   return commands;
 }
 
+/** Something that Import cannot offer or carry over, in words for the user. */
+export function importProblem(template: string, ...args: (string | number)[]): TerminalError {
+  return new TerminalError('BAD_ARGUMENT', template, ...args);
+}
+
 /** Says which of the keys an entry has no counterpart for. Nothing if there are none. */
 export function lostKeys(name: string, file: string, keys: string[]): TerminalError[] {
   if (keys.length === 0) return [];
   const list = keys.join(', ');
-  return [new TerminalError('BAD_ARGUMENT', 'The entry for "{0}" of {1} does not carry over: {2}.', name, file, list)];
+  return [importProblem('The entry for "{0}" of {1} does not carry over: {2}.', name, file, list)];
 }
 
 export function lostDependency(name: string, dependency: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
+  return importProblem(
     '"{0}" does not wait for "{1}", which cannot be imported. Declare that yourself, and add it to "dependsOn".',
     name,
     dependency,
@@ -122,33 +125,22 @@ export function lostDependency(name: string, dependency: string): TerminalError 
 }
 
 export function needsReady(name: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
+  return importProblem(
     'Import found no plain sign that "{0}" is ready. Unless it listens on a port or is a known watcher, it needs "ready", or what depends on it waits for ever.',
     name,
   );
 }
 
 export function notUnderstood(name: string, file: string, key: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    '"{0}" of {1} is not offered, because Import does not understand its "{2}".',
-    name,
-    file,
-    key,
-  );
+  return importProblem('"{0}" of {1} is not offered, because Import does not understand its "{2}".', name, file, key);
 }
 
 export function notFollowed(file: string, line: string): TerminalError {
-  return new TerminalError('BAD_ARGUMENT', 'What {0} takes from "{1}" is not offered.', file, line);
-}
-
-function notUtf8(file: string): TerminalError {
-  return new TerminalError('BAD_ARGUMENT', '{0} is not UTF-8 text, so Import cannot read it. Save it as UTF-8.', file);
+  return importProblem('What {0} takes from "{1}" is not offered.', file, line);
 }
 
 function unreadable(file: string, error: unknown): TerminalError {
   const place = v.isValiError(error) ? v.getDotPath(error.issues[0]) : undefined;
   const cause = [place, (error as Error).message.split('\n')[0]].filter(Boolean).join(': ');
-  return new TerminalError('BAD_ARGUMENT', '{0} cannot be read, so its commands are not offered: {1}', file, cause);
+  return importProblem('{0} cannot be read, so its commands are not offered: {1}', file, cause);
 }

@@ -41,12 +41,10 @@ export function taskLineOf(project: Project, launch: Launch): { line: string; en
 
   // A command with no arguments is a whole line for the shell.
   const isWholeLine = type === 'shell' && words.length === 1 && !words[0].quoting;
-  let line = isWholeLine ? words[0].text : words.map(({ text, quoting }) => quoted(project, text, quoting)).join(' ');
+  const texts = words.map(({ text }) => text);
+  let line = isWholeLine ? texts[0] : words.map(({ text, quoting }) => quoted(project, text, quoting)).join(' ');
   if (type !== 'shell') {
-    line = lineOfWords(
-      project,
-      words.map(({ text }) => text),
-    );
+    line = lineOfWords(project, texts);
   } else if (shell?.executable) {
     // The editor adds no `-c` for a shell that the task names.
     line = lineOfWords(project, [shell.executable, ...(shell.args ?? []), line]);

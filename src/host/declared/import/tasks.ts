@@ -2,10 +2,10 @@
 // provides some, and several of those run the project's build tool to find them.
 
 import * as v from 'valibot';
-import { TerminalError } from '../../../core/base/errors';
 import { TASK_TYPE } from '../../ids';
 import { isService } from './kinds';
 import {
+  importProblem,
   linked,
   lostKeys,
   needsReady,
@@ -13,7 +13,6 @@ import {
   parseItem,
   type Project,
   type ProjectCommand,
-  type Unlinked,
 } from './source';
 import { type Launch, launchSchema, taskLineOf } from './task-line';
 
@@ -75,7 +74,7 @@ export function findTasks(
     return new RegExp(`^${TASK_TYPE}: (.+)`).exec(own ? keyOf(own) : key)?.[1];
   };
 
-  const commands = tasks.flatMap((task): Unlinked | [] => {
+  const commands = tasks.flatMap((task): ProjectCommand | [] => {
     if (task.type === TASK_TYPE) return [];
     const references = [task.dependsOn].flat().map((other) => (typeof other === 'string' ? other : keyOf(other)));
     const launch = launchOf(project, task, defaults, references.length > 0);
@@ -92,7 +91,8 @@ export function findTasks(
         ? notUnderstood(name, file, type === 'npm' ? 'script' : 'type')
         : !command && references.length === 0
           ? notUnderstood(name, file, 'command')
-          : variable && needsEditor(name, variable[0]);
+          : variable &&
+            importProblem('The task "{0}" is not offered, because only a task can fill in {1}.', name, variable[0]);
     if (problem) {
       project.report(problem);
       return [];
@@ -157,13 +157,4 @@ function readyTextOf(problemMatcher: unknown): string | undefined {
   // A dot after a letter or a digit is meant as a dot, as in an address.
   const isLiteral = /^(?:[^\\^$.|?*+()[\]{}\n]|\\[^\w\n]|(?<=[\w.])\.)+$/.test(core);
   return isLiteral && /\w/.test(core) ? core.replace(/\\(.)/g, '$1') : undefined;
-}
-
-function needsEditor(name: string, variable: string): TerminalError {
-  return new TerminalError(
-    'BAD_ARGUMENT',
-    'The task "{0}" is not offered, because only a task can fill in {1}.',
-    name,
-    variable,
-  );
 }

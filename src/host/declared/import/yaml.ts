@@ -2,6 +2,7 @@
 
 import { FAILSAFE_SCHEMA, load, Type, types } from 'js-yaml';
 import * as v from 'valibot';
+import { type Project, readProjectFile } from './source';
 
 /** The values that Compose's `!override` and `!reset` mark. They replace an earlier file's, and are not merged in. */
 const replacements = new WeakSet<object>();
@@ -18,6 +19,17 @@ const composeTags = ['scalar', 'sequence', 'mapping'].flatMap((kind) => [
 ]);
 const schema = FAILSAFE_SCHEMA.extend({ implicit: [types.merge, types.null], explicit: composeTags });
 
+/** A file's content, with any override file applied. Nothing if it is missing, or is wrong and has been reported. */
+export async function readYaml<Schema extends v.GenericSchema>(
+  project: Project,
+  file: string,
+  shape: Schema,
+  overrideFile?: string,
+): Promise<v.InferOutput<Schema> | undefined> {
+  const override = overrideFile && (await readProjectFile(project, overrideFile, parseYaml));
+  return readProjectFile(project, file, (text) => v.parse(shape, mergeYaml(parseYaml(text), override)));
+}
+
 /** Numbers and booleans stay text, so that a variable's `1.10` does not become `1.1`. */
 export function parseYaml(text: string): unknown {
   return load(text, { schema }) ?? {};
@@ -29,7 +41,7 @@ export const flagSchema = v.pipe(
 );
 
 /** A file with its override file applied. Mappings are merged and lists are joined, except a list that is a command. */
-export function mergeYaml(base: unknown, over: unknown): unknown {
+function mergeYaml(base: unknown, over: unknown): unknown {
   if (over === undefined) return base;
   if (!isCollection(base) || !isCollection(over) || replacements.has(over)) return over;
   if (Array.isArray(base) && Array.isArray(over)) return [...base, ...over];
