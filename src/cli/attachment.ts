@@ -34,7 +34,7 @@ export class Attachment {
   /** Resolves with the exit status, once the terminal has been given back. */
   readonly ended: Promise<number>;
   private readonly terminal = new Terminal(() => this.handleResize());
-  private readonly display = new Display(this.terminal, { handleProbe: (endsRepaint) => this.answer(endsRepaint) });
+  private readonly display = new Display(this.terminal, (endsRepaint) => this.answer(endsRepaint));
   private readonly id: string;
   private readonly label: string;
   private tab = '';

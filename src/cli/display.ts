@@ -7,11 +7,6 @@ import type { Terminal } from './terminal';
  */
 const PROBE_INTERVAL_MS = 50;
 
-export interface DisplayListener {
-  /** All before a probe has been written. */
-  handleProbe(endsRepaint: boolean): void;
-}
-
 /** Writes the keeper's output to the terminal, no faster than that takes it. */
 export class Display {
   private queue: Step[] = [];
@@ -21,7 +16,8 @@ export class Display {
 
   constructor(
     private readonly terminal: Terminal,
-    private readonly listener: DisplayListener,
+    /** Is called once all before a probe has been written. */
+    private readonly handleProbe: (endsRepaint: boolean) => void,
   ) {}
 
   /** Output is waiting here, or may be in the keeper. */
@@ -65,7 +61,7 @@ export class Display {
     this.lastAnswerAt = Math.max(earliest, this.lastAnswerAt + interval);
     const timer = setTimeout(() => {
       this.heldAnswers.delete(timer);
-      this.listener.handleProbe(endsRepaint);
+      this.handleProbe(endsRepaint);
     }, this.lastAnswerAt - now);
     this.heldAnswers.add(timer);
   }

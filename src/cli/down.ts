@@ -45,12 +45,8 @@ export async function down(names: string[], deadline: Deadline, { kill = false }
     killed.add(state.id);
     return !kill;
   };
-  const isDone = await waitFor(
-    project,
-    new Map(stopping.map((state) => [nameOf(state), state.id])),
-    deadline,
-    isSettled,
-  );
+  const ids = new Map(stopping.map((state) => [nameOf(state), state.id]));
+  const isDone = await waitFor(project, ids, deadline, isSettled);
   const now = before.flatMap(({ id }) => project.find(id) ?? []);
   if (!isDone && deadline.reason) {
     const left = now.filter(({ run }) => run?.state === 'stopping').map(nameOf);
@@ -60,10 +56,8 @@ export async function down(names: string[], deadline: Deadline, { kill = false }
 
   // Without its finished step, what is still up would be blocked at its next restart.
   const isNeeded = ({ run }: SessionState): boolean => run?.state === 'finished' && isProjectUp(project.live());
-  await end(
-    project,
-    now.filter((state) => state.staysUntilDown && !isBusy(state) && !isNeeded(state)),
-  );
+  const unneeded = now.filter((state) => state.staysUntilDown && !isBusy(state) && !isNeeded(state));
+  await end(project, unneeded);
 
   const faults = [
     ...now.flatMap(describeLeftover),

@@ -32,7 +32,7 @@ export class Folder {
     this.key = URI.file(directory).toString();
     this.name = basename(directory);
     const [entries, envFile] = [this.setting(SESSIONS), this.setting('operatorTerminal.envFile')];
-    const resolve = (text: string): string => substitute(text, (name) => this.variable(name));
+    const resolve = (text: string): string => substitute(text, (name) => resolveVariable(name, this));
     ({ declared: this.declared, problems: this.problems } = parseDeclared(entries, directory, resolve, envFile));
     this.hasLeftOut = !Array.isArray(entries) || entries.length > this.declared.length;
     if (Array.isArray(entries)) this.refuseEditorVariables(entries, envFile);
@@ -72,10 +72,6 @@ export class Folder {
 
   setting(name: string): unknown {
     return lookUp(this.settings, name);
-  }
-
-  variable(name: string): string | undefined {
-    return resolveVariable(name, this);
   }
 
   private amount(name: string, usual: number, least: number, most: number): number {

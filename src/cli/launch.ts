@@ -6,6 +6,7 @@ import { resolveShell } from '../core/launch/shell';
 import type { Declaration } from '../core/project/declaration';
 import type { Launch } from '../core/pty/pty';
 import type { Folder } from './folder';
+import { resolveVariable } from './variables';
 
 const PLATFORM = process.platform === 'win32' ? 'windows' : process.platform === 'darwin' ? 'osx' : 'linux';
 
@@ -21,7 +22,7 @@ export function launchOf(folder: Folder, { directory, env: sessionOverrides }: D
     base: { NODE_OPTIONS: nodeOptions || undefined, ...base },
     overrides: { ...(folder.setting(`terminal.integrated.env.${PLATFORM}`) as object) },
     sessionOverrides,
-    variables: (name) => folder.variable(name),
+    variables: (name) => resolveVariable(name, folder),
     editorVersion: '',
     language: 'en',
     detectLocale: 'off',

@@ -7,7 +7,7 @@ import { ENTER_ALTERNATE, LEAVE_ALTERNATE, Mode, setMode, SOFT_RESET } from '../
 import { ESC } from '../core/screen/sequences';
 
 /** Unlike the mode that a repaint uses, this one saves the cursor. Programs leave by it, and tmux keeps the two apart. */
-export const ALTERNATE_SCREEN = 1049;
+const ALTERNATE_SCREEN = 1049;
 
 export type Step =
   /** Whole sequences and text. */

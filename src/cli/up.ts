@@ -51,7 +51,7 @@ export async function up(names: string[], deadline: Deadline, { restarts = false
       warn(`${name} is running. It has no "ready" rule, so that is all that is known.`);
   }
   for (const fault of faults) warn(fault);
-  const cutShort = !isDone || deadline.reason ? deadline.reason : undefined;
+  const cutShort = deadline.reason;
   const active = project.live().flatMap(({ declared, run }) => (declared && isActive(run?.state) ? declared.name : []));
   if (cutShort || (faults.length > 0 && active.length > 0)) {
     const left =
@@ -79,11 +79,8 @@ async function start(
   if (!wanted) return startProject(project, all, restarts);
   if (!restarts) return startEntries(project, all, wanted, { leavesFinished: isProjectUp(project.live()) });
   // An entry that cannot be started again must not be stopped.
-  await stopEntries(
-    project,
-    all,
-    wanted.filter(({ problem }) => !problem),
-  );
+  const startable = wanted.filter(({ problem }) => !problem);
+  await stopEntries(project, all, startable);
   return startEntries(project, all, wanted, { restarts, afterStops: wanted.length > 1 });
 }
 

@@ -3,18 +3,13 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { substitute } from '../core/launch/environment';
+import type { Folder } from './folder';
 
 const OF_THE_EDITOR =
   /^(?:(?:file|relativeFile)(?:[A-Z]\w*)?|lineNumber|columnNumber|selectedText|execPath|defaultBuildTask|(?:config|command|input|workspaceFolder\w*|workspaceRoot\w*|cwd):.*)$/s;
 
-interface Scope {
-  name: string;
-  directory: string;
-  setting(name: string): unknown;
-}
-
 /** The value of what stands inside a `${...}`. */
-export function resolveVariable(variable: string, folder: Scope): string | undefined {
+export function resolveVariable(variable: string, folder: Folder): string | undefined {
   const [, name, argument = ''] = /^([^:]*)(?::(.*))?$/s.exec(variable) ?? [];
   if (name === 'env') return Object.hasOwn(process.env, argument) ? process.env[argument] : '';
   if (name === 'config') {
@@ -35,7 +30,7 @@ export function resolveVariable(variable: string, folder: Scope): string | undef
 }
 
 /** The first variable in some settings that only an editor can resolve, such as `${file}`. */
-export function editorVariableIn(settings: unknown, folder: Scope): string | undefined {
+export function editorVariableIn(settings: unknown, folder: Folder): string | undefined {
   let found: string | undefined;
   substitute(JSON.stringify(settings), (name) => {
     if (OF_THE_EDITOR.test(name) && resolveVariable(name, folder) === undefined) found ??= `\${${name}}`;

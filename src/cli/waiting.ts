@@ -43,6 +43,7 @@ export function waitFor(
     const check = (): void => {
       const states = [...ids].map(([name, id]) => ({ name, state: project.find(id) }));
       progress.show(new Map(states.map(({ name, state }) => [printable(name), state ? describe(state) : 'ended'])));
+      // `isSettled` may act on a session, so it is called for each.
       const isDone = states.filter(({ state }) => state && !isSettled(state)).length === 0;
       if (!isDone && !deadline.reason) return;
       clearInterval(timer);

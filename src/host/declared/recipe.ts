@@ -23,14 +23,8 @@ export function recipeOf(state: SessionState, keepsEnded = false): Recipe {
   const name = declared?.name ?? state.name;
   if (declared?.command) {
     const wasUp = isActive(state.run?.state) && state.run?.state !== 'stopping';
-    return {
-      name,
-      directory: currentDirectory,
-      command: wasUp ? declared.command.replaceAll('\r', '') : undefined,
-      icon,
-      color,
-      wasUp,
-    };
+    const command = wasUp ? declared.command.replaceAll('\r', '') : undefined;
+    return { name, directory: currentDirectory, command, icon, color, wasUp };
   }
   // Every run is still active for a moment after the prompt is back, but only one that has left a job is busy then.
   const hasLeftJob = isActive(state.run?.state) && state.isAtPrompt && state.status === 'busy';

@@ -2,12 +2,11 @@
 
 import * as vscode from 'vscode';
 import type { TerminalError } from '../../core/base/errors';
-import { DECLARED_SETTING, ENV_FILE_SETTING, SECTION } from '../ids';
 import { allFolders, type Folder } from '../sessions/folders';
 import { isDirectory } from '../../core/base/paths';
 import { resolveVariables } from '../sessions/variables';
 import { type DeclaredSession, missingDirectory, parseDeclared, type ParsedSetting } from '../../core/project/entries';
-import { SETTING_KEY } from './settings-text';
+import { ENV_FILE_KEY, SETTING_KEY } from './settings-text';
 
 /** The parsed setting by folder, which every row and every change of a session's state asks for. */
 const parsed = new Map<string, ParsedSetting>();
@@ -20,7 +19,7 @@ vscode.workspace.onDidChangeWorkspaceFolders(() => parsed.clear());
 vscode.window.onDidChangeActiveTextEditor(() => followsEditor && parsed.clear());
 
 export function affectsEntries(event: vscode.ConfigurationChangeEvent): boolean {
-  return [DECLARED_SETTING, ENV_FILE_SETTING].some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
+  return event.affectsConfiguration(SETTING_KEY) || event.affectsConfiguration(ENV_FILE_KEY);
 }
 
 /** In the setting's order. Callers share the result, and must not change it. */
@@ -39,15 +38,10 @@ function parse({ key }: Folder): ParsedSetting {
   const folder = parsed.has(key) ? undefined : allFolders().find((candidate) => candidate.key === key);
   if (folder) {
     const settings = vscode.workspace.getConfiguration(undefined, folder.uri ?? null);
-    const [value, envFile] = [
-      settings.get<unknown>(SETTING_KEY),
-      settings.get<unknown>(`${SECTION}.${ENV_FILE_SETTING}`),
-    ];
+    const [value, envFile] = [settings.get<unknown>(SETTING_KEY), settings.get<unknown>(ENV_FILE_KEY)];
     followsEditor ||= /\$\{(file|relativeFile)/.test(JSON.stringify([value, envFile]));
-    parsed.set(
-      key,
-      parseDeclared(value, folder.directory, (text) => resolveVariables(text, folder), envFile),
-    );
+    const resolve = (text: string): string => resolveVariables(text, folder);
+    parsed.set(key, parseDeclared(value, folder.directory, resolve, envFile));
   }
   return parsed.get(key) ?? { declared: [], problems: [] };
 }

@@ -75,11 +75,8 @@ export class Starter {
   /** Starts `wanted`, as they are declared now, and whatever they depend on that is not up. */
   async start(batch: Batch, folder: Folder, wanted: DeclaredSession[], how: How = {}): Promise<void> {
     if (wanted.length === 0) return;
-    const port = this.portTo(
-      batch,
-      folder,
-      await this.settle(batch, folder, how.restarts && !how.spreads ? wanted : []),
-    );
+    const home = await this.settle(batch, folder, how.restarts && !how.spreads ? wanted : []);
+    const port = this.portTo(batch, folder, home);
     this.note(batch, folder, wanted, await startEntries(port, declaredIn(folder), wanted, how));
   }
 
