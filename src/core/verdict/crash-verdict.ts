@@ -17,12 +17,15 @@ const RECOVERY_MS = 2000;
 const TRACE_LENGTH = 32 * 1024;
 /** What `concurrently` says of a command that it does not start again. */
 const LEFT_DEAD = / exited with code [1-9]\d*$/;
+/** What a parent that waits for changes may say after the trace. */
+const SAYS_IT_WAITS = /\b(?:wait|watch)ing\b.*\bchange/i;
 
 export interface CrashContext {
   output: Output;
   seen: SeenProcesses;
   runsTests(): boolean;
   isListening(pid: number): Promise<boolean>;
+  watchesFiles(process: RunProcess): Promise<boolean>;
 }
 
 /** A trace that may be a crash. */
@@ -96,12 +99,7 @@ export class CrashVerdict {
     const isLeftDead = this.label !== '' && LEFT_DEAD.test(after.at(-1) ?? '');
     const candidates = isLeftDead
       ? seen.live.filter(({ commandLine }) => LAUNCHER.test(commandLine))
-      : waitersAfter(death, seen.live).filter(
-          ({ commandLine, pid }) =>
-            saysItWatches(commandLine) ||
-            (this.failure && this.waiters.some((waiter) => waiter.pid === pid)) ||
-            (isLastLook && !this.context.runsTests()),
-        );
+      : await those(waitersAfter(death, seen.live), (parent) => this.waitsForChanges(parent, after, isLastLook));
     const waiters = isAlive || (isLeftDead && !isLastLook) ? [] : await this.silent(candidates);
     if (suspect !== this.suspect) return true;
     if (waiters.length > 0 || isLastLook) this.suspect = undefined;
@@ -111,6 +109,14 @@ export class CrashVerdict {
     this.failure = { ...bounded({ lines, isCut: false }, 'first'), problem };
     [this.waiters, this.recoversAt] = [waiters, undefined];
     return false;
+  }
+
+  /** Silence alone does not show it, since a worker is silent between its jobs too. */
+  private async waitsForChanges(parent: RunProcess, after: string[], isLastLook: boolean): Promise<boolean> {
+    if (saysItWatches(parent.commandLine)) return true;
+    if (this.failure && this.waiters.some(({ pid }) => pid === parent.pid)) return true;
+    if (!isLastLook || this.context.runsTests()) return false;
+    return after.some((line) => SAYS_IT_WAITS.test(line)) || this.context.watchesFiles(parent);
   }
 
   /** Whether there is new output that can only be the parent's or its program's. */
@@ -133,8 +139,12 @@ export class CrashVerdict {
   }
 
   /** Those that listen on no port. One that does is a server, for which the dead program was one job. */
-  private async silent(processes: RunProcess[]): Promise<RunProcess[]> {
-    const listens = await Promise.all(processes.map(({ pid }) => this.context.isListening(pid)));
-    return processes.filter((_, index) => !listens[index]);
+  private silent(processes: RunProcess[]): Promise<RunProcess[]> {
+    return those(processes, async ({ pid }) => !(await this.context.isListening(pid)));
   }
+}
+
+async function those(processes: RunProcess[], test: (process: RunProcess) => Promise<boolean>): Promise<RunProcess[]> {
+  const passes = await Promise.all(processes.map(test));
+  return processes.filter((_, index) => passes[index]);
 }

@@ -6,6 +6,7 @@ import { BuildVerdict } from './build-verdict';
 import { causeOf } from './cause';
 import { type CrashContext, CrashVerdict, DEATH_MS } from './crash-verdict';
 import { bounded, combined, type Failure } from './failure';
+import { watchesFiles } from './file-watching';
 import { byLabel, labelledLines, labelOf } from './labels';
 import { LineFinder, plainLines } from './lines';
 import { ModuleVerdict } from './module-verdict';
@@ -52,6 +53,8 @@ export interface WatchOptions {
   processes: () => Promise<RunProcess[] | undefined>;
   /** Whether a process listens on a port. By default the system is asked. */
   isListening?: (pid: number) => Promise<boolean>;
+  /** Whether a process watches files. By default the system is asked. */
+  watchesFiles?: (process: RunProcess) => Promise<boolean>;
 }
 
 /** A failure, and whose it is. The parts of one tool, such as webpack's configurations, have the same `owner`. */
@@ -207,6 +210,7 @@ export class Watch {
       runsTests: () => this.current.runsTests,
       // In doubt it is a server, which raises no alarm.
       isListening: (pid) => isListening(pid).catch(() => true),
+      watchesFiles: this.options.watchesFiles ?? watchesFiles,
     };
   }
 

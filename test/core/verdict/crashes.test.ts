@@ -46,6 +46,12 @@ describe('A program that dies with a stack trace', () => {
     assert.equal(await run.prints('done\n', 4000), 'good');
   });
 
+  it('is a crash under a parent that says it waits for changes, however it finds them', async () => {
+    const run = new Run([PARENT]);
+    run.workers = [1001];
+    assert.equal(await run.prints(`${NODE}Waiting for file changes\n`, 4000), CRASHED);
+  });
+
   it("is a crash under a script's loop", async () => {
     const loop = '1001 99 sh dev.sh';
     const run = new Run([]).has([loop, child()]).has([loop, child('inotifywait -r src', 1003)]);
@@ -85,6 +91,7 @@ describe('A program that dies with a stack trace', () => {
     after: string[];
     output?: string;
     listening?: number[];
+    workers?: number[];
   }
   const WATCHFILES = '1001 99 python /usr/bin/watchfiles python app.py';
   const HARMLESS: Record<string, Case> = {
@@ -93,6 +100,17 @@ describe('A program that dies with a stack trace', () => {
     'the job of a program that is watched': { after: [TSX, child()] },
     'one worker of several': { before: [PARENT, child(), child('node app.js', 1003)], after: [PARENT, child()] },
     'a job that a worker gets over': { after: [PARENT], output: `${NODE}Taking the next job\n` },
+    'the job of a silent worker': { before: [PARENT, child()], after: [PARENT], workers: [1001] },
+    'the job of a worker that waits for the next': {
+      after: [PARENT],
+      output: `${NODE}Job exited with code 1, waiting for jobs\n`,
+      workers: [1001],
+    },
+    'the job of a worker that is watched': {
+      before: [TSX, child('node worker.js'), '1003 1002 node job.js'],
+      after: [TSX, child('node worker.js')],
+      workers: [1002],
+    },
     'one step of a script': {
       before: ['1001 99 sh start.sh', child()],
       after: ['1001 99 sh start.sh', child('node worker.js', 1003)],
@@ -114,10 +132,10 @@ describe('A program that dies with a stack trace', () => {
     'a panic in one request': { after: ['air'], output: `2026/01/05 12:00:00 http: panic serving: bad\n${GO_FRAMES}` },
     'a logged error': { after: [TSX], output: 'SyntaxError: Unexpected token\n    at JSON.parse (<anonymous>)\n' },
   };
-  for (const [name, { before = [], after, output = NODE, listening = [] }] of Object.entries(HARMLESS)) {
+  for (const [name, { before = [], after, output = NODE, listening = [], workers = [] }] of Object.entries(HARMLESS)) {
     it(`is no crash for ${name}`, async () => {
       const run = new Run([]).has(before).has(after);
-      run.listening = listening;
+      Object.assign(run, { listening, workers });
       await run.prints(output, 20_000);
       assert.equal(run.watch.verdict.newProblem, undefined);
     });

@@ -84,20 +84,29 @@ describeSessions('Real watchers', () => {
     await assertStates(api, ['running', 'broken', 'running', 'broken']);
   });
 
-  it('a script that waits for changes is crashed with its program, and a server is not with its job [slow]', async () => {
+  it('a script that waits for changes is crashed with its program, and a server or a worker is not with its job [slow]', async () => {
     const RUNS = `const run = () => require('child_process').spawn(process.execPath, ['job.js'], { stdio: 'inherit' });`;
     save('job.js', 'missing();');
     save('server.js', `${RUNS} require('net').createServer().listen(0, '127.0.0.1', run);`);
     save('dev.js', `${RUNS} require('fs').watchFile('job.js', { interval: 100 }, run); run();`);
+    save('worker.js', `${RUNS} setInterval(() => {}, 1000); run();`);
+    save('library.js', `module.exports = (run) => require('fs').watch('job.js', run);`);
+    save('tool.js', `${RUNS} require('./library')(run); run();`);
     const user = inMemory();
+    const worker = await openDeclared(user, { name: 'worker', command: 'node worker.js', env });
+    await worker.sees('Node.js v');
     const server = await openDeclared(user, { name: 'server', command: 'node server.js', env });
     await server.sees('Node.js v');
-    // The later trace has its verdict later, so by then the server has had its own.
+    // The later trace has its verdict later, so by then the others have had theirs.
     const dev = await openDeclared(user, { name: 'dev', command: 'node dev.js', env });
     await untilCause(dev, /^ReferenceError/);
+    if (process.platform === 'linux') {
+      await untilCause(await openDeclared(user, { name: 'tool', command: 'node tool.js', env }), /^ReferenceError/);
+    }
     save('job.js', SERVES);
     await untilState(dev, 'running');
     assert.ok(!statesOf(server).includes('broken'));
+    assert.ok(!statesOf(worker).includes('broken'));
   });
 
   it('Vite is broken through the save of a style sheet, until the module is mended [slow]', async () => {

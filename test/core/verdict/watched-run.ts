@@ -19,6 +19,8 @@ export function runsOn(clock: ReturnType<typeof useClock>) {
     readonly changes: string[] = [];
     /** The pids that listen on a port. */
     listening: number[] = [];
+    /** The pids that watch no files. */
+    workers: number[] = [];
 
     constructor(
       public processes: string[] | undefined,
@@ -26,7 +28,10 @@ export function runsOn(clock: ReturnType<typeof useClock>) {
     ) {
       const list = async () => this.processes && listOf(this.processes);
       const isListening = async (pid: number) => this.listening.includes(pid);
-      this.watch = new Watch({ processes: list, isListening, ...options }, () => this.changes.push(this.state));
+      const watchesFiles = async ({ pid }: RunProcess) => !this.workers.includes(pid);
+      this.watch = new Watch({ processes: list, isListening, watchesFiles, ...options }, () =>
+        this.changes.push(this.state),
+      );
     }
 
     get state(): string {
