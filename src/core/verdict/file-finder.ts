@@ -4,6 +4,7 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, normalize, relative, resolve, sep } from 'node:path';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Its ES module fails to load in a CommonJS bundle.
 import tinyglobby = require('tinyglobby');
+import { addTo } from '../pty/process-table';
 import { type Origin, OriginFinder, readManifest } from './origin';
 import type { Place } from './printed-errors';
 
@@ -27,6 +28,8 @@ export class FileFinder {
   readonly origins: OriginFinder;
   private readonly sizes = new Map<string, Promise<number | undefined>>();
   private listing: Promise<Map<string, string[]>> | undefined;
+  /** The search gave up, so `listing` may lack any file. */
+  private isListingCut = false;
   private realRoot: Promise<string> | undefined;
   private packages: Promise<{ directory: string; name: unknown }[]> | undefined;
 
@@ -59,20 +62,28 @@ export class FileFinder {
   }
 
   private async findRelative(path: string, place: Place, origin: Origin): Promise<string[]> {
-    const likely = await this.existing(origin.directories.map((directory) => resolve(directory, path)));
-    const quoted = await this.quoting(likely, place);
-    if (origin.isCertain && quoted.length > 0) return quoted;
-    if (origin.isCertain && likely.length > 0 && !place.quote) return likely;
+    let likely = await this.existing(origin.directories.map((directory) => resolve(directory, path)));
+    if (origin.isCertain) {
+      if (likely.length === 0) likely = await this.inCargoWorkspace(path, origin);
+      if (!place.quote) return likely;
+      const quoted = await this.quoting(likely, place);
+      if (quoted.length > 0) return quoted;
+    }
     // `localhost:3000` and the like are not worth a search.
     if (!/\.[a-z]\w*$/i.test(path)) return likely;
-    if (origin.isCertain && likely.length === 0 && !place.quote) return this.inCargoWorkspace(path, origin);
+    const found = await this.search(path, place, origin, likely);
+    // A single file is opened without a question, and only a whole search shows that there is no other.
+    return this.isListingCut && found.length === 1 ? [] : found;
+  }
 
+  /** Chooses among the `likely` files and all others in the workspace that have this path. */
+  private async search(path: string, place: Place, origin: Origin, likely: string[]): Promise<string[]> {
     const named = (await this.filesByName()).get(basename(path)) ?? [];
     const all = [...new Set([...likely, ...named.filter((file) => file.endsWith(sep + normalize(path))).sort()])];
     const confirmed = await this.quoting(all.slice(0, 5 * MAX_CANDIDATES), place);
     if (confirmed.length > 0) return confirmed;
     // No file has the quoted line. It was changed since, or the tool quoted it after transforming it.
-    if (origin.isCertain) return likely.length > 0 ? likely : this.inCargoWorkspace(path, origin);
+    if (origin.isCertain) return likely;
     // After `cd web && make`, the file of that name in another package is no candidate.
     const below = all.filter(
       (file) => likely.includes(file) || origin.directories.some((each) => pathWithin(each, file)),
@@ -128,6 +139,8 @@ export class FileFinder {
 
   private async packagesNamed(name: string): Promise<string[]> {
     this.packages ??= this.filesByName().then(async (files) => {
+      // The one package of a name that an unfinished search has found may be a copy.
+      if (this.isListingCut) return [];
       const packages = [];
       for (const directory of (files.get('package.json') ?? []).map((file) => dirname(file))) {
         packages.push({ directory, name: (await readManifest(directory))?.name });
@@ -138,22 +151,17 @@ export class FileFinder {
   }
 
   private filesByName(): Promise<Map<string, string[]>> {
-    return (this.listing ??= tinyglobby
-      .glob('**', {
-        cwd: this.root,
-        ignore: [...FOREIGN, 'target', '__pycache__'].map((name) => `**/${name}/**`),
-        followSymbolicLinks: false,
-        signal: AbortSignal.timeout(SEARCH_MS),
-      })
-      .then((paths) => {
-        const files = new Map<string, string[]>();
-        for (const path of paths) {
-          const name = basename(path);
-          if (!files.has(name)) files.set(name, []);
-          files.get(name)?.push(join(this.root, path));
-        }
-        return files;
-      }));
+    return (this.listing ??= this.listFiles());
+  }
+
+  private async listFiles(): Promise<Map<string, string[]>> {
+    const signal = AbortSignal.timeout(SEARCH_MS);
+    const ignore = [...FOREIGN, 'target', '__pycache__'].map((name) => `**/${name}/**`);
+    const paths = await tinyglobby.glob('**', { cwd: this.root, ignore, followSymbolicLinks: false, signal });
+    this.isListingCut = signal.aborted;
+    const files = new Map<string, string[]>();
+    for (const path of paths) addTo(files, basename(path), join(this.root, path));
+    return files;
   }
 }
 

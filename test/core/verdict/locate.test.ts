@@ -185,6 +185,23 @@ describe('the places of errors', () => {
       }
     });
 
+    it('a search that runs out of time gives no file as the only one', async () => {
+      write({ [top]: 'admin();' });
+      const quoted = ['src/index.ts:1:1 - error TS1: no', '1 admin();'];
+      const { timeout } = AbortSignal;
+      AbortSignal.timeout = () => AbortSignal.abort();
+      try {
+        assert.deepEqual(await locate('./check.sh', report([error])), []);
+        assert.deepEqual(await locate('./check.sh', report(quoted)), []);
+        assert.deepEqual(await locate('cd packages/web && tsc', report(quoted)), []);
+        assert.deepEqual(await new LinkFinder(root).linksIn(error, { directory: root }), []);
+        assert.deepEqual(await locate('make; cd packages/web; make', report([error])), [`${top} or ${web}:1 TS1: no`]);
+        assert.deepEqual(await locate('tsc', report(quoted)), [`${top}:1 TS1: no`]);
+      } finally {
+        AbortSignal.timeout = timeout;
+      }
+    });
+
     it('a file that is gone is not replaced by its namesake', async () => {
       rmSync(join(root, admin));
       assert.deepEqual(await locate('npm --prefix packages/admin run types', report([error])), []);
