@@ -1,5 +1,5 @@
-import { indexBack, type Piece, piecesOf, type Snapshot, snapshotOf, type Transcript } from './transcript';
-import { type Pause, readInTurns } from './turns';
+import { indexBack, type Piece, piecesOf, type Snapshot } from './transcript';
+import type { Pause } from './turns';
 
 /** The text of a match begins at most this many characters before the match itself. */
 export const EXCERPT_BEFORE = 30;
@@ -62,11 +62,6 @@ export async function searchSnapshot(
     return { ...match, ...(command && { command: command.line, time: command.startedAt }) };
   });
   return { total: finder.total, matches, ...(fromLine > blocks[0].firstLine && { nextBeforeLine: fromLine }) };
-}
-
-/** For a keeper of release 0.1.0, which cannot search. */
-export function search(transcript: Transcript, query: string, limit: number): Promise<SearchResult> {
-  return readInTurns((pause) => searchSnapshot(snapshotOf(transcript), query, limit, null, pause));
 }
 
 /** Counts the lines that match in a series of pieces, and keeps the newest matches. A line may span many pieces. */

@@ -1,10 +1,6 @@
-import { countLineFeeds } from '../sequences';
 import type { Block } from './archive';
 import { plainTextOf } from './compact';
 import type { Pause } from './turns';
-
-/** Cuts text into pieces of a block's size, and never inside a surrogate pair. */
-const BLOCK_OF_TEXT = /[^]{1,32768}/gu;
 
 /** A session's history and screen as plain text. A line keeps its number as older ones are dropped. */
 export interface Transcript {
@@ -62,18 +58,6 @@ export interface Piece {
   /** The number of the line that it starts with, or in. */
   firstLine: number;
   time?: number;
-}
-
-/** For a keeper of an earlier release, which can only give a whole transcript. */
-export function snapshotOf({ text, firstLine, screenLine, commands }: Transcript): Snapshot {
-  let nextLine = firstLine;
-  const blocks = [...(text.match(BLOCK_OF_TEXT) ?? []), ...(text.endsWith('\n') ? [] : ['\n'])].map((piece) => {
-    const data = Buffer.from(piece);
-    const block = { data, firstLine: nextLine, lineEnds: countLineFeeds(piece), textBytes: data.length };
-    nextLine += block.lineEnds;
-    return block;
-  });
-  return { blocks, screenLine, commands };
 }
 
 /** The lines from `fromLine` up to `beforeLine`, a block at a time, so that a reader need never hold them all. */
