@@ -12,7 +12,7 @@ export interface Lines {
   isCut: boolean;
 }
 
-/** A problem, with the output that tells of it. It is replaced when it changes, and only then. */
+/** A problem, with the output that tells of it. */
 export interface Failure extends Lines {
   problem: Problem;
 }

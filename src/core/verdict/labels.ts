@@ -1,5 +1,6 @@
 // A label is what a process manager puts before each line of a program, to say whose line it is.
 
+import { addTo } from '../pty/process-table';
 import { plainLines } from './lines';
 
 const MAX_PREFIX_LENGTH = 200;
@@ -73,8 +74,7 @@ export function byLabel(lines: string[], outer: string[] = []): Map<string, stri
   const pieces = lines.map((line) => (outer.length < MAX_PIECES ? firstPiece(line) : undefined));
   const rests = new Map<string, string[]>();
   for (const piece of pieces) {
-    if (!piece || NO_LABEL.test(piece.name)) continue;
-    if (!rests.get(piece.name)?.push(piece.rest)) rests.set(piece.name, [piece.rest]);
+    if (piece && !NO_LABEL.test(piece.name)) addTo(rests, piece.name, piece.rest);
   }
   for (const [name, all] of rests) {
     const isOwnName = /^[\w-]+(?: [\w-]+)?:$/.test(name) && !all.some((rest) => /^(?:$|[ >])|^Failed$/.test(rest));

@@ -30,7 +30,6 @@ export class ModuleVerdict extends ToolVerdict {
   private modules: BadModule[] = [];
   private unread: (Saying & { time: number })[] = [];
   private readTo = 0;
-  private isChanged = false;
 
   protected hear(saying: Saying, time: number): void {
     this.unread = [...this.unread.slice(-MAX_UNREAD), { ...saying, time }];
@@ -40,7 +39,7 @@ export class ModuleVerdict extends ToolVerdict {
   protected decide(now: number): number {
     const sayings = this.unread.splice(0);
     for (const [index, saying] of sayings.entries()) {
-      if (saying.meaning === 'good') this.keep([]);
+      if (saying.meaning === 'good') this.modules = [];
       if (saying.meaning === 'retry') this.update(saying.words, saying.time);
       if (saying.meaning === 'bad') this.fail(saying, sayings[index + 1]?.at, saying.time);
       this.readTo = saying.end;
@@ -51,10 +50,9 @@ export class ModuleVerdict extends ToolVerdict {
       this.retry.begin(now);
       module.mendedAt = this.retry.holdsAt;
     }
-    const standing = this.modules.filter(({ mendedAt }) => mendedAt > now);
-    if (standing.length < this.modules.length) this.keep(standing);
-    if (this.isChanged) this.report();
-    return Math.min(...standing.map(({ mendedAt }) => mendedAt)) - now;
+    this.modules = this.modules.filter(({ mendedAt }) => mendedAt > now);
+    this.report();
+    return Math.min(...this.modules.map(({ mendedAt }) => mendedAt)) - now;
   }
 
   private update(words: string, time: number): void {
@@ -84,17 +82,12 @@ export class ModuleVerdict extends ToolVerdict {
     // The file may have been saved again since the error was printed.
     const ageMs = Date.now() - (module.changedAt ?? 0);
     if (ageMs >= 0 && ageMs < performance.now() - time - SAVE_MS) module.changedAt = 0;
-    const known = this.modules.find((other) => isSameFile(other.file, file));
-    const modules = known ? this.modules.map((other) => (other === known ? module : other)) : [...this.modules, module];
-    this.keep(modules.slice(0, MAX_MODULES));
-  }
-
-  private keep(modules: BadModule[]): void {
-    [this.modules, this.isChanged] = [modules, true];
+    const index = this.modules.findIndex((other) => isSameFile(other.file, file));
+    if (index >= 0) this.modules[index] = module;
+    else if (this.modules.length < MAX_MODULES) this.modules.push(module);
   }
 
   private report(): void {
-    this.isChanged = false;
     const first = this.modules.at(0);
     const cause = first && causeIn(first.lines, this.watcher);
     const all = { lines: this.modules.flatMap(({ lines }) => lines), isCut: this.modules.length === MAX_MODULES };

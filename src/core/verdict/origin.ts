@@ -1,7 +1,8 @@
 // Works out which directory a tool's relative paths start from. Nothing here runs a command: it only reads them.
 
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
+import { isDirectory } from '../base/paths';
 import type { RunProcess } from './problem';
 
 /** The directories that some output's relative paths may start from. */
@@ -10,9 +11,6 @@ export interface Origin {
   /** False if it may be any other too, as for a script that we cannot read. */
   isCertain: boolean;
 }
-
-/** Gives the directories of the workspace's packages that have this name. */
-export type PackageFinder = (name: string) => Promise<string[]>;
 
 /** Programs whose paths are relative to their own directory, or to one that their arguments name. */
 const TOOLS = new Set(
@@ -32,7 +30,8 @@ const MAX_DEPTH = 6;
 export class OriginFinder {
   constructor(
     private readonly root: string,
-    private readonly findPackages: PackageFinder,
+    /** Gives the directories of the workspace's packages that have this name. */
+    private readonly findPackages: (name: string) => Promise<string[]>,
   ) {}
 
   /** For the lines with this label, in the output of a command that began in `directory`. */
@@ -42,13 +41,11 @@ export class OriginFinder {
     const read = await this.ofCommandLine(commandLine, directory, label, 0);
     if (read.isCertain) return read;
     // A package manager's process does not count: npm, for one, hides its --prefix from the list of processes.
-    const seen = await Promise.all(
-      processes.flatMap((process) => {
-        const words = process.commandLine.split(' ');
-        const program = /^(?:node|python)$/.test(programOf(words[0])) && /[\\/]\.?bin[\\/]/.test(words[1]) ? 1 : 0;
-        return process.directory ? this.ofTool(words.slice(program), process.directory) : [];
-      }),
-    );
+    const seen = processes.flatMap((process) => {
+      const words = process.commandLine.split(' ');
+      const program = /^(?:node|python)$/.test(programOf(words[0])) && /[\\/]\.?bin[\\/]/.test(words[1]) ? 1 : 0;
+      return process.directory ? ofTool(words.slice(program), process.directory) : [];
+    });
     const tools = seen.filter(({ isCertain }) => isCertain);
     // Under a process manager, the one that printed these lines may have ended unseen.
     return tools.length > 0 && !label ? merged(tools) : merged([...tools, read]);
@@ -58,7 +55,7 @@ export class OriginFinder {
   private async ofLabel(label: string, directory: string): Promise<Origin | undefined> {
     // pnpm's is `packages/web dev:`.
     const [, path, pathScript] = /(?:^| )(\S+) (\S+):$/.exec(label) ?? [];
-    if (path && (await isDirectory(resolve(directory, path)))) {
+    if (path && isDirectory(resolve(directory, path))) {
       return this.ofScript(pathScript, resolve(directory, path), '', 0);
     }
     // turbo's is `web:dev:`, lerna's and nx's `web:`, and Yarn's `[web]:`.
@@ -80,7 +77,7 @@ export class OriginFinder {
       else if (words[0] === ')') directories.splice(Math.max(directories.length - 1, 1));
       else if (words[0] === 'cd') {
         const target = resolve(directory, words[1] ?? '~');
-        if (!(await isDirectory(target))) return merged([...origins, unknown(directory)]);
+        if (!isDirectory(target)) return merged([...origins, unknown(directory)]);
         directories[directories.length - 1] = target;
       } else if (!SILENT.test(words[0])) origins.push(await this.ofCommand(words, directory, label, depth + 1));
     }
@@ -97,7 +94,7 @@ export class OriginFinder {
       const commands = concurrentCommands(words.slice(1), label);
       return merged(await Promise.all(commands.map((command) => this.ofCommandLine(command, directory, '', depth))));
     }
-    return this.ofTool(words, directory);
+    return ofTool(words, directory);
   }
 
   private async ofPackageManager(words: string[], start: string, label: string, depth: number): Promise<Origin> {
@@ -125,7 +122,7 @@ export class OriginFinder {
     const inPackage = async (each: string): Promise<Origin> => {
       if (script === 'exec' && others.length > 0) return this.ofCommand(others, each, label, depth);
       const isScript = isNpm || (await readManifest(each))?.scripts?.[script];
-      return isScript ? this.ofScript(script, each, label, depth, others) : this.ofTool([script, ...others], each);
+      return isScript ? this.ofScript(script, each, label, depth, others) : ofTool([script, ...others], each);
     };
     return merged(await Promise.all(directories.map(inPackage)));
   }
@@ -143,22 +140,18 @@ export class OriginFinder {
     const present = lines.filter((line) => typeof line === 'string');
     return merged(await Promise.all(present.map((line) => this.ofCommandLine(line, directory, label, depth))));
   }
+}
 
-  private async ofTool([path, ...args]: string[], directory: string): Promise<Origin> {
-    const program = programOf(path);
-    // Go's tests print paths from their own package. A script that Node or Python runs may start any other tool.
-    const isIndirect =
-      program === 'go' ? args[0] === 'test' : /^(?:node|python|tsx|ts-node|nodemon|ruby)$/.test(program);
-    if (!TOOLS.has(program) || (isIndirect && !args.includes('pytest'))) return unknown(directory);
-    if (!/^(?:vite|vitest|jest|webpack|next|astro|go)$/.test(program))
-      return { directories: [directory], isCertain: true };
-    // These take their root from an argument, or from where their configuration is.
-    const named = args.map((arg) =>
-      resolve(directory, arg.replace(/^--[\w-]+=/, '').replace(/[^\\/]*\.config\.\w+$/, '')),
-    );
-    const exists = await Promise.all(named.map(isDirectory));
-    return { directories: [directory, ...named.filter((_, index) => exists[index])], isCertain: true };
-  }
+function ofTool([path, ...args]: string[], directory: string): Origin {
+  const program = programOf(path);
+  // Go's tests print paths from their own package. A script that Node or Python runs may start any other tool.
+  const isIndirect = program === 'go' ? args[0] === 'test' : /^(?:node|python|tsx|ts-node|nodemon|ruby)$/.test(program);
+  if (!TOOLS.has(program) || (isIndirect && !args.includes('pytest'))) return unknown(directory);
+  // These take their root from an argument, or from where their configuration is.
+  const roots = /^(?:vite|vitest|jest|webpack|next|astro|go)$/.test(program)
+    ? args.map((arg) => resolve(directory, arg.replace(/^--[\w-]+=/, '').replace(/[^\\/]*\.config\.\w+$/, '')))
+    : [];
+  return { directories: [directory, ...roots.filter(isDirectory)], isCertain: true };
 }
 
 function unknown(directory: string): Origin {
@@ -216,11 +209,4 @@ export async function readManifest(
   } catch {
     return undefined;
   }
-}
-
-function isDirectory(path: string): Promise<boolean> {
-  return stat(path).then(
-    (stats) => stats.isDirectory(),
-    () => false,
-  );
 }

@@ -3,6 +3,7 @@
 import { shortened } from './cause';
 import { type FileReference, findFileReferences } from './file-references';
 import type { FailureReport } from './problem';
+import { CHAINED } from './traces';
 
 export interface Place extends FileReference {
   /** The text of that line of the file, where the tool printed it with its number. */
@@ -47,8 +48,6 @@ const GO_TEST = /^\s+\S+_test\.go:\d+: /;
 /** Lines after which a frame belongs to another trace. */
 const TRACE_START =
   /^Traceback |^_+ [^_].* _+$|^\s*(?:●|FAIL\b|✖|\d+\) )|^panic: |panicked at |^\s*(?:Uncaught )?[\w.]*(?:Error|Exception)\b.*: /;
-/** Python's words between an exception and the next one, which it led to. */
-const CHAINED = /^(?:During handling of the above exception|The above exception was the direct cause)/;
 /** Test runners show what a test printed, and where. That lasts until the next failure's heading. */
 const CAPTURED_OUTPUT = /^\s*(?:● Console|console\.\w+)$|^-+ Captured .* -+$|^=+ warnings summary|^std(?:out|err) \| /;
 const TEST_HEADING =

@@ -7,7 +7,7 @@ export const TRACE_LINE =
   /Node\.js v\d[\d.]+\d$|File ".+", line \d+, in (?:<module>|_run_module_as_main)$|(?:Syntax|Indentation|Tab)Error: |goroutine \d+ .*\[running\]:$/;
 
 /** Python's words between an exception and the next one, which it led to. */
-const CHAINED = /^(?:During handling of the above exception|The above exception was the direct cause)/;
+export const CHAINED = /^(?:During handling of the above exception|The above exception was the direct cause)/;
 
 export interface Trace {
   /** The index of its first line. */
