@@ -11,6 +11,22 @@ export interface Disclosure {
   workspaceEnv: Record<string, string | null>;
 }
 
+/** Stored answers depend on the order of these keys. A new key goes last, so that an entry without it keeps its digest. */
+const KEYS = [
+  'name',
+  'directory',
+  'command',
+  'env',
+  'envFile',
+  'dependsOn',
+  'ready',
+  'restartOnFailure',
+  'brokenWhen',
+  'fixedWhen',
+  'stop',
+  'restartOn',
+] as const;
+
 /** Controls, formatting and reordering marks, other kinds of space, and letters that are drawn as nothing. */
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800⟨⟩]|[^\P{Zs} ]|(?<=\p{M}\p{M})\p{M}/gu;
 /** A long run of spaces would push the rest of a line out of sight. */
@@ -19,37 +35,9 @@ const PADDING = / {4,}/g;
 /** The entries that have `autoStart`, and all that they depend on. */
 export function disclosureOf(declared: DeclaredSession[], workspaceEnv: Disclosure['workspaceEnv']): Disclosure {
   const wanted = declared.filter(({ autoStart }) => autoStart);
-  const sessions = withDependencies(wanted, declared).map((session): Declaration => {
-    const {
-      name,
-      directory,
-      command,
-      env,
-      envFile,
-      dependsOn,
-      ready,
-      restartOnFailure,
-      brokenWhen,
-      fixedWhen,
-      stop,
-      restartOn,
-    } = session;
-    // Stored answers depend on the order of these keys. A new key goes last, so that an entry without it keeps its digest.
-    return {
-      name,
-      directory,
-      command,
-      env,
-      envFile,
-      dependsOn,
-      ready,
-      restartOnFailure,
-      brokenWhen,
-      fixedWhen,
-      stop,
-      restartOn,
-    };
-  });
+  const sessions = withDependencies(wanted, declared).map(
+    (session) => Object.fromEntries(KEYS.map((key) => [key, session[key]])) as Pick<Declaration, (typeof KEYS)[number]>,
+  );
   return { sessions, workspaceEnv };
 }
 

@@ -28,6 +28,26 @@ describe('The digest of an answer to autoStart', () => {
     assert.equal(digestFor([{ name: 'manual' }, web]), createHash('sha256').update(hashed).digest('hex'));
   });
 
+  it('has the keys of an entry in the order in which stored answers have them', () => {
+    const entry = {
+      name: 'web',
+      directory: '/shop',
+      command: 'serve',
+      env: { A: '1' },
+      envFile: ['/shop/.env'],
+      dependsOn: [],
+      ready: { port: 1 },
+      restartOnFailure: true,
+      brokenWhen: ['x'],
+      fixedWhen: ['y'],
+      stop: 'halt',
+      restartOn: ['*.js'],
+    };
+    const hashed = JSON.stringify({ sessions: [entry], workspaceEnv: {} });
+    const reversed = Object.fromEntries(Object.entries(entry).reverse());
+    assert.equal(digestFor([{ ...web, ...reversed }]), createHash('sha256').update(hashed).digest('hex'));
+  });
+
   it('changes with each newer key, and with whatever dependsOn would start', () => {
     const changes = [
       {},
