@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { freePort } from '../support/runs';
 import { clickRowButton, clickViewButton, openSessionsView, runsItem, viewRow } from '../support/sessions-view';
 import {
   closeTabs,
@@ -162,6 +163,26 @@ describe('declared sessions', () => {
     await write(editor, id, 'ls /no-such-file\r');
     await editor.waitForNotification(/no-such-file.*failed with status 2/);
   });
+
+  for (const hasReady of [true, false]) {
+    it(`that fail of a taken port are told once, ${hasReady ? 'with' : 'without'} "ready"`, async () => {
+      const port = await freePort();
+      writeFileSync(inHome('listen.js'), `require('net').createServer().listen(${port}, '127.0.0.1');`);
+      const command = `${process.execPath} ~/listen.js`;
+      await declare([
+        { name: 'first', command },
+        { name: 'second', command, dependsOn: ['first'], ready: hasReady ? { port } : undefined },
+        { name: 'last', command: 'until test -e ~/mended; do sleep 0.05; done; echo "ERROR: the last one"; false' },
+      ]);
+      await execute(editor, 'operatorTerminal.startAll');
+      await until(states, ['running', 'failed', 'running']);
+      await editor.waitForNotification(/^Port \d+ is already taken by the session first, so second/);
+      // Failures are told in their order, so one of `second` would come before this one, or together with it.
+      writeFileSync(inHome('mended'), '');
+      await editor.waitForNotification(/^last: ERROR: the last one/);
+      assert.equal((await editor.notifications()).filter((text) => text.includes('second')).length, 1);
+    });
+  }
 
   it('that are wrong or do not fit are named, and the others start', async () => {
     const entries = [{ name: 'lost', directory: 'nowhere' }, WEB, { name: 'web' }, { name: 'extra' }];

@@ -24,6 +24,8 @@ const TOGETHER_MS = { quiet: 600, longest: 15_000 };
 const MAX_LISTED = 5;
 /** While a session's last notification is still open, it is not told again for this long that it has broken. */
 const AGAIN_MS = 60_000;
+/** A run that fails this soon after the user was told that its port is taken has most likely failed of that. */
+const PORT_TAKEN_MS = 60_000;
 
 type Buttons = Record<string, () => unknown>;
 type NoticeOf<Kind extends Notice['kind']> = Extract<Notice, { kind: Kind }>;
@@ -42,7 +44,8 @@ export class RunNotifications implements vscode.Disposable {
   private firstAt = 0;
   /** By session id, when its failure was told in a notification that the user has neither answered nor closed. */
   private readonly open = new Map<string, { at: number }>();
-
+  /** By session id, when the user was told that its port is taken. The failure that follows is not told as well. */
+  private readonly portTakenAt = new Map<string, number>();
   private readonly unset: UnsetVariables;
 
   constructor(private readonly services: Services) {
@@ -73,6 +76,10 @@ export class RunNotifications implements vscode.Disposable {
     const text = failure && failureText(state, this.labelOf(state), failure);
     // Someone who has typed `exit` since has seen the failure.
     if (!text || state.wasLeft) return false;
+    const isOfPort = performance.now() - (this.portTakenAt.get(state.id) ?? -Infinity) < PORT_TAKEN_MS;
+    this.portTakenAt.delete(state.id);
+    // A watcher that reports errors has not failed of its port. One whose program has crashed may have.
+    if (isOfPort && (failure.kind === 'failed' || state.run?.problem?.kind === 'crashed')) return true;
     if (setting('notifyWhenDetached') && !(state.tab && (await this.services.tabs.isInSight(state.id)))) {
       const canRestart = !state.exit && state.restartLine && (!state.declared?.command || notices.some(isRunFailure));
       const hasPlace = (await this.services.errors.latestOf(state.id)).errors.length > 0;
@@ -149,6 +156,8 @@ export class RunNotifications implements vscode.Disposable {
       const startAnyway = (): unknown => sessions.find(state.id) && execute('startAnyway', state.id);
       warn(text, canSkip ? { [vscode.l10n.t('Start Anyway')]: startAnyway, ...show } : show);
     } else if (notice.kind === 'portTaken') {
+      // The holder of a port may be found just after the failure, which is then still waiting to be told.
+      if (!this.failures.delete(state.id)) this.portTakenAt.set(state.id, performance.now());
       const { owner } = notice;
       const ownerName =
         owner && `${owner.name}${owner.folderName === state.folderName && owner.id ? '' : ` (${owner.folderName})`}`;
