@@ -37,6 +37,12 @@ export function isFailing(state: SessionState): boolean {
   return shown === 'broken' || shown === 'failed';
 }
 
+/** Whether a run is up or has failed, with a declaration or an env file that has changed since it began. */
+export function isOutdated({ envChanges }: Services, state: SessionState): boolean {
+  const isWanted = isUp(state.run?.state) || state.run?.state === 'failed';
+  return isWanted && (driftOf(state) === 'changed' || envChanges.isStale(state));
+}
+
 /** The sessions that have a row. One that is over has none if it has nothing to tell, or its entry has a newer one. */
 export function withRows(states: SessionState[]): SessionState[] {
   const keyOf = ({ folder, declared }: SessionState): string | undefined => declared && `${folder} ${declared.name}`;
@@ -56,7 +62,7 @@ export function isLeftInMemory(sessions: Sessions, state: SessionState): boolean
 }
 
 /** The state first, because a side bar cuts off the end. A command that is in the label is not repeated. */
-export function factsOf({ sessions, tabs }: Services, state: SessionState, now = Date.now()): string[] {
+export function factsOf({ sessions, tabs, envChanges }: Services, state: SessionState, now = Date.now()): string[] {
   if (state.exit) return [vscode.l10n.t('exited ({0})', state.exit.exitCode)];
   const run = shownRunOf(state);
   const inLabel = commandInLabelOf(state);
@@ -76,7 +82,7 @@ export function factsOf({ sessions, tabs }: Services, state: SessionState, now =
     }),
     drift === 'changed' && vscode.l10n.t('declaration changed'),
     drift === 'gone' && vscode.l10n.t('no longer declared'),
-    run?.hasStaleEnv && vscode.l10n.t('env file changed'),
+    envChanges.isStale(state) && vscode.l10n.t('env file changed'),
     isLeftInMemory(sessions, state) && vscode.l10n.t('not kept'),
     !run && state.command !== inLabel && asText(state.command ?? '', MAX_NAME_LENGTH),
     state.tab &&

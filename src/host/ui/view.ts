@@ -9,9 +9,8 @@ import { allFolders } from '../sessions/folders';
 import { declaredIn } from '../declared/setting';
 import type { StoppedSession } from '../declared/stopped';
 import type { Target } from '../target';
-import { isOutdated } from './commands/stopping';
 import { untilNextStep } from './durations';
-import { isFailing, withRows } from './facts';
+import { isFailing, isOutdated, withRows } from './facts';
 import { folderItem, goneItem, lacksDirectory, sessionHover, sessionItem, stoppedItem } from './rows';
 import { trackSelection } from './selection';
 
@@ -25,8 +24,8 @@ const HOVER_MS = 8000;
 /** Longer than the slowest double-click. */
 const HOLD_MS = 1500;
 const SECOND_MS = 1000;
-/** Nothing says when a missing directory has been made, so the view looks this often while it shows one. */
-const DIRECTORY_CHECK_MS = 3000;
+/** No event says that a missing directory has been made, or a failed run's env file mended. The view looks this often. */
+const DISK_CHECK_MS = 3000;
 
 /** The editor knows a row by this object, and passes it to the row's buttons and menu. */
 interface Row extends Target {
@@ -223,7 +222,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   }
 
   private updateTitleButtons(states: SessionState[]): void {
-    if (this.hasOutdated === states.some(isOutdated)) return;
+    if (this.hasOutdated === states.some((state) => isOutdated(this.services, state))) return;
     this.hasOutdated = !this.hasOutdated;
     inBackground(vscode.commands.executeCommand('setContext', HAS_OUTDATED_CONTEXT, this.hasOutdated));
   }
@@ -234,7 +233,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
       if (run?.wait?.reason === 'retry') return SECOND_MS;
       return run?.state === 'running' && run.startedAt ? untilNextStep(now - run.startedAt) : [];
     });
-    if (this.view.visible && stopped.some(lacksDirectory)) waits.push(DIRECTORY_CHECK_MS);
+    const awaitsEnvFile = states.some((state) => this.services.envChanges.needsPolling(state));
+    if (this.view.visible && (awaitsEnvFile || stopped.some(lacksDirectory))) waits.push(DISK_CHECK_MS);
     if (this.view.visible && waits.length > 0) this.clock = setTimeout(() => this.refresh(), Math.min(...waits));
   }
 

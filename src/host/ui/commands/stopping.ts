@@ -2,14 +2,14 @@
 
 import * as vscode from 'vscode';
 import type { How } from '../../../core/project/starter';
-import { isUp } from '../../../core/run/state';
 import type { SessionState } from '../../../core/session/backend';
-import { driftOf, entryOf } from '../../declared/binding';
+import { entryOf } from '../../declared/binding';
 import type { Services } from '../../services';
 import { folderOf } from '../../sessions/folders';
 import { labelOf } from '../../sessions/labels';
 import { stopGraceMs } from '../../sessions/settings';
 import type { Target } from '../../target';
+import { isOutdated } from '../facts';
 import { sessionFor } from './arguments';
 import { registerCommands } from './register';
 import { foldersFor, startAll, startEntry, startInBatch } from './starting';
@@ -58,7 +58,7 @@ export function registerStoppingCommands(services: Services): vscode.Disposable 
         for (const folder of foldersFor(argument)) {
           const entries = sessions
             .liveIn(folder)
-            .filter(isOutdated)
+            .filter((state) => isOutdated(services, state))
             .flatMap((state) => entryOf(state) ?? []);
           await starter.start(batch, folder, entries, { restarts: true });
         }
@@ -77,11 +77,6 @@ export function registerStoppingCommands(services: Services): vscode.Disposable 
       await startAll(services, folders, true);
     },
   });
-}
-
-/** Whether a run is up with a declaration or an env file that has changed since it began. */
-export function isOutdated(state: SessionState): boolean {
-  return isUp(state.run?.state) && (driftOf(state) === 'changed' || state.run?.hasStaleEnv === true);
 }
 
 /** Asks for the session's command to run again: its declaration as that is now, or else its last line. */
