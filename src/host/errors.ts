@@ -17,6 +17,14 @@ export function disabled(): TerminalError {
   return new TerminalError('DISABLED', 'Operator Terminal is turned off. Set operatorTerminal.enabled to use it.');
 }
 
+export function noSessionNamed(name: string): TerminalError {
+  return new TerminalError(
+    'NO_TERMINAL',
+    'There is no session named "{0}". Declare it in operatorTerminal.sessions.',
+    name,
+  );
+}
+
 export function isAtLimit(error: unknown): boolean {
   return error instanceof TerminalError && error.code === 'TOO_MANY_TERMINALS';
 }

@@ -13,6 +13,7 @@ import { PLATFORM_KEY, setting } from '../sessions/settings';
 import type { StoppedSession } from '../declared/stopped';
 import { resolveVariables } from '../sessions/variables';
 import { asText } from '../text';
+import { inform } from './buttons';
 import { startEach } from './commands/starting';
 
 /** In the editor's global state, followed by a folder's URI. A repository cannot write there. */
@@ -48,8 +49,7 @@ export class AutoStart {
     const disclosure = this.takeIfNew(folder);
     if (!disclosure || this.answerTo(folder, disclosure) !== undefined) return;
     const message = vscode.l10n.t('{0} has changed which sessions start automatically.', asText(folder.name));
-    const answer = vscode.window.showInformationMessage(message, vscode.l10n.t('Review'));
-    inBackground(answer.then((choice) => (choice ? this.ask(folder) : undefined)));
+    inform(message, { [vscode.l10n.t('Review')]: () => this.ask(folder) });
   }
 
   /**

@@ -13,28 +13,20 @@ import { listNames } from './run-words';
 const MAX_NAMES = 12;
 
 /** Names each `${NAME}` that an env file refers to and that is not set, once for each folder. */
-export class UnsetVariables implements vscode.Disposable {
-  private readonly told = new Set<string>();
-  private readonly listening: vscode.Disposable;
-
-  constructor(sessions: Sessions) {
-    this.listening = sessions.onEvent((event) => event.type === 'changed' && this.tell(event.state));
-  }
-
-  dispose(): void {
-    this.listening.dispose();
-  }
-
-  private tell({ folder, run }: SessionState): void {
-    const names = run?.unset?.filter((name) => !this.told.has(`${folder} ${name}`)) ?? [];
+export function reportUnsetVariables(sessions: Sessions): vscode.Disposable {
+  const told = new Set<string>();
+  return sessions.onEvent((event) => {
+    if (event.type !== 'changed') return;
+    const { folder, run } = event.state;
+    const names = run?.unset?.filter((name) => !told.has(`${folder} ${name}`)) ?? [];
     if (names.length === 0) return;
-    for (const name of names) this.told.add(`${folder} ${name}`);
+    for (const name of names) told.add(`${folder} ${name}`);
     const text = vscode.l10n.t(
       'Not set: {0}. An env file refers to these variables, so they count as empty. Set them, or give them a default.',
       listNames(names, MAX_NAMES),
     );
     void vscode.window.showWarningMessage(text);
-  }
+  });
 }
 
 /** For a session that could not start: the example of the env file that it lacks, if there is one. */

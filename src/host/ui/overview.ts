@@ -9,7 +9,7 @@ import { sessionFor } from './commands/arguments';
 import { registerCommands } from './commands/register';
 import { labelOf } from '../sessions/labels';
 import { registerErrors } from './errors/register';
-import { Notifications } from './notifications';
+import { registerNotifications } from './notifications';
 import { registerReading } from './output/register';
 import { markVisibleResultsSeen } from './seen';
 import { createStatusItems } from './status';
@@ -21,7 +21,7 @@ export function registerOverview(services: Services): vscode.Disposable {
   return vscode.Disposable.from(
     new SessionsView(services),
     createStatusItems(services),
-    new Notifications(services),
+    registerNotifications(services),
     markVisibleResultsSeen(services),
     registerReading(services),
     registerErrors(services),

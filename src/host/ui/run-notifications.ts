@@ -7,27 +7,27 @@ import type { NamedProcess, RunNotice } from '../../core/run/info';
 import { describeProblem, describeWait } from '../../core/run/words';
 import type { Notice, SessionState } from '../../core/session/backend';
 import { openEntry } from '../declared/settings-file';
-import { messageOf, showError } from '../errors';
-import { type CommandName, commandId, VIEW_ID } from '../ids';
+import { messageOf } from '../errors';
+import { VIEW_ID } from '../ids';
 import type { Services } from '../services';
 import { folderOf, folderWithKey } from '../sessions/folders';
 import { distinctLabelOf } from '../sessions/labels';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
-import { exampleEnvFile, UnsetVariables } from './env-files';
+import { type Buttons, execute, showButton, warn } from './buttons';
+import { exampleEnvFile } from './env-files';
 import { restart } from './commands/stopping';
 import { listAtMost } from './lists';
 import { listNames, translate } from './run-words';
 
-/** Failures share a notification until none has come for this long, and for at most the second time. */
+/** Failures share a notification. It is shown once none has come for `quiet`, and at most `longest` after the first. */
 const TOGETHER_MS = { quiet: 600, longest: 15_000 };
 const MAX_LISTED = 5;
-/** While a session's last notification is still open, it is not told again for this long that it has broken. */
+/** While a session's last notification is still open, the user is not told for this long that it has broken again. */
 const AGAIN_MS = 60_000;
 /** A run that fails this soon after the user was told that its port is taken has most likely failed of that. */
 const PORT_TAKEN_MS = 60_000;
 
-type Buttons = Record<string, () => unknown>;
 type NoticeOf<Kind extends Notice['kind']> = Extract<Notice, { kind: Kind }>;
 
 interface Failure {
@@ -46,29 +46,23 @@ export class RunNotifications implements vscode.Disposable {
   private readonly open = new Map<string, { at: number }>();
   /** By session id, when the user was told that its port is taken. The failure that follows is not told as well. */
   private readonly portTakenAt = new Map<string, number>();
-  private readonly unset: UnsetVariables;
 
-  constructor(private readonly services: Services) {
-    this.unset = new UnsetVariables(services.sessions);
-  }
+  constructor(private readonly services: Services) {}
 
   /** Tells of those notices that are about a run or a failure. Returns whether any of them was a failure. */
   async tell(state: SessionState, notices: Notice[]): Promise<boolean> {
     for (const notice of notices) this.tellAtOnce(state, notice);
     const find = <Kind extends Notice['kind']>(kind: Kind): NoticeOf<Kind> | undefined =>
       notices.find((notice): notice is NoticeOf<Kind> => notice.kind === kind);
-    const show = { [vscode.l10n.t('Show')]: () => showSession(state) };
+    const show = showButton(state.id);
 
     const cannotStart = find('cannotStart');
     if (cannotStart) {
-      const folder = state.declared && folderOf(state);
       const copy = exampleEnvFile(state);
       const offers = copy && {
         [vscode.l10n.t('Copy {0}', copy.name)]: () => copy.copy().then(() => this.startFailed(state)),
       };
-      const buttons = folder
-        ? { ...offers, [vscode.l10n.t('Open Setting')]: () => openEntry(folder, state.declared?.name ?? ''), ...show }
-        : show;
+      const buttons = state.declared && folderOf(state) ? { ...offers, ...openSettingButton(state), ...show } : show;
       this.gather({ state, text: `${this.labelOf(state)}: ${messageOf(errorFrom(cannotStart.error))}`, buttons });
       return true;
     }
@@ -96,7 +90,6 @@ export class RunNotifications implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.unset.dispose();
   }
 
   /** This reads every session, so it is left until there is something to tell. */
@@ -106,43 +99,32 @@ export class RunNotifications implements vscode.Disposable {
 
   private tellAtOnce(state: SessionState, notice: Notice): void {
     const { sessions } = this.services;
-    const show = { [vscode.l10n.t('Show')]: () => showSession(state) };
+    const show = showButton(state.id);
+    const kill = (kills: number) => (): unknown => sessions.stop(state.id, { graceMs: 0, kills });
     if (notice.kind === 'survivors' && state.run?.state === 'stopping') {
-      const kill = (): unknown => sessions.stop(state.id, { graceMs: 0, kills: notice.startedAt });
-      if (notice.survivors.length === 0) {
-        const end = (): unknown => execute('end', state.id);
-        warn(vscode.l10n.t('{0} has not stopped, and its processes cannot be seen.', this.labelOf(state)), {
-          [vscode.l10n.t('End Session')]: end,
-          ...show,
-        });
-        return;
-      }
-      const names = listNames(notice.survivors.map(describeProcess), MAX_LISTED);
-      warn(vscode.l10n.t('{0} has not stopped. Still running: {1}.', this.labelOf(state), names), {
-        [vscode.l10n.t('Kill')]: kill,
-        ...show,
-      });
-    } else if (notice.kind === 'stillListening') {
-      const ports = notice.ports.map((port) => `:${port}`).join(' ');
-      const names = listNames(notice.listeners.map(describeProcess), MAX_LISTED);
-      const end = (): unknown => sessions.stop(state.id, { graceMs: 0, kills: notice.startedAt });
+      const [label, names] = [this.labelOf(state), listNames(notice.survivors.map(describeProcess), MAX_LISTED)];
       if (names) {
-        const text = vscode.l10n.t(
-          '{0} has stopped, but it started {1}, which is still listening on {2}.',
-          this.labelOf(state),
-          names,
-          ports,
+        const text = vscode.l10n.t('{0} has not stopped. Still running: {1}.', label, names);
+        warn(text, { [vscode.l10n.t('Kill')]: kill(notice.startedAt), ...show });
+      } else {
+        const text = vscode.l10n.t('{0} has not stopped, and its processes cannot be seen.', label);
+        warn(text, { [vscode.l10n.t('End Session')]: () => execute('end', state.id), ...show });
+      }
+    } else if (notice.kind === 'stillListening') {
+      const [label, names] = [this.labelOf(state), listNames(notice.listeners.map(describeProcess), MAX_LISTED)];
+      const ports = notice.ports.map((port) => `:${port}`).join(' ');
+      if (names) {
+        warn(
+          vscode.l10n.t('{0} has stopped, but it started {1}, which is still listening on {2}.', label, names, ports),
+          { [vscode.l10n.t('End It')]: kill(notice.startedAt) },
         );
-        warn(text, { [vscode.l10n.t('End It')]: end });
       } else {
         const text = vscode.l10n.t(
           'What {0} started is still listening on {1}. Give its entry a "stop" command, and Stop will run that.',
-          this.labelOf(state),
+          label,
           ports,
         );
-        warn(text, {
-          [vscode.l10n.t('Open Setting')]: () => openEntry(folderWithKey(state.folder), state.declared?.name ?? ''),
-        });
+        warn(text, openSettingButton(state));
       }
     } else if (notice.kind === 'warning') {
       warn(`${this.labelOf(state)}: ${messageOf(errorFrom(notice.error))}`, show);
@@ -188,7 +170,7 @@ export class RunNotifications implements vscode.Disposable {
     const state = this.services.sessions.find(id);
     if (state && !state.exit && (state.declared?.command ?? state.restartLine === restartLine))
       await restart(this.services, state);
-    else if (state) await showSession(state);
+    else if (state) await execute('attach', id);
   }
 
   private gather(failure: Failure): void {
@@ -214,7 +196,7 @@ export class RunNotifications implements vscode.Disposable {
       // An extension cannot close a notification, but the editor replaces one that has the same text and buttons.
       this.warnOf([failure], vscode.l10n.t('{0} is failing again.', this.labelOf(state)), {
         [vscode.l10n.t('Go to Error')]: () => execute('goToError', state.id),
-        [vscode.l10n.t('Show')]: () => showSession(state),
+        ...showButton(state.id),
       });
     }
   }
@@ -245,6 +227,10 @@ export class RunNotifications implements vscode.Disposable {
       }),
     });
   }
+}
+
+function openSettingButton({ folder, declared }: SessionState): Buttons {
+  return { [vscode.l10n.t('Open Setting')]: () => openEntry(folderWithKey(folder), declared?.name ?? '') };
 }
 
 function isRunFailure({ kind }: Notice): boolean {
@@ -279,22 +265,4 @@ function describeProcess({ pid, program }: NamedProcess): string {
   return pid === undefined
     ? vscode.l10n.t('a process that cannot be seen')
     : vscode.l10n.t('{0} (process {1})', program ?? '?', pid);
-}
-
-function showSession({ id }: SessionState): Thenable<unknown> {
-  return execute('attach', id);
-}
-
-function execute(command: CommandName, id: string): Thenable<unknown> {
-  return vscode.commands.executeCommand(commandId(command), id);
-}
-
-function warn(text: string, buttons: Buttons, handleClose?: () => void): void {
-  vscode.window
-    .showWarningMessage(text, ...Object.keys(buttons))
-    .then((choice) => {
-      handleClose?.();
-      return choice && buttons[choice]();
-    })
-    .then(undefined, showError);
 }

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import type { TerminalError } from '../../core/base/errors';
 import { openSetting } from '../declared/settings-file';
-import { messageOf, showError } from '../errors';
+import { messageOf } from '../errors';
 import { allFolders, type Folder } from '../sessions/folders';
 import { asText } from '../text';
+import { warn } from './buttons';
 
 /** The editor cuts a notification off at 1,000 characters. */
 const MAX_CHARACTERS = 800;
@@ -17,10 +18,7 @@ const MAX_OF_A_KIND = 3;
 export function tellOfProblems(folder: Folder, problems: TerminalError[]): void {
   if (problems.length === 0) return;
   const place = allFolders().length > 1 ? ` ${vscode.l10n.t('Folder: {0}', asText(folder.name))}` : '';
-  vscode.window
-    .showWarningMessage(summaryOf(problems) + place, vscode.l10n.t('Open Setting'))
-    .then((choice) => (choice ? openSetting(folder) : undefined))
-    .then(undefined, showError);
+  warn(summaryOf(problems) + place, { [vscode.l10n.t('Open Setting')]: () => openSetting(folder) });
 }
 
 /** As many of the problems as fit in a notification, and how many more there are. */

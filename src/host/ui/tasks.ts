@@ -11,13 +11,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as vscode from 'vscode';
-import { TerminalError } from '../../core/base/errors';
 import type { DeclaredSession } from '../../core/project/entries';
 import { type Standing, waitFor } from '../../core/project/order';
 import { sessionOf } from '../../core/project/starter';
 import type { RunInfo } from '../../core/run/info';
 import { declaredIn } from '../declared/setting';
-import { messageOf } from '../errors';
+import { messageOf, noSessionNamed } from '../errors';
 import { TASK_TYPE } from '../ids';
 import { inBackground } from '../log';
 import type { Services } from '../services';
@@ -110,13 +109,7 @@ async function serve(services: Services, socket: Socket): Promise<void> {
 function wantedFor(folder: Folder, name: string, isDependenciesOnly: boolean): DeclaredSession[] {
   const all = declaredIn(folder);
   const entry = all.find((other) => other.name === name);
-  if (!entry) {
-    throw new TerminalError(
-      'NO_TERMINAL',
-      'There is no session named "{0}". Declare it in operatorTerminal.sessions.',
-      name,
-    );
-  }
+  if (!entry) throw noSessionNamed(name);
   if (entry.problem) throw entry.problem;
   return isDependenciesOnly ? all.filter((other) => entry.dependsOn?.includes(other.name)) : [entry];
 }
@@ -145,7 +138,6 @@ function untilSettled(
           dependsOn: entry.dependsOn ?? [],
           state: run?.state,
           isReady: !entry.command || isOfEarlierRelease || run?.isReady === true,
-
           mayBecomeReady: run?.state === 'finished' && !run.isOverdue,
         });
       }

@@ -5,12 +5,11 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
 import { moveFocusFromView } from '../../editor/view-focus';
-import { commandId } from '../../ids';
-import { inBackground } from '../../log';
 import type { Services } from '../../services';
 import { allFolders, askForFolder, chooseFolder, type Folder, folderAt } from '../../sessions/folders';
 import type { Tabs } from '../../tabs/tabs';
 import type { Target } from '../../target';
+import { execute, inform } from '../buttons';
 import { pickSession } from '../picker';
 import { focusedRow, focusedSessionId } from '../selection';
 
@@ -91,9 +90,9 @@ export async function sessionFor(
       folderKey === undefined ? !(options.liveOnly && state.exit) : state.folder === folderKey && !state.exit,
     );
   if (states.length === 0) {
-    const open = vscode.l10n.t('Open Operator Terminal');
-    const answer = vscode.window.showInformationMessage(vscode.l10n.t('There are no sessions.'), open);
-    inBackground(answer.then((choice) => choice && vscode.commands.executeCommand(commandId('open'))));
+    inform(vscode.l10n.t('There are no sessions.'), {
+      [vscode.l10n.t('Open Operator Terminal')]: () => execute('open'),
+    });
     return undefined;
   }
   const picked = await pickSession(states, services, title);

@@ -9,15 +9,14 @@ import type { DeclaredSession } from '../../../core/project/entries';
 import { declaredIn, problemsIn } from '../../declared/setting';
 import type { Batch } from '../../declared/starter';
 import type { StoppedSession } from '../../declared/stopped';
-import { isAtLimit, messageOf } from '../../errors';
-import { commandId } from '../../ids';
-import { inBackground } from '../../log';
+import { isAtLimit, messageOf, noSessionNamed } from '../../errors';
 import type { Services } from '../../services';
 import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions/folders';
 import { setting } from '../../sessions/settings';
 import type { Target } from '../../target';
 import { asText } from '../../text';
-import { listAtMost } from '../lists';
+import { execute, warn } from '../buttons';
+import { listNames } from '../run-words';
 import { holdPlace } from '../selection';
 import { tellOfProblems } from '../setting-problems';
 import { folderFor, showFor, targetOf } from './arguments';
@@ -130,8 +129,7 @@ export async function startInBatch({ starter }: Services, work: (batch: Batch) =
     const { folder } = failed[0];
     const overLimit = failed.filter(({ error }) => isAtLimit(error)).map(({ label }) => label);
     const errors = failed.map(({ error }) => error).filter((error) => !isAtLimit(error));
-    const ofSetting = errors.filter(isAboutSetting);
-    tellOfProblems(folder, ofSetting);
+    tellOfProblems(folder, errors.filter(isAboutSetting));
     // The editor shows equal messages as one.
     for (const error of errors) if (!isAboutSetting(error)) void vscode.window.showWarningMessage(messageOf(error));
     if (overLimit.length > 0) tellOfLimit(folder, overLimit);
@@ -151,11 +149,9 @@ function tellOfLimit(folder: Folder, labels: string[]): void {
     'Not started, because {0} has reached its limit of {1} live sessions: {2}. End one, or raise operatorTerminal.maxTerminalsPerWorkspace.',
     asText(folder.name),
     setting('maxTerminalsPerWorkspace', folder.uri),
-    listAtMost(MAX_LISTED, labels, (label) => asText(label, 80)).join(', '),
+    listNames(labels, MAX_LISTED),
   );
-  const answer = vscode.window.showWarningMessage(message, vscode.l10n.t('End a Session'));
-  const end = (): unknown => vscode.commands.executeCommand(commandId('end'), { folderKey: folder.key });
-  inBackground(answer.then((choice) => choice && end()));
+  warn(message, { [vscode.l10n.t('End a Session')]: () => execute('end', { folderKey: folder.key }) });
 }
 
 /** The live or stopped session of that name. If several folders have one, the folder is chosen as for `new`. */
@@ -171,11 +167,7 @@ async function named(services: Services, name: string): Promise<Startable | unde
   if (folders.size > 1 && key === undefined) return undefined;
   const match = matches.find(({ folder }) => folder === key);
   if (match) return match;
-  throw new TerminalError(
-    'NO_TERMINAL',
-    'There is no session named "{0}". Declare it in operatorTerminal.sessions.',
-    name,
-  );
+  throw noSessionNamed(name);
 }
 
 async function chosen({ sessions, stopped }: Services, argument: unknown): Promise<Startable | undefined> {
