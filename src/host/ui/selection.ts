@@ -5,7 +5,8 @@ import { focusedElementOf } from '../editor/focused-row';
 import { VIEW_ID } from '../ids';
 import type { Target } from '../target';
 
-export interface TrackedView extends Pick<vscode.TreeView<Target>, 'visible' | 'selection'> {
+interface TrackedView {
+  tree: Pick<vscode.TreeView<Target>, 'visible' | 'selection'>;
   /** Keeps the rows in their places for a moment, whatever becomes of their sessions. */
   hold(targets: Target[]): void;
   /** Gives a function that moves the focus to the row that is now nearest to these, if these have gone by then. */
@@ -21,14 +22,14 @@ export function trackSelection(tracked: TrackedView): vscode.Disposable {
 
 /** For a key pressed in the view: the row that has the focus. */
 export async function focusedRow(): Promise<Target | undefined> {
-  if (!view?.visible) return undefined;
+  if (!view?.tree.visible) return undefined;
   return ((await focusedElementOf(VIEW_ID)) as Target | null | undefined) ?? undefined;
 }
 
 /** For a key pressed in the view: the selection if the focused row is in it, and otherwise that row. */
 export async function focusedRows(): Promise<Target[]> {
   const row = await focusedRow();
-  const rows = row && view?.selection.includes(row) ? view.selection : row ? [row] : [];
+  const rows = row && view?.tree.selection.includes(row) ? view.tree.selection : row ? [row] : [];
   return rows.map(({ sessionId, stoppedKey, folderKey }) => ({ sessionId, stoppedKey, folderKey, selectedRow: true }));
 }
 
@@ -38,7 +39,7 @@ export async function focusedRows(): Promise<Target[]> {
  */
 export async function focusedSessionId(): Promise<string | undefined> {
   const row = await focusedRow();
-  return row && !view?.selection.includes(row) ? row.sessionId : undefined;
+  return row && !view?.tree.selection.includes(row) ? row.sessionId : undefined;
 }
 
 /**

@@ -58,17 +58,11 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
 
   constructor(private readonly services: Services) {
     this.view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this, canSelectMany: true });
-    const { view } = this;
     const refresh = (): void => this.refresh();
     this.subscriptions = [
       this.view,
       trackSelection({
-        get visible(): boolean {
-          return view.visible;
-        },
-        get selection(): readonly Row[] {
-          return view.selection;
-        },
+        tree: this.view,
         hold: (targets) => this.hold(targets),
         noteNeighbour: (targets) => this.noteNeighbour(targets),
       }),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
-import type { LocatedError } from '../../../core/verdict/locate';
+import type { LocatedError, LocatedErrors } from '../../../core/verdict/locate';
 import { SECTION } from '../../ids';
 import type { Services } from '../../services';
 import { MAX_NAME_LENGTH, shellNameOf } from '../../sessions/labels';
@@ -10,66 +10,55 @@ import { asText } from '../../text';
 const SOURCE = 'Operator Terminal';
 
 /** Lists in Problems the errors of each broken run, and of each declared command that failed. */
-export class ErrorDiagnostics implements vscode.Disposable {
-  private readonly collection = vscode.languages.createDiagnosticCollection(SECTION);
-  private readonly subscriptions: vscode.Disposable[];
+export function listErrorsInProblems({ sessions, errors }: Services): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection(SECTION);
   /** By the path of each file that has an error, even if all of its errors are left to another source. */
-  private shown = new Map<string, vscode.Diagnostic[]>();
-
-  constructor(private readonly services: Services) {
-    this.subscriptions = [
-      this.collection,
-      services.errors.onDidChange(() => this.update()),
-      // A language server reports a file's errors only while that is open.
-      vscode.languages.onDidChangeDiagnostics(({ uris }) => uris.some((uri) => this.has(uri)) && this.update()),
-    ];
-    this.update();
-  }
-
-  dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
-  }
-
-  private has(uri: vscode.Uri): boolean {
-    return this.shown.has(uri.fsPath);
-  }
-
-  private update(): void {
+  let shown = new Map<string, vscode.Diagnostic[]>();
+  const update = (): void => {
     const wanted = new Map<string, vscode.Diagnostic[]>();
-    for (const state of this.services.sessions.list().filter(isListed)) this.add(state, wanted);
-    for (const file of new Set([...this.shown.keys(), ...wanted.keys()])) {
-      if (!isDeepStrictEqual(this.shown.get(file), wanted.get(file))) {
-        this.collection.set(vscode.Uri.file(file), wanted.get(file));
-      }
+    for (const state of sessions.list().filter(isListed)) add(state, errors.of(state.id), wanted);
+    for (const file of new Set([...shown.keys(), ...wanted.keys()])) {
+      if (!isDeepStrictEqual(shown.get(file), wanted.get(file)))
+        collection.set(vscode.Uri.file(file), wanted.get(file));
     }
-    this.shown = wanted;
+    shown = wanted;
+  };
+  update();
+  return vscode.Disposable.from(
+    collection,
+    errors.onDidChange(update),
+    // A language server reports a file's errors only while that is open.
+    vscode.languages.onDidChangeDiagnostics(({ uris }) => uris.some(({ fsPath }) => shown.has(fsPath)) && update()),
+  );
+}
+
+function add(
+  state: SessionState,
+  { errors, leftOut, isCut }: LocatedErrors,
+  wanted: Map<string, vscode.Diagnostic[]>,
+): void {
+  // An unnamed session's label is its command line, which can hold a secret.
+  const name = asText(state.name ?? state.declared?.name ?? state.program ?? shellNameOf(state), MAX_NAME_LENGTH);
+  const certain = errors.filter(({ files }) => files.length === 1);
+  let inLastFile: vscode.Diagnostic[] | undefined;
+  for (const error of certain) {
+    const uri = vscode.Uri.file(error.files[0]);
+    inLastFile = wanted.get(uri.fsPath) ?? [];
+    wanted.set(uri.fsPath, inLastFile);
+    const ours = diagnosticAt(error, error.message ?? vscode.l10n.t('{0} failed here.', name));
+    if (error.message) ours.code = name;
+    const isRepeat =
+      inLastFile.some(({ range, message }) => range.isEqual(ours.range) && message === ours.message) ||
+      vscode.languages.getDiagnostics(uri).some((other) => isSamePlace(other, error));
+    if (!isRepeat) inLastFile.push(ours);
   }
 
-  private add(state: SessionState, wanted: Map<string, vscode.Diagnostic[]>): void {
-    const { errors, leftOut, isCut } = this.services.errors.of(state.id);
-    // An unnamed session's label is its command line, which can hold a secret.
-    const name = asText(state.name ?? state.declared?.name ?? state.program ?? shellNameOf(state), MAX_NAME_LENGTH);
-    const certain = errors.filter(({ files }) => files.length === 1);
-    let inLastFile: vscode.Diagnostic[] | undefined;
-    for (const error of certain) {
-      const uri = vscode.Uri.file(error.files[0]);
-      inLastFile = wanted.get(uri.fsPath) ?? [];
-      wanted.set(uri.fsPath, inLastFile);
-      const ours = diagnosticAt(error, error.message ?? vscode.l10n.t('{0} failed here.', name));
-      if (error.message) ours.code = name;
-      const isRepeat =
-        inLastFile.some(({ range, message }) => range.isEqual(ours.range) && message === ours.message) ||
-        vscode.languages.getDiagnostics(uri).some((other) => isSamePlace(other, error));
-      if (!isRepeat) inLastFile.push(ours);
-    }
-
-    const missing = leftOut + errors.length - certain.length;
-    if (!inLastFile || (missing === 0 && !isCut)) return;
-    const note = isCut
-      ? vscode.l10n.t('More errors of {0} may be left out here. Its output has them.', name)
-      : vscode.l10n.t('More errors of {0} are left out here: {1}. Its output has them.', name, missing);
-    inLastFile.push(diagnosticAt(certain[certain.length - 1], note, vscode.DiagnosticSeverity.Information));
-  }
+  const missing = leftOut + errors.length - certain.length;
+  if (!inLastFile || (missing === 0 && !isCut)) return;
+  const note = isCut
+    ? vscode.l10n.t('More errors of {0} may be left out here. Its output has them.', name)
+    : vscode.l10n.t('More errors of {0} are left out here: {1}. Its output has them.', name, missing);
+  inLastFile.push(diagnosticAt(certain[certain.length - 1], note, vscode.DiagnosticSeverity.Information));
 }
 
 /** A command that fails at a prompt is not listed, since nothing would say when it has been mended. */

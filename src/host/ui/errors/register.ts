@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Services } from '../../services';
 import { registerCommands } from '../commands/register';
-import { ErrorDiagnostics } from './diagnostics';
+import { listErrorsInProblems } from './diagnostics';
 import { ErrorWalk } from './go-to-error';
 import { OPEN_PLACE_COMMAND, openPlace } from './places';
 import { TabLinks } from './tab-links';
@@ -10,7 +10,7 @@ import { TabLinks } from './tab-links';
 export function registerErrors(services: Services): vscode.Disposable {
   const walk = new ErrorWalk(services);
   return vscode.Disposable.from(
-    new ErrorDiagnostics(services),
+    listErrorsInProblems(services),
     registerCommands(services.tabs, { goToError: (argument) => walk.next(argument) }),
     vscode.window.registerTerminalLinkProvider(new TabLinks(services.sessions)),
     vscode.commands.registerCommand(OPEN_PLACE_COMMAND, openPlace),

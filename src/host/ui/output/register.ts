@@ -8,7 +8,7 @@ import { OutputFollower } from './follower';
 import { FileLinks } from './links';
 import { CommandOutline } from './outline';
 import { reopenAfterReload } from './reopening';
-import { OutputStatus } from './status';
+import { createOutputStatus } from './status';
 
 /** Wires up Search and Show Output. Clear is here too, because it must also empty a session's open document. */
 export function registerReading(services: Services): vscode.Disposable {
@@ -22,7 +22,7 @@ export function registerReading(services: Services): vscode.Disposable {
     documents,
     reopening,
     follower,
-    new OutputStatus(sessions, documents, follower),
+    createOutputStatus(sessions, documents, follower),
     vscode.languages.registerDocumentLinkProvider(selector, new FileLinks(sessions, documents)),
     vscode.languages.registerDocumentSymbolProvider(selector, outline),
     vscode.languages.registerFoldingRangeProvider(selector, outline),
