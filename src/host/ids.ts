@@ -54,22 +54,6 @@ export function commandId(name: CommandName): string {
   return `${SECTION}.${name}`;
 }
 
-export interface Settings {
-  enabled: boolean;
-  maxTerminalsPerWorkspace: number;
-  scrollbackMaxBytes: number;
-  shellPath: string;
-  shellArgs: string[];
-  disposeGraceMs: number;
-  shellIntegration: boolean;
-  notifyWhenDetached: boolean;
-  keepAliveMinutes: number;
-  notifyAfterSeconds: number;
-  rememberSessions: boolean;
-  stopGraceSeconds: number;
-  replaceEditorCommands: boolean;
-}
-
 export interface SettingRule<Value> {
   default: Value;
   minimum?: number;
@@ -77,12 +61,12 @@ export interface SettingRule<Value> {
   allowsFractions?: boolean;
 }
 
-export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> } = {
+const RULES = {
   enabled: { default: true },
   maxTerminalsPerWorkspace: { default: 32, minimum: 1, maximum: 1000 },
   scrollbackMaxBytes: { default: 1_048_576, minimum: 0, maximum: 268_435_456 },
   shellPath: { default: '' },
-  shellArgs: { default: [] },
+  shellArgs: { default: [] as string[] },
   disposeGraceMs: { default: 3000, minimum: 0, maximum: 60_000 },
   shellIntegration: { default: true },
   notifyWhenDetached: { default: true },
@@ -92,3 +76,6 @@ export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> }
   stopGraceSeconds: { default: 10, minimum: 0, maximum: 3600, allowsFractions: true },
   replaceEditorCommands: { default: true },
 };
+
+export type Settings = { [Name in keyof typeof RULES]: (typeof RULES)[Name]['default'] };
+export const SETTINGS: { [Name in keyof Settings]: SettingRule<Settings[Name]> } = RULES;

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Sessions } from '../sessions/sessions';
 import { asText } from '../text';
 
@@ -5,17 +6,9 @@ import { asText } from '../text';
 const TIMEOUT_MS = 1000;
 
 /** The last lines of a session's screen, safe to show. There are none if the session cannot give them soon. */
-export function lastLinesOf(sessions: Sessions, id: string, count: number): Promise<string[]> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve([]), TIMEOUT_MS);
-    void sessions
-      .lastLines(id, count)
-      .catch(() => [])
-      .then((lines) => {
-        clearTimeout(timer);
-        resolve(lines.map((line) => indentOf(line) + asText(line)));
-      });
-  });
+export async function lastLinesOf(sessions: Sessions, id: string, count: number): Promise<string[]> {
+  const lines = await Promise.race([sessions.lastLines(id, count), delay(TIMEOUT_MS, [])]).catch(() => []);
+  return lines.map((line) => indentOf(line) + asText(line));
 }
 
 /** Compilers underline a column of the line above. */

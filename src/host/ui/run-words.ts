@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { Translate } from '../../core/base/text';
 import type { RunInfo } from '../../core/run/info';
 import { describeState } from '../../core/run/words';
+import { portOf } from '../../core/verdict/addresses';
 import { asText } from '../text';
 import { formatTimeRunning } from './durations';
 import { listAtMost } from './lists';
@@ -27,10 +28,6 @@ export function listNames(names: string[], max = MAX_NAMES): string {
 
 /** Those on which the run listens, or else that of the first address that it printed. */
 function portsOf({ ports, addresses }: RunInfo): string {
-  const printed = addresses.slice(0, 1).map((address) => {
-    const { port, protocol } = new URL(address);
-    return port || (protocol === 'https:' ? 443 : 80);
-  });
-  const all = ports.length > 0 ? ports : printed;
+  const all = ports.length > 0 ? ports : addresses.slice(0, 1).map(portOf);
   return [...all.slice(0, MAX_PORTS).map((port) => `:${port}`), ...(all.length > MAX_PORTS ? ['…'] : [])].join(' ');
 }

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { SearchMatch } from '../../../core/screen/history/search';
 import type { TranscriptOptions } from '../../../core/screen/history/transcript';
 import type { SessionState } from '../../../core/session/backend';
+import { nextEvent } from '../../editor/next-event';
 import { inBackground } from '../../log';
 import { labelOf } from '../../sessions/labels';
 import type { Sessions } from '../../sessions/sessions';
@@ -125,7 +126,9 @@ export class OutputDocuments implements vscode.TextDocumentContentProvider, vsco
     entry.part = part;
     if (isOutdated) {
       this.changed.fire(entry.uri);
-      await nextChangeOf(entry.uri);
+      const isOurs = (event: vscode.TextDocumentChangeEvent): boolean =>
+        event.document.uri.toString() === entry.uri.toString();
+      await nextEvent(vscode.workspace.onDidChangeTextDocument, CHANGE_TIMEOUT_MS, isOurs);
     }
     return part;
   }
@@ -156,18 +159,4 @@ function uriFor(state: SessionState): vscode.Uri {
 
 function documentAt(uri: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
-}
-
-function nextChangeOf(uri: vscode.Uri): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = (): void => {
-      clearTimeout(timer);
-      listening.dispose();
-      resolve();
-    };
-    const timer = setTimeout(finish, CHANGE_TIMEOUT_MS);
-    const listening = vscode.workspace.onDidChangeTextDocument(
-      ({ document }) => document.uri.toString() === uri.toString() && finish(),
-    );
-  });
 }
