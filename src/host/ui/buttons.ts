@@ -13,7 +13,7 @@ export function inform(text: string, buttons: Buttons): void {
 
 export function warn(text: string, buttons: Buttons, handleClose?: () => void): void {
   const answer = vscode.window.showWarningMessage(text, ...Object.keys(buttons));
-  answer.then(handleClose, handleClose);
+  void answer.then(handleClose, handleClose);
   act(answer, buttons);
 }
 
