@@ -149,6 +149,18 @@ describeSessions('operator-terminal up, restart and down', () => {
     await pane.sees(/^db {2}waiting for the shell$/);
   });
 
+  it("give a restarted command the caller's SSH agent [slow]", async () => {
+    declare([{ name: 'agent', command: 'readlink $SSH_AUTH_SOCK >> ~/log' }]);
+    for (const [name, login] of [
+      ['up', 'first'],
+      ['restart', 'second'],
+      ['up', 'third'],
+    ]) {
+      assert.equal((await run([name], { SSH_AUTH_SOCK: inHome(login), SHELL: '/bin/bash' }, SHOP())).status, 0);
+      assert.equal(linesIn('log').at(-1), inHome(login));
+    }
+  });
+
   it('stop a project whose settings have since been broken or removed [slow]', async () => {
     for (const text of ['{ "operatorTerminal.sessions": [', '{}']) {
       declare(PROJECT);

@@ -4,6 +4,7 @@ import type { Launch } from '../../core/pty/pty';
 import type { OpenRequest, SessionEvent, SessionState } from '../../core/session/backend';
 import { Registry } from '../../core/session/registry';
 import { type ArgumentsOf, invoke, type SessionArguments, type SessionCallName } from '../protocol/calls';
+import { ifWritable } from './files';
 import { KeptSession } from './kept-session';
 import type { Claim } from './listen';
 import { Peer, type PeerHost } from './peer';
@@ -90,6 +91,8 @@ export class Keeper implements PeerHost {
     }
     const shell = name === 'start' ? (args as ArgumentsOf<'start'>)[1].entry?.shell : undefined;
     if (shell) shell.launch = this.adapt(shell.launch, kept.redirects, peer);
+    // The login that started the session may have ended, and its SSH agent with it.
+    if (shell && peer.info.isCommandLine) ifWritable(() => kept.redirects.pointTo(peer.info.sockets));
     if (name === 'attach') {
       // The command line attaches again for each repaint that it needs, and may not have heard yet that it lost the session.
       if (peer.info.isCommandLine && !peer.tabs.has(id) && kept.commandLines.has(peer)) return undefined;
