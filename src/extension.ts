@@ -20,7 +20,6 @@ import { registerCommandLine } from './host/ui/commands/command-line';
 import { registerOpeningCommands } from './host/ui/commands/opening';
 import { registerSessionCommands } from './host/ui/commands/session';
 import { registerStoppingCommands } from './host/ui/commands/stopping';
-import { EnvChanges } from './host/ui/env-changes';
 import { RunErrors } from './host/ui/errors/run-errors';
 import { registerFolderSessions } from './host/ui/folder-sessions';
 import { reportKeeperFaults } from './host/ui/keeper-faults';
@@ -38,15 +37,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<Operat
   const stopped = new StoppedSessions(sessions, remembered);
   const starter = new Starter(sessions, stopped, tabs);
   const errors = new RunErrors(sessions);
-  const envChanges = new EnvChanges(sessions);
-  const services: Services = { context, capabilities, sessions, stopped, starter, tabs, errors, envChanges };
+  const services: Services = { context, capabilities, sessions, stopped, starter, tabs, errors };
   context.subscriptions.push(
     log,
     capabilities,
     tabs,
     stopped,
     errors,
-    envChanges,
     keepJournal(sessions),
     reportKeeperFaults(sessions),
   );

@@ -4,7 +4,6 @@ import type { Sessions } from './sessions/sessions';
 import type { Starter } from './declared/starter';
 import type { StoppedSessions } from './declared/stopped';
 import type { Tabs } from './tabs/tabs';
-import type { EnvChanges } from './ui/env-changes';
 import type { RunErrors } from './ui/errors/run-errors';
 
 /** The objects that a window has one of, and that its features share. */
@@ -16,5 +15,4 @@ export interface Services {
   starter: Starter;
   tabs: Tabs;
   errors: RunErrors;
-  envChanges: EnvChanges;
 }

@@ -147,19 +147,21 @@ describe('declared sessions', () => {
     await editor.screenshot('declared-restart-on');
   });
 
-  it('that have failed say what has changed since, and Restart Changed Sessions runs them again', async () => {
+  it('that run or have failed say what has changed since, and Restart Changed Sessions runs them again', async () => {
     const envFile = inHome('api.env');
     writeFileSync(envFile, 'STATUS=1\n');
     const api = { name: 'api', command: 'sh -c "exit $STATUS"', envFile };
-    await declare([api, { name: 'job', command: 'false' }]);
+    const worker = { name: 'worker', command: 'test $STATUS = 0 || sleep 600', envFile };
+    await declare([worker, api, { name: 'job', command: 'false' }]);
     await execute(editor, 'operatorTerminal.startAll');
-    await until(rows, /api failed \(1\), detached,job failed \(1\), detached$/);
+    await until(rows, /worker running.*api failed \(1\), detached,job failed \(1\), detached$/);
     writeFileSync(envFile, 'STATUS=0\n');
-    await until(rows, /api failed \(1\) · env file changed, /);
-    await declare([api, { name: 'job', command: 'true' }]);
+    await until(rows, /worker running[^,]* · env file changed, .*api failed \(1\) · env file changed, /);
+    await declare([worker, api, { name: 'job', command: 'true' }]);
     await until(rows, /job failed \(1\) · declaration changed, /);
+    await editor.screenshot('declared-changed');
     await execute(editor, 'operatorTerminal.restartChanged');
-    await until(rows, /api finished, detached,job finished, detached$/);
+    await until(rows, /worker finished, detached,api finished, detached,job finished, detached$/);
   });
 
   it('that fail together share a notification, and a tab in a closed panel does not silence one', async () => {

@@ -33,7 +33,7 @@ import {
 import { Stopper } from '../run/stopper';
 import { CARRIED_ON_MS } from '../shell/activity';
 import type { Declaration } from './declaration';
-import { stampOf } from './env-file';
+import { stampsOf } from './env-file';
 import { Readiness } from './readiness';
 
 /** For this long after it began, a run that is not ready is looked at more often, and a detached process may yet listen. */
@@ -82,7 +82,7 @@ export class CommandRun {
     () => this.observe(),
     () => this.intervalMs,
   );
-  private readonly envStamp: string;
+  private readonly envStamps: RunInfo['envStamps'];
   private readonly stopLaunch: Launch | undefined;
   private reached: Extract<Report, { kind: 'reached' }> | undefined;
   private hasOutputBegun: boolean;
@@ -91,7 +91,6 @@ export class CommandRun {
   private isExitSeen = false;
   private error: ErrorData | undefined;
   private unset: string[] = [];
-  private hasStaleEnv = false;
   /** When the user last pressed Ctrl-C, and when they first pressed Enter after that. */
   private interrupt: { at: number; enteredAt?: number } | undefined;
   /** Since when the snapshots have shown something that the shell should have reported. */
@@ -133,7 +132,7 @@ export class CommandRun {
     this.readiness = new Readiness(rules, this.run, handleVerdict);
     this.readiness.wasPortFree = isPortFree;
     this.stopLaunch = stop ? launchOf(stop) : undefined;
-    this.envStamp = stampOf(envFile);
+    this.envStamps = envFile.length > 0 ? stampsOf(envFile) : undefined;
     this.machine = { ...this.machine, isStarting: this.readiness.isStarting };
     this.leavePlan();
     void this.pty.starting?.then(() => host.handleChange());
@@ -159,7 +158,7 @@ export class CommandRun {
       isSuspended,
       isStuck: info.state === 'stopping' && this.stopper?.isStuck ? true : undefined,
       hasLeftovers: info.hasLeftovers || (error !== undefined && !this.hasShellExited),
-      hasStaleEnv: isUnderWay(machine) && this.hasStaleEnv,
+      envStamps: isUnderWay(machine) || info.state === 'failed' ? this.envStamps : undefined,
       unset: this.unset.length > 0 ? this.unset : undefined,
       lostPort: info.state === 'broken' ? readiness.lostPort : undefined,
       error,
@@ -326,7 +325,6 @@ export class CommandRun {
     const isWatchingPort = hasReached && (this.machine.phase === 'live' || this.readiness.isStarting);
     if (isWatchingPort && this.machine.phase !== 'stopping')
       await this.readiness.update(hasShellExited && this.hasExitedWell, this.stopLaunch !== undefined);
-    this.hasStaleEnv = stampOf(this.setup.declaration.envFile ?? []) !== this.envStamp;
     this.review();
     // A snapshot that began before the shell exited has missed what the shell started last.
     if (hasShellExited || this.error) this.conclude(snapshot);

@@ -28,17 +28,22 @@ export function pathOf(file: EnvFile): string {
   return typeof file === 'string' ? file : file.path;
 }
 
-/** A text that differs once any of the files has been written, replaced, made or removed. It holds none of their content. */
-export function stampOf(files: EnvFile[]): string {
-  const stamps = files.map(pathOf).map((path) => {
-    try {
-      const { ino, size, mtimeMs } = statSync(path);
-      return `${ino}:${size}:${mtimeMs}`;
-    } catch {
-      return 'missing';
-    }
-  });
-  return stamps.join(' ');
+/** By each file's path, a text that differs once it has been written, replaced, made or removed. It has no content. */
+export function stampsOf(files: EnvFile[]): Record<string, string> {
+  return Object.fromEntries(files.map(pathOf).map((path) => [path, stampOf(path)]));
+}
+
+export function hasChangedSince(stamps: Record<string, string> = {}): boolean {
+  return Object.entries(stamps).some(([path, stamp]) => stampOf(path) !== stamp);
+}
+
+function stampOf(path: string): string {
+  try {
+    const { ino, size, mtimeMs } = statSync(path);
+    return `${ino}:${size}:${mtimeMs}`;
+  } catch {
+    return 'missing';
+  }
 }
 
 async function readText(file: EnvFile): Promise<string> {

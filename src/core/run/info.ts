@@ -42,8 +42,8 @@ export interface RunInfo {
   isStuck?: boolean;
   /** The command has ended, and has left processes on the terminal or a listener. */
   hasLeftovers?: boolean;
-  /** An `envFile` has changed since the run began. */
-  hasStaleEnv?: boolean;
+  /** How the env files stood when the run began, for `hasChangedSince`. Only while it lasts, or once it has failed. */
+  envStamps?: Record<string, string>;
   /** The names in an env file's `${NAME}` that were not set. */
   unset?: string[];
   wait?: Wait;

@@ -1,5 +1,6 @@
 // What a session is doing, as the words and the icon that follow its label.
 
+import { hasChangedSince } from '../../core/project/env-file';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { RunInfo } from '../../core/run/info';
@@ -38,9 +39,9 @@ export function isFailing(state: SessionState): boolean {
 }
 
 /** Whether a run is up or has failed, with a declaration or an env file that has changed since it began. */
-export function isOutdated({ envChanges }: Services, state: SessionState): boolean {
+export function isOutdated(state: SessionState): boolean {
   const isWanted = isUp(state.run?.state) || state.run?.state === 'failed';
-  return isWanted && (driftOf(state) === 'changed' || envChanges.isStale(state));
+  return isWanted && (driftOf(state) === 'changed' || hasChangedSince(state.run?.envStamps));
 }
 
 /** The sessions that have a row. One that is over has none if it has nothing to tell, or its entry has a newer one. */
@@ -62,7 +63,7 @@ export function isLeftInMemory(sessions: Sessions, state: SessionState): boolean
 }
 
 /** The state first, because a side bar cuts off the end. A command that is in the label is not repeated. */
-export function factsOf({ sessions, tabs, envChanges }: Services, state: SessionState, now = Date.now()): string[] {
+export function factsOf({ sessions, tabs }: Services, state: SessionState, now = Date.now()): string[] {
   if (state.exit) return [vscode.l10n.t('exited ({0})', state.exit.exitCode)];
   const run = shownRunOf(state);
   const inLabel = commandInLabelOf(state);
@@ -82,7 +83,7 @@ export function factsOf({ sessions, tabs, envChanges }: Services, state: Session
     }),
     drift === 'changed' && vscode.l10n.t('declaration changed'),
     drift === 'gone' && vscode.l10n.t('no longer declared'),
-    envChanges.isStale(state) && vscode.l10n.t('env file changed'),
+    hasChangedSince(state.run?.envStamps) && vscode.l10n.t('env file changed'),
     isLeftInMemory(sessions, state) && vscode.l10n.t('not kept'),
     !run && state.command !== inLabel && asText(state.command ?? '', MAX_NAME_LENGTH),
     state.tab &&

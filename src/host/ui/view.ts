@@ -216,7 +216,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   }
 
   private updateTitleButtons(states: SessionState[]): void {
-    if (this.hasOutdated === states.some((state) => isOutdated(this.services, state))) return;
+    if (this.hasOutdated === states.some(isOutdated)) return;
     this.hasOutdated = !this.hasOutdated;
     inBackground(vscode.commands.executeCommand('setContext', HAS_OUTDATED_CONTEXT, this.hasOutdated));
   }
@@ -227,8 +227,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
       if (run?.wait?.reason === 'retry') return SECOND_MS;
       return run?.state === 'running' && run.startedAt ? untilNextStep(now - run.startedAt) : [];
     });
-    const awaitsEnvFile = states.some((state) => this.services.envChanges.needsPolling(state));
-    if (this.view.visible && (awaitsEnvFile || stopped.some(lacksDirectory))) waits.push(DISK_CHECK_MS);
+    const hasEnvFiles = states.some(({ run }) => run?.envStamps);
+    if (this.view.visible && (hasEnvFiles || stopped.some(lacksDirectory))) waits.push(DISK_CHECK_MS);
     if (this.view.visible && waits.length > 0) this.clock = setTimeout(() => this.refresh(), Math.min(...waits));
   }
 

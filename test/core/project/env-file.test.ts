@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withAssignments } from '../../../src/core/launch/variables';
-import { assignmentsOf, stampOf } from '../../../src/core/project/env-file';
+import { assignmentsOf, hasChangedSince, stampsOf } from '../../../src/core/project/env-file';
 import { cleanUpShells, makeDirectory } from '../../support/shells';
 
 const readEnvFiles = async (envFile) => withAssignments({}, await assignmentsOf({ envFile }));
@@ -49,11 +49,12 @@ describe('Env files', () => {
 
   it('get a new stamp when they change or go', () => {
     const path = fileWith('A=1');
-    const stamps = [stampOf([path]), stampOf([path])];
+    const first = stampsOf([path]);
+    assert.equal(hasChangedSince(first), false);
     writeFileSync(path, 'A=12');
-    stamps.push(stampOf([path]));
+    assert.equal(hasChangedSince(first), true);
+    const second = stampsOf([path]);
     rmSync(path);
-    stamps.push(stampOf([path]));
-    assert.deepEqual([stamps[0] === stamps[1], new Set(stamps).size], [true, 3]);
+    assert.deepEqual([first, second, stampsOf([path])].map(hasChangedSince), [true, true, false]);
   });
 });

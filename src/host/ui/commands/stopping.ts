@@ -58,7 +58,7 @@ export function registerStoppingCommands(services: Services): vscode.Disposable 
         for (const folder of foldersFor(argument)) {
           const entries = sessions
             .liveIn(folder)
-            .filter((state) => isOutdated(services, state))
+            .filter(isOutdated)
             .flatMap((state) => entryOf(state) ?? []);
           await starter.start(batch, folder, entries, { restarts: true });
         }
