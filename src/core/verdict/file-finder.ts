@@ -16,11 +16,17 @@ const SEARCH_MS = 3000;
 const MAX_CANDIDATES = 20;
 const MAX_QUOTED_FILE_SIZE = 2 * 1024 * 1024;
 
-export interface FoundFiles {
-  /** Where the path starts in the line of output. */
-  start: number;
-  /** One file, or several if the output may mean any of them. The likeliest is first. */
+/** The files that a printed path may mean. */
+export interface Candidates {
+  /** Absolute paths, the likeliest first. */
   files: string[];
+  /** The search for them ran out of time, so there may be others. */
+  mayBeOthers?: boolean;
+}
+
+/** Whether the user must choose or confirm the file. */
+export function isInDoubt({ files, mayBeOthers = false }: Candidates): boolean {
+  return files.length > 1 || mayBeOthers;
 }
 
 /** Remembers what it saw on disk, so make a new one for new output. */
@@ -43,12 +49,13 @@ export class FileFinder {
     return this.sizes.size;
   }
 
-  async find(place: Place, origin: Origin): Promise<FoundFiles | undefined> {
+  /** `start` is where the path starts in the line of output. */
+  async find(place: Place, origin: Origin): Promise<(Candidates & { start: number }) | undefined> {
     for (const { start, path } of place.readings) {
-      const files = isAbsolute(path)
-        ? await this.existing([await this.underRoot(path)])
+      const found = isAbsolute(path)
+        ? { files: await this.existing([await this.underRoot(path)]) }
         : await this.findRelative(path, place, origin);
-      if (files.length > 0) return { start, files: files.slice(0, MAX_CANDIDATES) };
+      if (found.files.length > 0) return { ...found, start, files: found.files.slice(0, MAX_CANDIDATES) };
     }
     return undefined;
   }
@@ -61,19 +68,18 @@ export class FileFinder {
     });
   }
 
-  private async findRelative(path: string, place: Place, origin: Origin): Promise<string[]> {
+  private async findRelative(path: string, place: Place, origin: Origin): Promise<Candidates> {
     let likely = await this.existing(origin.directories.map((directory) => resolve(directory, path)));
     if (origin.isCertain) {
       if (likely.length === 0) likely = await this.inCargoWorkspace(path, origin);
-      if (!place.quote) return likely;
+      if (!place.quote) return { files: likely };
       const quoted = await this.quoting(likely, place);
-      if (quoted.length > 0) return quoted;
+      if (quoted.length > 0) return { files: quoted };
     }
     // `localhost:3000` and the like are not worth a search.
-    if (!/\.[a-z]\w*$/i.test(path)) return likely;
-    const found = await this.search(path, place, origin, likely);
-    // A single file is opened without a question, and only a whole search shows that there is no other.
-    return this.isListingCut && found.length === 1 ? [] : found;
+    if (!/\.[a-z]\w*$/i.test(path)) return { files: likely };
+    const files = await this.search(path, place, origin, likely);
+    return this.isListingCut ? { files, mayBeOthers: true } : { files };
   }
 
   /** Chooses among the `likely` files and all others in the workspace that have this path. */

@@ -1,6 +1,6 @@
 // Turns the output of a failure into places in the project's files.
 
-import { FileFinder } from './file-finder';
+import { type Candidates, FileFinder } from './file-finder';
 import { type PrintedError, printedErrors } from './printed-errors';
 import type { Origin } from './origin';
 import type { FailureReport } from './problem';
@@ -9,9 +9,7 @@ export const MAX_ERRORS = 100;
 /** A trace of endless recursion can have thousands of frames. */
 const MAX_FRAMES = 200;
 
-export interface FilePlace {
-  /** The file's absolute path. There are several if the output may mean any of them, and then the user must choose. */
-  files: string[];
+export interface FilePlace extends Candidates {
   /** Both count from 1. */
   line: number;
   column?: number;
@@ -73,8 +71,10 @@ async function locate(
   directory: string,
 ): Promise<LocatedError | undefined> {
   for (const place of places.slice(0, MAX_FRAMES)) {
-    const files = (await finder.find(place, origin))?.files.filter((file) => finder.isInProject(file, directory));
-    if (files?.length) return { files, line: place.line, column: place.column, message };
+    const { files: all = [], mayBeOthers } = (await finder.find(place, origin)) ?? {};
+    const files = all.filter((file) => finder.isInProject(file, directory));
+    if (files.length > 0)
+      return { files, ...(mayBeOthers && { mayBeOthers }), line: place.line, column: place.column, message };
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
 // What a session is doing, as the words and the icon that follow its label.
 
-import { hasChangedSince } from '../../core/project/env-file';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { hasChangedSince } from '../../core/project/env-file';
 import type { RunInfo } from '../../core/run/info';
 import { isActive, isUp } from '../../core/run/state';
 import { COMMAND_LINE_TAB, type SessionState } from '../../core/session/backend';

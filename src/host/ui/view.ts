@@ -24,7 +24,7 @@ const HOVER_MS = 8000;
 /** Longer than the slowest double-click. */
 const HOLD_MS = 1500;
 const SECOND_MS = 1000;
-/** No event says that a missing directory has been made, or a failed run's env file mended. The view looks this often. */
+/** No event says that a missing directory has been made, or an env file changed. The view looks this often. */
 const DISK_CHECK_MS = 3000;
 
 /** The editor knows a row by this object, and passes it to the row's buttons and menu. */
@@ -52,7 +52,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   private folders: Row[] = [];
   /** Set for `REFRESH_INTERVAL_MS` after each refresh. */
   private throttle: { timer: NodeJS.Timeout; isRefreshWaiting: boolean } | undefined;
-  /** Moves the times running on. It is set only while the view shows one. */
+  /** The next refresh that no event asks for: of a time running, or of what is on disk. Set only while the view shows. */
   private clock: NodeJS.Timeout | undefined;
   private hasOutdated = false;
 

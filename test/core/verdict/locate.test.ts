@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { isInDoubt } from '../../../src/core/verdict/file-finder';
 import { LinkFinder } from '../../../src/core/verdict/file-links';
 import { locateErrors, MAX_ERRORS } from '../../../src/core/verdict/locate';
 // What real tools printed on a terminal, for the files given there.
@@ -26,7 +27,10 @@ describe('the places of errors', () => {
   const named = (files) => files.map((file) => relative(root, file)).join(' or ');
   const locate = async (commandLine, ...reports) => {
     const { errors } = await locateErrors(reports, { root, directory: root, commandLine });
-    return errors.map(({ files, line, message }) => `${named(files)}:${line}${message ? ` ${message}` : ''}`);
+    return errors.map(
+      ({ files, mayBeOthers, line, message }) =>
+        `${named(files)}${mayBeOthers ? ' or another' : ''}:${line}${message ? ` ${message}` : ''}`,
+    );
   };
 
   const typeError = "TS2322: Type 'string' is not assignable to type 'number'.";
@@ -185,17 +189,19 @@ describe('the places of errors', () => {
       }
     });
 
-    it('a search that runs out of time gives no file as the only one', async () => {
+    it('a search that runs out of time leaves its file in doubt', async () => {
       write({ [top]: 'admin();' });
       const quoted = ['src/index.ts:1:1 - error TS1: no', '1 admin();'];
       const { timeout } = AbortSignal;
       AbortSignal.timeout = () => AbortSignal.abort();
       try {
-        assert.deepEqual(await locate('./check.sh', report([error])), []);
-        assert.deepEqual(await locate('./check.sh', report(quoted)), []);
-        assert.deepEqual(await locate('cd packages/web && tsc', report(quoted)), []);
-        assert.deepEqual(await new LinkFinder(root).linksIn(error, { directory: root }), []);
-        assert.deepEqual(await locate('make; cd packages/web; make', report([error])), [`${top} or ${web}:1 TS1: no`]);
+        assert.deepEqual(await locate('./check.sh', report([error])), [`${top} or another:1 TS1: no`]);
+        assert.deepEqual(await locate('./check.sh', report(quoted)), [`${top} or another:1 TS1: no`]);
+        assert.deepEqual(await locate('cd packages/web && tsc', report(quoted)), [`${web} or another:1 TS1: no`]);
+        assert.deepEqual((await new LinkFinder(root).linksIn(error, { directory: root })).map(isInDoubt), [true]);
+        assert.deepEqual(await locate('make; cd packages/web; make', report([error])), [
+          `${top} or ${web} or another:1 TS1: no`,
+        ]);
         assert.deepEqual(await locate('tsc', report(quoted)), [`${top}:1 TS1: no`]);
       } finally {
         AbortSignal.timeout = timeout;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
+import { isInDoubt } from '../../../core/verdict/file-finder';
 import type { LocatedError, LocatedErrors } from '../../../core/verdict/locate';
 import { SECTION } from '../../ids';
 import type { Services } from '../../services';
@@ -39,7 +40,7 @@ function add(
 ): void {
   // An unnamed session's label is its command line, which can hold a secret.
   const name = asText(state.name ?? state.declared?.name ?? state.program ?? shellNameOf(state), MAX_NAME_LENGTH);
-  const certain = errors.filter(({ files }) => files.length === 1);
+  const certain = errors.filter((error) => !isInDoubt(error));
   let inLastFile: vscode.Diagnostic[] | undefined;
   for (const error of certain) {
     const uri = vscode.Uri.file(error.files[0]);

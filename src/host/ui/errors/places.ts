@@ -2,6 +2,7 @@
 
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
+import { isInDoubt } from '../../../core/verdict/file-finder';
 import type { FilePlace } from '../../../core/verdict/locate';
 import { uriOf } from '../../sessions/folders';
 import { asText } from '../../text';
@@ -14,17 +15,19 @@ export function rootOf(state: SessionState): string {
   return uriOf(state)?.fsPath ?? state.directory;
 }
 
-export function uriOfPlace({ files, line, column }: FilePlace): vscode.Uri {
-  if (files.length === 1) return vscode.Uri.file(files[0]).with({ fragment: `L${line},${column ?? 1}` });
-  const query = encodeURIComponent(JSON.stringify([{ files, line, column }]));
+export function uriOfPlace(place: FilePlace): vscode.Uri {
+  const { files, line, column } = place;
+  if (!isInDoubt(place)) return vscode.Uri.file(files[0]).with({ fragment: `L${line},${column ?? 1}` });
+  const query = encodeURIComponent(JSON.stringify([place]));
   return vscode.Uri.from({ scheme: 'command', path: OPEN_PLACE_COMMAND, query });
 }
 
 /** Asks which file is meant, if that is in doubt. Returns false if the user chose none. */
-export async function openPlace({ files, line, column = 1 }: FilePlace): Promise<boolean> {
+export async function openPlace(place: FilePlace): Promise<boolean> {
+  const { files, line, column = 1 } = place;
   const items = files.map((file) => ({ file, label: asText(`${vscode.workspace.asRelativePath(file)}:${line}`) }));
   const placeHolder = vscode.l10n.t('The output may mean any of these files. Choose one to open');
-  const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder });
+  const chosen = isInDoubt(place) ? await vscode.window.showQuickPick(items, { placeHolder }) : items[0];
   if (!chosen) return false;
   const selection = new vscode.Range(line - 1, column - 1, line - 1, column - 1);
   await vscode.window.showTextDocument(vscode.Uri.file(chosen.file), { selection });

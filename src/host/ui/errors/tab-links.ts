@@ -36,7 +36,8 @@ export class TabLinks implements vscode.TerminalLinkProvider<TabLink> {
     const byEnd = new Map<number, FileLink>();
     for (const command of commandsThatPrinted(line.trim(), await transcript, state)) {
       for (const link of await finder.linksIn(line, command)) {
-        byEnd.set(link.end, { ...link, files: [...new Set([...(byEnd.get(link.end)?.files ?? []), ...link.files])] });
+        const other = byEnd.get(link.end);
+        byEnd.set(link.end, { ...other, ...link, files: [...new Set([...(other?.files ?? []), ...link.files])] });
       }
     }
     const tooltip = vscode.l10n.t('Open file in editor');
