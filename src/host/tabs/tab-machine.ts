@@ -97,7 +97,7 @@ export interface EditorPort {
   handleReclaimed(): void;
 }
 
-/** The states of a tab, apart from the editor's API. docs/architecture.md has them in a table. */
+/** The states of a tab, apart from the editor's API. `TabState` lists them. */
 export class TabMachine {
   readonly modes = new TabModes();
   readonly questions = new Questions((data) => this.write(data));

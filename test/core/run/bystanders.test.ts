@@ -57,6 +57,7 @@ describeSessions('A stop', () => {
     const shell = await user.integrated('bash');
     await shell.write(`${process.execPath} wrapper.js\r`);
     const [pid] = await untilLines('pids', 1, shell);
+    await untilState(shell, 'running');
     await user.backend.stop(shell.id, { graceMs: 1000 });
     await shell.has({ isAtPrompt: true });
     const later = await shell.job();

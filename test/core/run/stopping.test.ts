@@ -144,6 +144,7 @@ describeBackends('Stopping', (start) => {
         kind === 'shell' ? await user.integrated('bash') : await openDeclared(user, { command: './server' });
       if (kind === 'shell') await shell.write('./server\r');
       await untilLines('log', 1, shell);
+      await untilState(shell, 'running');
       await user.backend.start(shell.id, RESTART);
       await untilLines('log', 2, shell);
       for (let click = 0; click < 2; click++) await user.backend.stop(shell.id, PATIENT);
