@@ -20,6 +20,9 @@ if [[ $OPERATOR_TERMINAL_USER_FILE ]]; then
   builtin shopt -q login_shell && __operator_terminal[system_file]=$OPERATOR_TERMINAL_SYSTEM_PROFILE
 fi
 
+# An entry's variables wait in these until the user's files are done. A daemon that those start must not inherit them.
+[[ -v OPERATOR_TERMINAL_CODE_0 ]] && builtin export -n "${!OPERATOR_TERMINAL_CODE_@}"
+
 builtin unset POSIXLY_CORRECT ENV
 [[ -v OPERATOR_TERMINAL_SAVED_ENV ]] && builtin export ENV="$OPERATOR_TERMINAL_SAVED_ENV"
 

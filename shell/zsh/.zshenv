@@ -15,6 +15,8 @@ else
   builtin unset ZDOTDIR
 fi
 builtin unset OPERATOR_TERMINAL_{NONCE,SCRIPTS,AFTER_STARTUP,SAVED_ZDOTDIR}
+# An entry's variables wait in these until the user's files are done. A daemon that those start must not inherit them.
+builtin typeset -g +x -m 'OPERATOR_TERMINAL_CODE_*'
 
 # Before the user's files, so that their aliases are not expanded in our functions.
 builtin source "${__operator_terminal[scripts]}/zsh/marks.zsh"

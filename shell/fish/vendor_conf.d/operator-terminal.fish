@@ -36,6 +36,11 @@ if set -q OPERATOR_TERMINAL_SCRIPTS
     set -eg OPERATOR_TERMINAL_NONCE
     set -eg OPERATOR_TERMINAL_AFTER_STARTUP
     set -eg OPERATOR_TERMINAL_SAVED_XDG_DATA_DIRS
+    # An entry's variables wait in these until the user's files are done. A daemon that those start must not inherit them.
+    set -l name
+    for name in (set -gxn | string match 'OPERATOR_TERMINAL_CODE_*')
+        set -gu $name $$name
+    end
 
     # The editor's own script returns at once when it sees this, so a file that sources it does not double the marks.
     set -g VSCODE_SHELL_INTEGRATION 1

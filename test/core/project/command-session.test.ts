@@ -293,6 +293,19 @@ describeSessions('A start-up file', () => {
   }
 });
 
+describeSessions("A shell session with an entry's variables", () => {
+  for (const name of ['bash', 'zsh', 'fish']) {
+    it(`keeps them from a daemon that the start-up file of ${name} starts`, async () => {
+      const assignments = [{ name: 'TOKEN', value: ['hunter2'] }];
+      const shell = await inMemory().integrated(name, { assignments }, 'env > ~/inherited');
+      await shell.write('env | grep hunter2 >> log\r');
+      assert.deepEqual(await untilLines('log', 1, shell), ['TOKEN=hunter2']);
+      assert.doesNotMatch(linesIn('inherited').join('\n'), /hunter2/);
+      assert.doesNotMatch(shell.output, /OPERATOR_TERMINAL/);
+    });
+  }
+});
+
 describeSessions('The processes of a run', () => {
   /** Runs a command on a terminal of its own, as turbo does, and leaves it there when it is interrupted. */
   const onOwnTerminal = (command) => {
