@@ -90,6 +90,27 @@ describeSessions('"restartOn"', () => {
     assert.deepEqual(told, [...Array(4).fill('restart'), 'loop', 'restart']);
   });
 
+  it('does not take a person who saves every two seconds for a loop [slow]', async () => {
+    const loops: string[] = [];
+    let [begunAt, savedAt, saves] = [performance.now(), 0, 0];
+    const files = new FileRestarts(declarationOf({ restartOn: ['*.go'] }), {
+      runAgeMs: () => performance.now() - begunAt,
+      handleChange: () => (begunAt = performance.now()) > 0,
+      handleLoop: (file) => loops.push(file),
+      handleError: assert.ifError,
+    });
+    onCleanUp(() => files.dispose());
+    await (files as any).watcher.ready;
+    const person = setInterval(() => {
+      save('main.go', `${++saves}`);
+      savedAt = performance.now();
+      if (saves === 5) clearInterval(person);
+    }, 2000);
+    onCleanUp(() => clearInterval(person));
+    await until(() => loops.length > 0 || (saves === 5 && begunAt > savedAt), 'the restart for the last save');
+    assert.deepEqual(loops, []);
+  });
+
   it('stops restarting a command that writes its own trigger, and names the file [slow]', async () => {
     const user = inMemory();
     const job = await openDeclared(user, {
