@@ -108,9 +108,10 @@ export class CommandLoop {
     if (wait) [this.wait, this.outcome] = [undefined, { state: 'stopped' }];
     const hasWork = Boolean(wait) || Boolean(run?.isAnyLeft) || Boolean(run?.info.hasLeftovers);
     if (!inOrder) run?.stopper?.hurry(wait !== undefined);
-    run?.stop(graceMs, inOrder ? this.project.turnToStop(this.declaration.name) : undefined);
+    const hadEnded = run && !isUnderWay(run.machine);
+    run?.stop(graceMs, inOrder ? this.project.turnToStop(this.declaration.name) : undefined, true);
     if (run && isUnderWay(run.machine)) this.outcome = undefined;
-    else if (run) void this.tellOfListeners(run);
+    if (hadEnded) void this.untilOver(run).then(() => this.wait ?? this.tellOfListeners(run));
     this.handleChange();
     return hasWork || this.ownPort !== undefined;
   }
@@ -123,8 +124,12 @@ export class CommandLoop {
     this.files = undefined;
   }
 
+  private untilOver(run: CommandRun): Promise<void> {
+    return this.until(() => !isUnderWay(run.machine));
+  }
+
   /** Resolves once the condition holds. It is checked whenever the run changes. */
-  until(condition: () => unknown): Promise<void> {
+  private until(condition: () => unknown): Promise<void> {
     return new Promise((resolve) => {
       const check = (): void => {
         if (!condition()) return;
@@ -204,7 +209,7 @@ export class CommandLoop {
       this.detached = detached;
       [this.run, this.wait, this.outcome, this.reachedAt] = [run, undefined, undefined, undefined];
       const isLeftStopped = (): boolean => run.machine.phase === 'stopped' && !this.wait;
-      void this.until(() => !isUnderWay(run.machine)).then(() => isLeftStopped() && void this.tellOfListeners(run));
+      void this.untilOver(run).then(() => isLeftStopped() && void this.tellOfListeners(run));
       this.handleChange();
       return run;
     });

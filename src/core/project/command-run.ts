@@ -157,7 +157,7 @@ export class CommandRun {
       isOverdue: isOverdue && unready !== undefined,
       isSuspended,
       isStuck: info.state === 'stopping' && this.stopper?.isStuck ? true : undefined,
-      hasLeftovers: info.hasLeftovers || (error !== undefined && !this.hasShellExited),
+      hasLeftovers: info.hasLeftovers || this.owesStop || (error !== undefined && !this.hasShellExited),
       envStamps: isUnderWay(machine) || info.state === 'failed' ? this.envStamps : undefined,
       unset: this.unset.length > 0 ? this.unset : undefined,
       lostPort: info.state === 'broken' ? readiness.lostPort : undefined,
@@ -175,6 +175,11 @@ export class CommandRun {
     return this.interrupt !== undefined && performance.now() - (this.interrupt.enteredAt ?? Infinity) < CARRIED_ON_MS;
   }
 
+  /** The command has failed and its `stop` has not been run. It may have started some of its containers first. */
+  private get owesStop(): boolean {
+    return this.machine.phase === 'failed' && this.hasReached && this.stopLaunch !== undefined;
+  }
+
   private get isSuspended(): boolean {
     return this.machine.phase === 'live' && this.members.all.some(({ isStopped }) => isStopped);
   }
@@ -188,11 +193,15 @@ export class CommandRun {
     return this.schedule.now();
   }
 
-  /** Begins to stop whatever is left, unless that has begun. `turn` is as in `Stop`. */
-  stop(graceMs: number, turn?: Promise<void>): void {
+  /**
+   * Begins to stop whatever is left, unless that has begun. `turn` is as in `Stop`. A failed command that has left no
+   * process gets its `stop` only if that `isAskedFor`: it may have failed because the user runs the daemon by hand.
+   */
+  stop(graceMs: number, turn?: Promise<void>, isAskedFor = false): void {
     const { members, stopLaunch, host, pty } = this;
     this.readiness.dispose();
-    if (!isUnderWay(this.machine) && this.hasShellExited && members.all.length === 0) return;
+    const isGone = !isUnderWay(this.machine) && this.hasShellExited && members.all.length === 0;
+    if (isGone && !(isAskedFor && this.owesStop)) return;
     const stopperHost = {
       pressInterrupt: () => pty.write(Buffer.from(CTRL_C)),
       handleDue: () => this.schedule.within(0),

@@ -233,6 +233,24 @@ describeSessions('A command that starts a daemon', () => {
     assert.deepEqual((await noticeOf(user, job, 'warning')).error.args, ['4']);
   });
 
+  it('that has failed halfway has its "stop" run by Stop, once, and not by another Start', async () => {
+    const user = inMemory();
+    const job = await openDeclared(user, { command: 'echo start >> log; false', stop: 'echo stop >> log' });
+    const untilFailed = async (count) => {
+      await untilLines('log', count, job);
+      await untilState(job, 'failed');
+      await job.has({ pid: undefined });
+    };
+    await untilFailed(1);
+    await user.backend.start(job.id, PATIENT);
+    await untilFailed(2);
+    assert.equal(job.state.run.hasLeftovers, true, 'the row offers Stop');
+    assert.equal(await user.backend.stop(job.id, { ...PATIENT, inOrder: true }), true);
+    await untilState(job, 'stopped');
+    assert.equal(await user.backend.stop(job.id, PATIENT), false);
+    assert.deepEqual(linesIn('log'), ['start', 'start', 'stop']);
+  });
+
   it('with no "stop" is said to be still listening, and its next run does not wait for ever', async () => {
     const [user, port] = [inMemory(), await freePort()];
     const job = await openDeclared(user, { command: daemon(port), ready: { port } });
