@@ -1,5 +1,6 @@
 import type { Environment } from './environment';
-import { quoteForShell } from './quoting';
+import { quoteForCode } from './quoting';
+import { isIdentifier } from './variables';
 
 /** A change to a variable, to be made once the user's start-up files have run. */
 export interface LateChange {
@@ -17,9 +18,6 @@ const EDITOR_LISTS = [
   ['VSCODE_ENV_PREPEND', 'prepend'],
   ['VSCODE_ENV_APPEND', 'append'],
 ] as const;
-
-/** A change is written into code, so its name has to be one that every shell reads as a name. */
-const IDENTIFIER = /^[a-z_]\w*$/i;
 
 /**
  * The Python Environments extension, when set to `shellStartup`, leaves a command in VSCODE_PYTHON_<SHELL>_ACTIVATE.
@@ -60,9 +58,7 @@ const FISH: Syntax = {
 };
 
 const POWERSHELL: Syntax = {
-  change(kind, name, word) {
-    // A plain word is not quoted, and an expression needs it to be.
-    const value = /^['"]/.test(word) ? word : `'${word}'`;
+  change(kind, name, value) {
     const old = `"$env:${name}"`;
     const set = `$env:${name} = ${partsOf(kind, old, value).join(' + ')}`;
     return kind === 'ensurePrefix' ? `if (-not ${old}.StartsWith(${value})) { ${set} }` : set;
@@ -94,9 +90,9 @@ export function planAfterStartup(
 
   const syntax = SYNTAXES[shell];
   const lines = [...changes, ...ownChanges]
-    .filter(({ name }) => IDENTIFIER.test(name))
-    .map(({ kind, name, value }) => syntax.change(kind, name, quoteForShell(shell, value)));
+    .filter(({ name }) => isIdentifier(name))
+    .map(({ kind, name, value }) => syntax.change(kind, name, quoteForCode(shell, value)));
   const activation = env[`VSCODE_PYTHON_${shell === 'powershell' ? 'PWSH' : shell.toUpperCase()}_ACTIVATE`];
-  if (activation) lines.push(syntax.unlessPythonGuard(quoteForShell(shell, activation)));
+  if (activation) lines.push(syntax.unlessPythonGuard(quoteForCode(shell, activation)));
   return { env, code: lines.join('\n') };
 }

@@ -5,7 +5,7 @@ import { type LateChange, planAfterStartup } from './after-startup';
 import type { Assignment } from './assignment';
 import { carry } from './carrier';
 import { type ScriptedShell, shellKindOf } from './kind';
-import { asTypedLine, quoteForShell } from './quoting';
+import { asTypedLine, quoteForCode, quoteForShell } from './quoting';
 import { assignmentCode, isIdentifier, requiredNames, withAssignments } from './variables';
 
 const IS_UNIX = process.platform !== 'win32';
@@ -77,7 +77,7 @@ const RUN: Record<ScriptedShell, (word: string) => string> = {
   // After a syntax error outside a subshell, dash would show a prompt.
   sh: (word) => `set +m; trap : INT TERM; (trap exit INT URG; trap : TERM; eval ${word})`,
   powershell: (word) => `$global:LASTEXITCODE = 0; $__succeeded = $false
-    try { Invoke-Expression ('' + ${/^['"]/.test(word) ? word : `'${word}'`} + [char]10 + '$__succeeded = $?') }
+    try { Invoke-Expression ('' + ${word} + [char]10 + '$__succeeded = $?') }
     catch { Write-Error -ErrorRecord $_ -ErrorAction Continue }
     if ($__succeeded) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }`,
 };
@@ -94,7 +94,7 @@ export function commandLaunch(given: CommandShell, command: string, token: strin
   }
   const late = kind === 'sh' ? { env: launch.env, code: '' } : planAfterStartup(kind, launch.env, lateChanges);
   const report = `/bin/sh -c ${quoteForShell(shell, reportReached(token, requiredNames(assignments)))}`;
-  const run = RUN[kind](quoteForShell(shell, command.replaceAll('\r\n', '\n')));
+  const run = RUN[kind](quoteForCode(kind, command.replaceAll('\r\n', '\n')));
   // A start-up file's `set -e` is not meant for our code.
   const tolerate = kind !== 'fish' && kind !== 'powershell' && 'set +e';
   const enter = ENTER[kind](quoteForShell(shell, launch.directory));

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import * as v from 'valibot';
 import { TerminalError } from '../base/errors';
 import type { Overrides } from './environment';
-import { faultOf, powerShellPaths, windowsVariable } from './shell';
+import { faultOf, powerShellPaths, windowsDirectories, windowsVariable } from './shell';
 
 const text = v.pipe(v.string(), v.excludes('\0'));
 
@@ -76,10 +76,6 @@ function searchPath(file: string, env: NodeJS.ProcessEnv, platform: NodeJS.Platf
   if (/[\\/]/.test(file)) return names;
   const directories = windows ? windowsDirectories(env) : (env.PATH ?? '').split(':');
   return directories.flatMap((directory) => names.map((name) => path.join(directory, name)));
-}
-
-function windowsDirectories(env: NodeJS.ProcessEnv): string[] {
-  return windowsVariable(env, 'Path').replaceAll('"', '').split(';');
 }
 
 /** A `source` is the editor's name for a Windows shell that it finds by itself. */

@@ -1,5 +1,5 @@
 import { TerminalError } from '../base/errors';
-import { shellKindOf } from './kind';
+import { type ScriptedShell, shellKindOf } from './kind';
 
 /** A line editor would take these as keys: Enter, Tab, Ctrl-U, the start of an escape sequence. */
 const CONTROL = /\p{Cc}/u;
@@ -35,6 +35,12 @@ export function quoteForShell(shellPath: string, text: string): string {
       if (CONTROL.test(text) || /['!]|\\(?:\\|$)/.test(text)) throw cannotQuote(shellPath, text);
       return `'${text}'`;
   }
+}
+
+/** As `quoteForShell`, for code. In a PowerShell expression, even a plain word needs quotes. */
+export function quoteForCode(kind: ScriptedShell, text: string): string {
+  const word = quoteForShell(kind, text);
+  return kind === 'powershell' && word === text ? `'${word}'` : word;
 }
 
 /** The command line that takes the shell to `directory`, which is absolute. */

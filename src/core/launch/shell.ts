@@ -40,6 +40,10 @@ export function windowsVariable(env: NodeJS.ProcessEnv, name: string): string {
   return Object.entries(env).find(([key]) => key.toUpperCase() === name.toUpperCase())?.[1] ?? '';
 }
 
+export function windowsDirectories(env: NodeJS.ProcessEnv): string[] {
+  return windowsVariable(env, 'Path').replaceAll('"', '').split(';');
+}
+
 /** Where PowerShell may be on Windows, best first. */
 export function powerShellPaths(env: NodeJS.ProcessEnv): string[] {
   const get = (name: string): string => windowsVariable(env, name);
@@ -49,9 +53,7 @@ export function powerShellPaths(env: NodeJS.ProcessEnv): string[] {
     path.join(get('ProgramFiles'), 'PowerShell', '7', 'pwsh.exe'),
     path.join(get('ProgramFiles(x86)'), 'PowerShell', '7', 'pwsh.exe'),
     path.join(get('LocalAppData'), 'Microsoft', 'WindowsApps', 'pwsh.exe'),
-    ...get('Path')
-      .split(';')
-      .map((directory) => path.join(directory.replaceAll('"', ''), 'pwsh.exe')),
+    ...windowsDirectories(env).map((directory) => path.join(directory, 'pwsh.exe')),
     path.join(get('SystemRoot'), 'System32', 'WindowsPowerShell', 'v1.0', 'powershell.exe'),
   ];
 }

@@ -3,7 +3,7 @@
 import type { Assignment, ValuePart } from './assignment';
 import type { Environment } from './environment';
 import type { ScriptedShell } from './kind';
-import { quoteForShell } from './quoting';
+import { quoteForCode } from './quoting';
 
 /** A name is written into code, so it has to be one that every shell reads as a name. */
 const IDENTIFIER = /^(?!__operator_terminal)[a-z_]\w*$/i;
@@ -64,8 +64,7 @@ const FISH: Syntax = {
 const POWERSHELL: Syntax = {
   begin: `$${VALUE} = ''`,
   end: `Remove-Variable ${VALUE}`,
-  // A plain word comes without quotes, and an expression needs them.
-  append: (word) => `$${VALUE} += ${/^['"]/.test(word) ? word : `'${word}'`}`,
+  append: (word) => `$${VALUE} += ${word}`,
   read: (name) => `"$env:${name}"`,
   isSet: (name) => `Test-Path Env:${name}`,
   isFilled: (name) => `$env:${name}`,
@@ -83,7 +82,7 @@ export function isIdentifier(name: string): boolean {
 /** Code that makes the assignments in order. A name that the shell reserves, or cannot spell, is left out. */
 export function assignmentCode(kind: ScriptedShell, assignments: Assignment[]): string {
   const syntax = SYNTAXES[kind];
-  const appendText = (text: string): string => syntax.append(quoteForShell(kind, text));
+  const appendText = (text: string): string => syntax.append(quoteForCode(kind, text));
   const appendAll = (parts: ValuePart[]): string => parts.map(append).join('; ') || appendText('');
   const append = (part: ValuePart): string => {
     if (typeof part === 'string') return appendText(part);
@@ -121,7 +120,7 @@ export function valueIn(env: Environment, name: string): string | undefined {
 }
 
 /** On Windows `Path` and `PATH` are one variable. */
-function keyIn(env: Environment, name: string): string {
+export function keyIn(env: Environment, name: string): string {
   return (
     (process.platform === 'win32' && Object.keys(env).find((key) => key.toUpperCase() === name.toUpperCase())) || name
   );

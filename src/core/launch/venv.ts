@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import * as path from 'node:path';
 import type { LateChange } from './after-startup';
 import type { Environment } from './environment';
+import { keyIn } from './variables';
 
 const PROGRAMS = process.platform === 'win32' ? 'Scripts' : 'bin';
 
@@ -27,8 +28,7 @@ export function hasVenvUpTo(directory: string, top: string): boolean {
  * put another Python ahead on PATH, so there is also a change to make after those files.
  */
 export function enterVenv(outside: Environment, venv: string): { env: Environment; lateChanges: LateChange[] } {
-  const isPath = (name: string): boolean => (process.platform === 'win32' ? name.toUpperCase() : name) === 'PATH';
-  const name = Object.keys(outside).find(isPath) ?? 'PATH';
+  const name = keyIn(outside, 'PATH');
   const programs = path.join(venv, PROGRAMS);
   const prefix = programs + path.delimiter;
   const env: Environment = { ...outside, VIRTUAL_ENV: venv };
