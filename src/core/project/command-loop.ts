@@ -111,7 +111,7 @@ export class CommandLoop {
     const hadEnded = run && !isUnderWay(run.machine);
     run?.stop(graceMs, inOrder ? this.project.turnToStop(this.declaration.name) : undefined, true);
     if (run && isUnderWay(run.machine)) this.outcome = undefined;
-    if (hadEnded) void this.untilOver(run).then(() => this.wait ?? this.tellOfListeners(run));
+    if (hadEnded) void this.untilOver(run).then(() => !this.wait && void this.tellOfListeners(run));
     this.handleChange();
     return hasWork || this.ownPort !== undefined;
   }
@@ -217,14 +217,14 @@ export class CommandLoop {
 
   private async prepare(): Promise<Setup> {
     const { declaration, shell: given } = this.entry;
-    const { name, directory, ready, stop } = declaration;
+    const { directory, ready, stop } = declaration;
     if (!isDirectory(directory)) throw missingDirectory(declaration);
     const shell = { ...given, launch: { ...given.launch, directory }, assignments: await assignmentsOf(declaration) };
     const port = portOf(ready, () => withAssignments(shell.launch.env, shell.assignments));
     const holder = port && port !== this.ownPort ? await listenerOn(port).catch(() => undefined) : undefined;
     // A command that has a `stop` may find its own container running. If the port is another's, it fails by itself.
     if (port && holder && !stop) this.host.handleNotice({ kind: 'portTaken', port, holder });
-    const order = { folder: this.project.folder, name, needs: this.project.needsOf(declaration) };
+    const order = this.project.orderOf(declaration);
     return { declaration, shell, port, isPortFree: !holder, graceMs: this.graceMs, order };
   }
 

@@ -129,8 +129,7 @@ export class CommandRun {
       hasText: ready?.text !== undefined,
       command: ready?.command ? launchOf(untilSuccess(shell.launch, ready.command)) : undefined,
     };
-    this.readiness = new Readiness(rules, this.run, handleVerdict);
-    this.readiness.wasPortFree = isPortFree;
+    this.readiness = new Readiness(rules, isPortFree, this.run, handleVerdict);
     this.stopLaunch = stop ? launchOf(stop) : undefined;
     this.envStamps = envFile.length > 0 ? stampsOf(envFile) : undefined;
     this.machine = { ...this.machine, isStarting: this.readiness.isStarting };
@@ -140,13 +139,12 @@ export class CommandRun {
   }
 
   get info(): RunInfo {
-    const { machine, readiness, error } = this;
+    const { machine, readiness, error, isSuspended } = this;
     if (!this.hasReached && machine.phase === 'live') {
       return { state: 'waiting', ports: [], addresses: [], wait: { reason: 'shell' } };
     }
     const info = this.run.infoIn(machine, this.status);
     const canBeReady = info.state === 'running' || info.state === 'finished';
-    const isSuspended = this.isSuspended;
     const unready = canBeReady || info.state === 'starting' ? readiness.unready : undefined;
     const isOverdue =
       info.state === 'finished' && (unready?.rule === 'text' || performance.now() - this.endedAt > OVERDUE_MS);
@@ -209,19 +207,18 @@ export class CommandRun {
       handleTerminate: () => void (pty.listProcesses ?? pty.end(0)),
       offerKill: () => this.run.offerKill(() => stopper.killWithin(0)),
     };
-    const command = this.hasReached &&
-      stopLaunch && {
-        launch: stopLaunch,
-        handleOutput: (text: string) => host.print(text.replace(/\r?\n/g, '\r\n')),
-        handleEnd: (status?: number) =>
-          status === 0 || host.handleNotice({ kind: 'warning', error: dataOf(stopFailed(status)) }),
-      };
+    const command = stopLaunch && {
+      launch: stopLaunch,
+      handleOutput: (text: string) => host.print(text.replace(/\r?\n/g, '\r\n')),
+      handleEnd: (status?: number) =>
+        status === 0 || host.handleNotice({ kind: 'warning', error: dataOf(stopFailed(status)) }),
+    };
     const stopper: Stopper = (this.stopper ??= new Stopper(members, stopperHost, {
       graceMs,
       turn,
       wasInterrupted: this.isWindingDown(graceMs),
       endsLine: reportsReaching(this.setup.shell.launch),
-      command: command || undefined,
+      command: this.hasReached ? command : undefined,
     }));
     stopper.graceMs = graceMs;
     this.dispatch({ type: 'stop' });

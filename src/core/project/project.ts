@@ -1,3 +1,4 @@
+import type { Plan } from '../run/closing';
 import type { RunInfo, Wait } from '../run/info';
 import { isUp } from '../run/state';
 import type { Declaration } from './declaration';
@@ -61,9 +62,10 @@ export class Project {
     return new Promise((resolve) => this.stops.add({ name, resolve }));
   }
 
-  /** All that an entry depends on, however indirectly. */
-  needsOf({ dependsOn = [] }: Declaration): string[] {
-    return dependsOn.length > 0 ? [...withAllNeeded(dependsOn, this.standings())] : [];
+  /** An entry's place in the order of stopping, with all that it depends on, however indirectly. */
+  orderOf({ name, dependsOn = [] }: Declaration): Plan['order'] {
+    const needs = dependsOn.length > 0 ? [...withAllNeeded(dependsOn, this.standings())] : [];
+    return { folder: this.folder, name, needs };
   }
 
   /** The sessions that are up and depend on the entry, however indirectly. */

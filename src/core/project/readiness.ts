@@ -38,8 +38,6 @@ export function portOf({ port }: ReadyRule = {}, env: () => Environment): number
 
 /** Decides whether the sessions that depend on a run may start, and whether it has stopped listening. */
 export class Readiness {
-  /** Nobody listened on `ready.port` at some time since the run began, so a later listener must be the run's doing. */
-  wasPortFree = false;
   private isPortOpen = false;
   private hasSucceeded = false;
   private lastStatus: number | undefined;
@@ -54,6 +52,8 @@ export class Readiness {
 
   constructor(
     readonly rules: Rules,
+    /** Nobody listened on `ready.port` at some time since the run began, so a later listener must be the run's doing. */
+    private wasPortFree: boolean,
     private readonly run: Run,
     private readonly handleChange: () => void,
   ) {}

@@ -6,8 +6,7 @@ import { CommandLoop } from '../project/command-loop';
 import type { CommandRun } from '../project/command-run';
 import type { Declaration, StartOptions, StartOutcome, StopOptions } from '../project/declaration';
 import { isInterrupt } from '../pty/input';
-import type { Exit, Launch, Pty } from '../pty/pty';
-import { spawnPty } from '../pty/spawn';
+import type { Pty } from '../pty/pty';
 import type { RunInfo } from '../run/info';
 import type { Run } from '../run/run';
 import { isActive, isUnderWay } from '../run/state';
@@ -188,15 +187,6 @@ export class CommandSession extends Session {
   private dropRecalled(): void {
     if (this.isRecalled) this.intake.push(ERASE_ROW);
     this.isRecalled = false;
-  }
-
-  private spawn(launch: Launch, handleExit: (exit: Exit) => void): Pty {
-    const pty = spawnPty(launch, this.own, {
-      handleData: (data) => this.intake.push(data),
-      handleExit: (exit) => this.intake.finish(() => handleExit(exit)),
-    });
-    if (!this.intake.isReading) pty.pause();
-    return pty;
   }
 
   private async handleBegin({ command = '', directory }: Declaration, changedFile: string | undefined): Promise<void> {

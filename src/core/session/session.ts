@@ -10,7 +10,8 @@ import { Feed } from '../feed/feed';
 import type { Declaration, StartOptions, StartOutcome, StopOptions } from '../project/declaration';
 import type { Member, Project } from '../project/project';
 import { isInterrupt } from '../pty/input';
-import type { Pty } from '../pty/pty';
+import type { Exit, Launch, Pty } from '../pty/pty';
+import { spawnPty } from '../pty/spawn';
 import { LAST_GRACE_MS } from '../run/closing';
 import type { PortOwner, RunInfo } from '../run/info';
 import type { Run } from '../run/run';
@@ -261,6 +262,16 @@ export abstract class Session implements Member {
     this.intake.releaseHolds();
     this.dispose();
     this.screen.dispose();
+  }
+
+  /** Opens a terminal whose output goes to the screen. `handleExit` comes after the last of it. */
+  protected spawn(launch: Launch, handleExit: (exit: Exit) => void): Pty {
+    const pty = spawnPty(launch, this.own, {
+      handleData: (data) => this.intake.push(data),
+      handleExit: (exit) => this.intake.finish(() => handleExit(exit)),
+    });
+    if (!this.intake.isReading) pty.pause();
+    return pty;
   }
 
   /** `kill` is what the notice's offer does. */

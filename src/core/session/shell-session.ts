@@ -2,7 +2,6 @@ import type { Signal } from '../../api';
 import type { Declaration, StartOptions, StartOutcome, StopOptions } from '../project/declaration';
 import { isInterrupt } from '../pty/input';
 import type { Exit, Pty } from '../pty/pty';
-import { spawnPty } from '../pty/spawn';
 import type { RunInfo } from '../run/info';
 import type { Run } from '../run/run';
 import { isUnderWay, isUp } from '../run/state';
@@ -36,10 +35,7 @@ export class ShellSession extends Session {
   constructor(request: OpenRequest, home: SessionHome) {
     super(request, home);
     const { spec } = this;
-    this.pty = spawnPty(spec.launch, this.own, {
-      handleData: (data) => this.intake.push(data),
-      handleExit: (exit) => this.intake.finish(() => this.handleExit(exit)),
-    });
+    this.pty = this.spawn(spec.launch, (exit) => this.handleExit(exit));
     this.monitor = new Monitor(spec, this.pty, {
       handleResult: (result) => this.handleResult(result),
       handleChange: () => {
@@ -109,15 +105,9 @@ export class ShellSession extends Session {
   }
 
   declare(declaration: Declaration): void {
-    const { tracker } = this.runner;
     if (declaration.command && !isUp(this.info?.state)) return;
     this.tie = { declaration, run: declaration.command ? this.run : undefined };
-    if (declaration.command)
-      tracker.order = {
-        folder: this.spec.folder,
-        name: declaration.name,
-        needs: this.home.project.needsOf(declaration),
-      };
+    if (declaration.command) this.runner.tracker.order = this.home.project.orderOf(declaration);
     this.update({});
   }
 
