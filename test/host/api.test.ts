@@ -169,7 +169,7 @@ for (const [home, keepAliveMinutes] of Object.entries({ memory: 0, 'the keeper':
       const { id } = await api.open();
       await run(id, `sh -c 'trap "echo got\\$((1+2)); exit" QUIT; echo up$((1+1)); read x'`, /up2/);
       await api.signal(id, 'SIGQUIT');
-      await waitFor(async () => /got3[^]*633;D/.test(await api.replay(id)), 'the job to take the signal and end');
+      await waitFor(async () => /got3[^]*633;B/.test(await api.replay(id)), 'the job to take the signal, and a prompt');
       assert.ok(info(id).live);
       await api.signal(id, 'SIGKILL');
       await waitFor(() => exits.length > 0, 'the exit');
