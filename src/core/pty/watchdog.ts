@@ -95,13 +95,17 @@ class Watchdog {
     const child = this.terminals.size > 0 ? this.start() : undefined;
     // With no descriptor or process to spare, the old watchdog stays on.
     if (child && !child.pid) return this.renewSoon();
-    this.child?.stdin?.end('quit\n');
+    const old = this.child;
     this.child = child;
     let fd = FIRST_FD;
     for (const [pid, { master, facts }] of this.terminals) {
       facts.fd = master === undefined ? undefined : fd++;
       this.report(pid);
     }
+    // The old watchdog stays on until all of that has been written, in case this process dies meanwhile.
+    const dismissOld = (): void => void old?.stdin?.end('quit\n');
+    if (child?.stdin) child.stdin.write('', dismissOld);
+    else dismissOld();
   }
 
   private start(): ChildProcess {

@@ -179,4 +179,25 @@ describeSessions('The watchdog', () => {
     signalProcess(owner.child.pid!, 'SIGKILL');
     await untilGone(first.pid, second.pid);
   });
+
+  it('is dismissed only once its successor knows the shells', async () => {
+    writeFileSync(
+      inHome('die.js'),
+      `const { prototype } = require('net').Socket;
+      const { end } = prototype;
+      prototype.end = function (text) {
+        end.apply(this, arguments);
+        if (text === 'quit\\n') process.kill(process.pid, 'SIGKILL');
+        return this;
+      };`,
+    );
+    const { env } = process;
+    process.env = { ...env, NODE_OPTIONS: `--require "${inHome('die.js')}"` };
+    const owner = new Owner();
+    process.env = env;
+    const first = await owner.open(script(`${DEAF}; echo set; exec sleep 600`));
+    await owner.sees(first.id, /set/);
+    const second = await owner.open();
+    await untilGone(owner.child.pid!, first.pid, second.pid);
+  });
 });
