@@ -52,9 +52,19 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
     otherJobs.push({ ...jobOf(first), state: members.some(({ isStopped }) => isStopped) ? 'suspended' : 'background' });
   }
 
+  const orphans: Job[] = [];
+  // Just after the fork the shell is still on our own terminal.
+  for (const info of shell.group === shell.pid ? table.all : []) {
+    const isOrphan = info.terminal === shell.terminal && table.get(info.parent)?.terminal !== shell.terminal;
+    if (!isOrphan || groupsSeen.has(info.group)) continue;
+    groupsSeen.add(info.group);
+    orphans.push(jobOf(info));
+  }
+
   return {
     foreground: foreground && jobOf(foreground),
     otherJobs,
+    orphans,
     replacement,
     isAnotherShell: !isAsLaunched && !replacement,
     isShellInFront: sighting.foreground === shell.pid,

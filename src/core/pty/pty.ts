@@ -35,6 +35,8 @@ export interface Processes {
   foreground?: Job;
   /** Oldest first. */
   otherJobs: (Job & { state: 'background' | 'suspended' })[];
+  /** The other groups on the terminal, whose parent has gone. Some may be missing unless `inspect` was asked for them. */
+  orphans?: Job[];
   /** The program that the shell turned into by `exec`, unless that is an interactive shell. */
   replacement?: Job;
   /** The shell has turned into another interactive shell by `exec`. */
@@ -77,8 +79,8 @@ export interface Pty {
   /** The screen was cleared from our side. */
   clear(): void;
   /** Rejects when it cannot tell, which on Windows is always. Cheap enough to call every second. */
-  inspect(): Promise<Processes>;
-  /** Missing on Windows. Unlike `inspect`, it also finds grandchildren and orphans. Gives nothing once the shell is gone. */
+  inspect(findsOrphans?: boolean): Promise<Processes>;
+  /** Missing on Windows. Unlike `inspect`, it gives every process. Gives nothing once the shell is gone. */
   listProcesses?(family?: Family): Promise<TerminalSnapshot | undefined>;
   /** The shell's working directory, if it can be found. This may start a program, so call it only on demand. */
   currentDirectory(): Promise<string | undefined>;

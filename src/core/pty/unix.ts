@@ -133,9 +133,9 @@ export class UnixPty implements Pty {
     // A Unix terminal keeps no screen of its own.
   }
 
-  async inspect(): Promise<Processes> {
+  async inspect(findsOrphans = false): Promise<Processes> {
     try {
-      const sighting = await this.shell.look();
+      const sighting = await this.shell.look(findsOrphans ? { pids: [] } : 'around');
       return sighting ? findJobs(sighting, this.shell.source, this.launched) : { otherJobs: [], image: '' };
     } catch (error) {
       throw lookUpFailed(error);

@@ -92,6 +92,8 @@ export class Activity {
   private interrupt: { at: number; suspends: boolean; lineEnteredAt?: number } | undefined;
   /** Until a line is entered, whatever runs belongs to the start-up files, and has no result. */
   hasEnteredLine = false;
+  /** The groups that the start-up files have left on the terminal. */
+  private readonly startUpGroups = new Set<number>();
 
   constructor(
     private readonly spec: Pick<ShellSpec, 'nonce' | 'command'> & { launch: { directory: string } },
@@ -172,7 +174,7 @@ export class Activity {
 
     const { phase } = this;
     const run = phase.kind === 'prompt' ? undefined : phase.run;
-    const jobs = (processes?.otherJobs ?? []).slice(0, MAX_JOBS);
+    const jobs = [...(processes?.otherJobs ?? []), ...this.leftBehind(processes?.orphans)].slice(0, MAX_JOBS);
     const isRunning = Boolean(job ?? run);
     const isKnown = processes !== undefined || (this.trustsPrompt && phase.kind === 'prompt');
     const isAtPrompt = !isRunning && (isKnown || phase.kind === 'prompt');
@@ -212,6 +214,13 @@ export class Activity {
     const { run } = this.phase;
     if (run && !job && this.hasEnteredLine) this.finish(run, undefined);
     this.phase.run = job && (run ?? { line: job.commandLine, startedAt: Date.now() });
+  }
+
+  /** Without marks, a script can come and go between two snapshots. What it has left counts as a job in the background. */
+  private leftBehind(orphans: Job[] = []): Processes['otherJobs'] {
+    if (!this.hasEnteredLine) for (const { group } of orphans) this.startUpGroups.add(group);
+    const left = this.isMarked ? [] : orphans.filter(({ group }) => !this.startUpGroups.has(group));
+    return left.map((job) => ({ ...job, state: 'background' }));
   }
 
   private start(line: string | undefined, hasNonce: boolean): void {

@@ -70,7 +70,7 @@ export class Monitor {
     if (this.isStopped) return;
     const before = this.activity.state;
     this.activity.handleProcesses(processes);
-    if (processes?.otherJobs.length) this.poller.pollWithin(BACKGROUND_POLL_MS);
+    if (this.activity.state.jobs.length > 0) this.poller.pollWithin(BACKGROUND_POLL_MS);
     if (!isDeepStrictEqual(before, this.activity.state)) this.listener.handleChange();
   }
 
@@ -82,7 +82,7 @@ export class Monitor {
 
   /** Any output can claim a directory, so the process's own wins, unless the claim is another name for it. */
   private async inspect(isThorough: boolean): Promise<Processes> {
-    const processes = await this.pty.inspect();
+    const processes = await this.pty.inspect(!this.activity.isMarked);
     const asks = isThorough && !this.activity.isMarked;
     const directory = processes.directory ?? (asks ? await this.pty.currentDirectory() : undefined);
     const isNews =

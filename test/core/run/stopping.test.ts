@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describeBackends } from '../../support/backends';
+import { signalProcess } from '../../support/process-table';
 import {
   entryOf,
   linesIn,
@@ -24,6 +25,7 @@ import {
   untilGone,
   untilProgram,
 } from '../../support/sessions';
+import { findTool } from '../../support/shells';
 
 const SERVER = 'echo $$ >> ~/pids; exec sleep 600';
 const RESTART = { ...PATIENT, restarts: true };
@@ -339,6 +341,20 @@ describeSessions('A run', () => {
     await user.backend.close(shell.id, 3000, true);
     await user.backend.settle();
     assert.deepEqual([plain, underNohup].map(isRunning), [false, true]);
+  });
+
+  it('that a script has left in a shell without marks keeps the session from being idle, while it lasts', async () => {
+    writeScript('start', 'sleep 601 & echo $! >> pids');
+    writeFileSync(inHome('.shrc'), 'set -m; ./start');
+    const user = inMemory();
+    const shell = await user.prompt({ shell: findTool('dash'), args: [], env: { ENV: inHome('.shrc') } });
+    // What the start-up file has left is not the user's work.
+    assert.equal((await user.backend.inspect(shell.id)).status, 'idle');
+    await shell.run('./start');
+    const [, server] = await pids(2, shell);
+    await shell.has({ status: 'busy', isAtPrompt: true, jobs: [{ state: 'background', command: 'sleep 601' }] });
+    signalProcess(server, 'SIGKILL');
+    await shell.has({ status: 'idle' });
   });
 
   it('is not idle in the middle of a here-document', async () => {
