@@ -94,6 +94,8 @@ export class Activity {
   hasEnteredLine = false;
   /** The groups that the start-up files have left on the terminal. */
   private readonly startUpGroups = new Set<number>();
+  /** The groups that earlier runs have left on the terminal. */
+  readonly leftGroups = new Set<number>();
 
   constructor(
     private readonly spec: Pick<ShellSpec, 'nonce' | 'command'> & { launch: { directory: string } },
@@ -216,11 +218,15 @@ export class Activity {
     this.phase.run = job && (run ?? { line: job.commandLine, startedAt: Date.now() });
   }
 
-  /** Without marks, a script can come and go between two snapshots. What it has left counts as a job in the background. */
+  /**
+   * What a script has left counts as a job in the background. Without marks, a script can come and go between two
+   * snapshots, so there all counts that the start-up files did not leave.
+   */
   private leftBehind(orphans: Job[] = []): Processes['otherJobs'] {
     if (!this.hasEnteredLine) for (const { group } of orphans) this.startUpGroups.add(group);
-    const left = this.isMarked ? [] : orphans.filter(({ group }) => !this.startUpGroups.has(group));
-    return left.map((job) => ({ ...job, state: 'background' }));
+    const isLeft = ({ group }: Job): boolean =>
+      this.isMarked ? this.leftGroups.has(group) : !this.startUpGroups.has(group);
+    return orphans.filter(isLeft).map((job) => ({ ...job, state: 'background' }));
   }
 
   private start(line: string | undefined, hasNonce: boolean): void {

@@ -82,7 +82,7 @@ export class Monitor {
 
   /** Any output can claim a directory, so the process's own wins, unless the claim is another name for it. */
   private async inspect(isThorough: boolean): Promise<Processes> {
-    const processes = await this.pty.inspect(!this.activity.isMarked);
+    const processes = await this.pty.inspect(!this.activity.isMarked || this.activity.leftGroups.size > 0);
     const asks = isThorough && !this.activity.isMarked;
     const directory = processes.directory ?? (asks ? await this.pty.currentDirectory() : undefined);
     const isNews =

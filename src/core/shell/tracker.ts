@@ -147,6 +147,9 @@ export class Tracker {
 
   /** Makes `text` the current run. `by` says how it is known: we are typing it, or a mark or the processes show it. */
   begin(text: string, by: 'typing' | 'mark' | 'processes'): void {
+    for (const { parent, group } of this.run?.members.roots ?? []) {
+      if (parent !== this.session.pty.pid) this.session.monitor.activity.leftGroups.add(group);
+    }
     (this.isSuspended ? this.suspended : this.run)?.dispose();
     if (this.isSuspended) this.suspended = this.run;
     const run: Run = new Run(new Members(this.atPrompt?.snapshot?.others), {

@@ -343,6 +343,22 @@ describeSessions('A run', () => {
     assert.deepEqual([plain, underNohup].map(isRunning), [false, true]);
   });
 
+  it('that a script has left keeps the session from being idle after a later line too', async () => {
+    writeScript('start', 'sleep 601 & echo $! >> pids');
+    const user = inMemory();
+    const shell = await user.integrated('bash');
+    await untilPromptNoted(user, shell);
+    await shell.run('./start', '633;D;0');
+    const [server] = await pids(1, shell);
+    await untilProgram(server, 'sleep');
+    await user.backend.inspect(shell.id);
+    await shell.run('true', '633;D;0');
+    await untilState(shell, 'finished');
+    await shell.has({ status: 'busy', isAtPrompt: true, jobs: [{ state: 'background', command: 'sleep 601' }] });
+    signalProcess(server, 'SIGKILL');
+    await shell.has({ status: 'idle' });
+  });
+
   it('that a script has left in a shell without marks keeps the session from being idle, while it lasts', async () => {
     writeScript('start', 'sleep 601 & echo $! >> pids');
     writeFileSync(inHome('.shrc'), 'set -m; ./start');
