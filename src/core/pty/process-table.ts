@@ -96,15 +96,19 @@ export function addTo<Key, Value>(index: Map<Key, Value[]>, key: Key, value: Val
 
 /** A read that was slow because the machine stalled must not hold up the next for as long again. */
 const MAX_REST_MS = 200;
+/** Reads that keep coming get this share of the time, after a first burst. None waits longer than `maxWaitMs` for that. */
+const BUDGET = { share: 0.1, burstMs: 500, maxWaitMs: 25 };
 
 /**
- * Lets all who ask at about the same time share one read. Each gets a read that began after they asked, and a rest as
- * long as the last read comes before the next, so that reading takes at most half of the time however many ask.
+ * Lets all who ask at about the same time share one read. Each gets a read that began after they asked. A rest at least
+ * as long as the last read comes before the next, so that reading takes at most half of the time however many ask.
  */
-export function shareReads<Result>(read: () => Result | Promise<Result>): () => Promise<Result> {
+export function shareReads<Result>(read: () => Result | Promise<Result>, minIntervalMs = 0): () => Promise<Result> {
   let next: Promise<Result> | undefined;
   let previous: Promise<unknown> = Promise.resolve();
   let restUntil = 0;
+  /** When the reads so far will be within the budget. */
+  let paidAt = -Infinity;
 
   async function readInTurn(after: Promise<unknown>): Promise<Result> {
     await after;
@@ -114,7 +118,10 @@ export function shareReads<Result>(read: () => Result | Promise<Result>): () => 
     try {
       return await read();
     } finally {
-      restUntil = performance.now() + Math.min(performance.now() - start, MAX_REST_MS);
+      const end = performance.now();
+      paidAt = Math.max(paidAt, start - BUDGET.burstMs) + (end - start) / BUDGET.share;
+      paidAt = Math.min(paidAt, end + BUDGET.maxWaitMs);
+      restUntil = Math.max(end + Math.min(end - start, MAX_REST_MS), paidAt, start + minIntervalMs);
     }
   }
 
