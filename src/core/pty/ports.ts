@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { errnoOf } from '../base/errors';
+import { shareReads } from './process-table';
 import { ProcSource } from './source-proc';
 import { outputOf } from './tools';
 
@@ -34,20 +34,20 @@ export class ProcPorts implements PortSource {
   private readonly known = new Map<number, { sockets: string; changedAt: number; askedAt: number }>();
   private table = { ports: new Map<string, number>(), readAt: -Infinity };
 
-  private readonly refresh = inBatches(async () => {
+  private readonly refresh = shareReads(async () => {
     const readAt = performance.now();
     this.table = { ports: await readListeningSockets(), readAt };
     for (const [pid, { askedAt }] of this.known) if (readAt - askedAt > MAX_AGE_MS) this.known.delete(pid);
-  });
+  }, REST_MS);
 
   async listeningPorts(pids: number[]): Promise<number[]> {
     const sockets = pids.map((pid) => this.socketsOf(pid));
-    if (pids.filter((pid, index) => this.needsRefresh(pid, sockets[index])).length > 0) await this.refresh(pids);
+    if (pids.filter((pid, index) => this.needsRefresh(pid, sockets[index])).length > 0) await this.refresh();
     return sorted(sockets.flat().flatMap((socket) => this.table.ports.get(socket) ?? []));
   }
 
   async isListenedOn(port: number): Promise<boolean> {
-    await this.refresh([]);
+    await this.refresh();
     return [...this.table.ports.values()].includes(port);
   }
 
@@ -98,10 +98,17 @@ interface Socket extends Listener {
 
 /** Reads ports on macOS, and on other Unix systems without /proc. */
 export class LsofPorts implements PortSource {
-  private readonly read = inBatches((pids) => lsof(['-iTCP', '-a', '-p', pids.join()]));
+  /** The pids that the next read is for. */
+  private readonly asked = new Set<number>();
+  private readonly read = shareReads(() => {
+    const pids = [...this.asked];
+    this.asked.clear();
+    return lsof(['-iTCP', '-a', '-p', pids.join()]);
+  }, REST_MS);
 
   async listeningPorts(pids: number[]): Promise<number[]> {
-    return pids.length > 0 ? portsOf(await this.read(pids), pids) : [];
+    for (const pid of pids) this.asked.add(pid);
+    return pids.length > 0 ? portsOf(await this.read(), pids) : [];
   }
 
   async listenerOn(port: number): Promise<Listener | undefined> {
@@ -127,14 +134,14 @@ async function lsof(selection: string[]): Promise<Socket[]> {
 /** Reads ports on Windows. */
 class NetstatPorts implements PortSource {
   private readonly program = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'netstat.exe');
-  private readonly read = inBatches(async () => parseNetstat(await outputOf(this.program, ['-ano'])));
+  private readonly read = shareReads(async () => parseNetstat(await outputOf(this.program, ['-ano'])), REST_MS);
 
   async listeningPorts(pids: number[]): Promise<number[]> {
-    return pids.length > 0 ? portsOf(await this.read(pids), pids) : [];
+    return pids.length > 0 ? portsOf(await this.read(), pids) : [];
   }
 
   async listenerOn(port: number): Promise<Listener | undefined> {
-    const socket = (await this.read([])).find((socket) => socket.port === port);
+    const socket = (await this.read()).find((socket) => socket.port === port);
     return socket && { pid: socket.pid };
   }
 }
@@ -153,30 +160,6 @@ function portsOf(sockets: Socket[], pids: number[]): number[] {
 
 function sorted(ports: number[]): number[] {
   return [...new Set(ports)].sort((a, b) => a - b);
-}
-
-/** Serves all who ask during a rest with one read, which begins after they asked and is given all their pids. */
-function inBatches<T>(read: (pids: number[]) => Promise<T>): (pids: number[]) => Promise<T> {
-  let batch: { pids: Set<number>; result: Promise<T> } | undefined;
-  let previous: Promise<unknown> = Promise.resolve();
-  let restUntil = 0;
-
-  async function readInTurn(pids: Set<number>): Promise<T> {
-    await previous;
-    await delay(Math.max(restUntil - performance.now(), 0));
-    batch = undefined;
-    restUntil = performance.now() + REST_MS;
-    const result = read([...pids]);
-    previous = result.catch(() => undefined);
-    return result;
-  }
-
-  return (pids) => {
-    const all = batch?.pids ?? new Set();
-    for (const pid of pids) all.add(pid);
-    batch ??= { pids: all, result: readInTurn(all) };
-    return batch.result;
-  };
 }
 
 const system: PortSource =
