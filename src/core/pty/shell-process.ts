@@ -1,7 +1,7 @@
 import { describeError, TerminalError } from '../base/errors';
 import type { Family, ProcessInfo, ProcessSource, ProcessTable } from './process-table';
 import type { TerminalSnapshot } from './pty';
-import { sendSignal } from './signals';
+import { sendSignal, type Target } from './signals';
 import { ProcSource } from './source-proc';
 import { PsSource } from './source-ps';
 
@@ -74,7 +74,7 @@ export class ShellProcess {
 }
 
 /** A process that is not listed may be another user's, as under `sudo`, on a system that hides those. */
-export function requireNotHidden(target: { pid: number } | { group: number }): undefined {
+export function requireNotHidden(target: Target): undefined {
   // macOS also forbids signalling a zombie, and hides nothing.
   if (process.platform === 'linux' && sendSignal(target, 0) === 'forbidden') throw new Error('EPERM');
   return undefined;

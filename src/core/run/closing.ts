@@ -38,12 +38,9 @@ export async function closeAll(terminals: WatchedTerminal<Plan>[]): Promise<void
     );
     // Entries that were started from different versions of the setting may need each other.
     const first = dependents.filter(({ plan }) => !own?.needs.includes(plan?.order?.name ?? ''));
-    if (!stops.has(terminal))
-      stops.set(
-        terminal,
-        close(terminal, () => Promise.all(first.map(stopOf))),
-      );
-    return stops.get(terminal) ?? Promise.resolve();
+    const stopped = stops.get(terminal) ?? close(terminal, () => Promise.all(first.map(stopOf)));
+    stops.set(terminal, stopped);
+    return stopped;
   };
   await Promise.all(terminals.map(stopOf));
 }

@@ -40,7 +40,7 @@ export class Members {
     return { pids: this.withDetached.map(({ pid }) => pid), tag: this.tag };
   }
 
-  /** The members whose parent is none. */
+  /** The members whose parent is not a member. */
   get roots(): ProcessInfo[] {
     const pids = new Set(this.all.map(({ pid }) => pid));
     return this.all.filter(({ parent }) => !pids.has(parent));
@@ -83,10 +83,8 @@ export class Members {
   async updateWithoutTerminal(): Promise<void> {
     const { all } = await system.source.readFamily(this.family);
     const earlier = new Set(familyOf(this.earlier ?? [], all));
-    this.reachOut(
-      [],
-      all.filter((info) => !earlier.has(info)),
-    );
+    const later = all.filter((info) => !earlier.has(info));
+    this.reachOut([], later);
     this.foreground = undefined;
   }
 
@@ -114,6 +112,7 @@ export class Members {
     const members = new Map(onTerminal.map((info) => [info.pid, info]));
     const detached = new Map<number, ProcessInfo>();
     const terminals = new Set<number>();
+    // Repeats until nothing changes. A member counts double, so that a detached process that becomes one is a change.
     for (let count = -1; count < 2 * members.size + detached.size;) {
       count = 2 * members.size + detached.size;
       for (const info of elsewhere) {

@@ -130,7 +130,7 @@ export class Run {
     const listeners = left.filter((_, index) => portsOfEach[index].length > 0);
     const ports = [...new Set(portsOfEach.flat())];
     const end = async (): Promise<void> => {
-      for (const { pid } of await stillThere(listeners)) wakeWith({ pid }, 'SIGTERM');
+      for (const { pid } of await stillThere(listeners)) wakeWith(pid, 'SIGTERM');
     };
     const notice = {
       kind: 'stillListening',

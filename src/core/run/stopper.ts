@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { ProcessInfo } from '../pty/process-table';
 import type { Launch } from '../pty/pty';
 import { system } from '../pty/shell-process';
-import { sendSignal, type Target } from '../pty/signals';
+import { sendSignal } from '../pty/signals';
 import { runAside } from './aside';
 import { type Members, stillThere } from './members';
 
@@ -102,7 +102,7 @@ export class Stopper {
   async finishAlone(): Promise<void> {
     if (this.step !== 'interrupted') return;
     await delay(Math.max(this.stepAt + this.graceMs - performance.now(), 0), undefined, { ref: false });
-    for (const { pid } of await this.findLeft()) wakeWith({ pid }, 'SIGTERM');
+    for (const { pid } of await this.findLeft()) wakeWith(pid, 'SIGTERM');
   }
 
   /** Call this only just after `members` was updated. `isLineOpen` says that the shell is still waiting for the command. */
@@ -122,7 +122,7 @@ export class Stopper {
       for (const { pid, isStopped } of this.members.all) if (isStopped) sendSignal({ pid }, 'SIGCONT');
       enter('interrupted');
     } else if (this.step === 'interrupted' && isDue(!isLineOpen && this.areAllDeaf() ? LEFTOVER_MS : this.graceMs)) {
-      for (const { pid } of this.members.all) wakeWith({ pid }, 'SIGTERM');
+      for (const { pid } of this.members.all) wakeWith(pid, 'SIGTERM');
       this.host.handleTerminate?.();
       enter('terminated');
     } else if (this.step === 'terminated' ? isDue(TERMINATE_MS) : this.isStuck && this.isHurried) {
@@ -174,7 +174,7 @@ export class Stopper {
 
   private interruptJob(group: number): void {
     // By pid, since a group may be the shell's own.
-    for (const info of this.members.all) if (info.group === group) wakeWith({ pid: info.pid }, 'SIGINT');
+    for (const info of this.members.all) if (info.group === group) wakeWith(info.pid, 'SIGINT');
   }
 
   private areAllDeaf(): boolean {
@@ -186,7 +186,7 @@ export class Stopper {
 }
 
 /** A suspended process acts on a signal only once it runs again. */
-export function wakeWith(target: Target, signal: NodeJS.Signals): void {
-  sendSignal(target, signal);
-  sendSignal(target, 'SIGCONT');
+export function wakeWith(pid: number, signal: NodeJS.Signals): void {
+  sendSignal({ pid }, signal);
+  sendSignal({ pid }, 'SIGCONT');
 }

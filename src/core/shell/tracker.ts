@@ -95,10 +95,6 @@ export class Tracker {
     return { ...info, isReady, isSuspended };
   }
 
-  get lineText(): string {
-    return this.line.text;
-  }
-
   /** Whether the run is under way, or has ended and left processes behind. */
   get isAnyLeft(): boolean {
     return isUnderWay(this.machine) || Boolean(this.run?.members.all.length);
