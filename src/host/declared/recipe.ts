@@ -28,8 +28,10 @@ export function recipeOf(state: SessionState, keepsEnded = false): Recipe {
   }
   // Every run is still active for a moment after the prompt is back, but only one that has left a job is busy then.
   const hasLeftJob = isActive(state.run?.state) && state.isAtPrompt && state.status === 'busy';
+  // A job with no time of its start is the prompt's own, such as fzf, or of a line whose mark has yet to be read.
+  const isRunning = Boolean(state.command) && state.commandStartedAt !== undefined;
   // A leading space is how people keep a line with a secret in it out of their shell's history.
-  if ((state.command || hasLeftJob || keepsEnded) && /^\S/.test(restartLine)) {
+  if ((isRunning || hasLeftJob || keepsEnded) && /^\S/.test(restartLine)) {
     // A line such as `cd web && npm start` works only from where it was typed.
     return { name, directory: restartDirectory || currentDirectory, command: restartLine, icon, color };
   }

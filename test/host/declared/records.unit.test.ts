@@ -72,7 +72,7 @@ describe('Records of sessions', () => {
   });
 
   it('hold only a line that is running, that the shell vouched for and that did not begin with a space', () => {
-    const state = { jobs: [], currentDirectory: '/now', restartDirectory: '/then' };
+    const state = { jobs: [], currentDirectory: '/now', restartDirectory: '/then', commandStartedAt: 1 };
     const lineOf = (fields) => recipeOf({ ...state, ...fields }).command;
     assert.equal(lineOf({ command: 'make', restartLine: 'make' }), 'make');
     const atPrompt = { run: { state: 'running' }, isAtPrompt: true };
@@ -81,6 +81,7 @@ describe('Records of sessions', () => {
     assert.equal(lineOf({ command: ' login secret', restartLine: ' login secret' }), undefined);
     assert.equal(lineOf({ command: 'from output' }), undefined);
     assert.equal(lineOf({ restartLine: 'finished' }), undefined);
+    assert.equal(lineOf({ command: 'fzf', commandStartedAt: undefined, restartLine: 'finished' }), undefined);
   });
 
   it('hold a line that waits at the prompt, and the name of a renamed session’s declaration', () => {

@@ -1,7 +1,13 @@
 import assert from 'node:assert/strict';
 import { sessionsToSave } from '../../../src/host/declared/saving';
 
-const stateOf = (fields) => ({ jobs: [], shell: '/bin/bash', currentDirectory: '/shop', ...fields });
+const stateOf = (fields) => ({
+  jobs: [],
+  shell: '/bin/bash',
+  currentDirectory: '/shop',
+  commandStartedAt: fields.command && 1,
+  ...fields,
+});
 const ended = (restartLine, status, wasInterrupted = false) => ({
   restartLine,
   lastCommand: { status, wasInterrupted },
