@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { constants } from 'node:os';
 import { errnoOf } from '../base/errors';
 import { addTo, type Family, type ProcessInfo, type ProcessSource, ProcessTable, shareReads } from './process-table';
@@ -11,8 +11,6 @@ const PF_FORKNOEXEC = 0x40;
 const NOT_THERE = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 /** A pid that is in two listings this close together is taken to be the same process. */
 const PID_REUSE_MS = 3000;
-/** Not every kernel is built with the file that lists a thread's children. */
-const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 
 /** What a process had when it was first listed. It can leave its terminal or lose its parent, but never join another's. */
 interface Origin {
@@ -59,10 +57,9 @@ export class ProcSource implements ProcessSource {
   }
 
   async readAround(shell: number): Promise<ProcessTable> {
-    if (!LISTS_CHILDREN) return this.readFamily({ pids: [shell] });
     const info = readProcess(shell);
     if (!info) return new ProcessTable([]);
-    // Shells fork from their main thread, whose id is the pid.
+    // Not every kernel is built with this file. Shells fork from their main thread, whose id is the pid.
     const children = readFile(`/proc/${shell}/task/${shell}/children`);
     if (children === undefined) return this.readFamily({ pids: [shell] });
     const family = new ProcessTable([info, ...readEach(children.split(' ').map(Number).filter(Boolean))]);
