@@ -138,7 +138,7 @@ describeSessions('operator-terminal up, restart and down', () => {
     await pane.sees(/^db {3}running, ready\napi {2}starting$/);
     pane.press('C-c');
     await pane.sees(/Interrupted\. Still running or waiting: db, api\.[^]*status 130\./);
-    assert.deepEqual(linesIn('log'), ['start db', 'start api']);
+    assert.deepEqual(await untilLines('log', 2), ['start db', 'start api']);
   });
 
   it('say that they wait for the shell once its start-up files take long [slow]', async () => {
