@@ -3,7 +3,6 @@
 import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { EXTENSION_ID } from '../test/support/editor';
-import { round } from './report';
 import { endEverything, runInSessions, useBackend } from './terminals';
 
 const SESSIONS = 200;
@@ -38,6 +37,6 @@ export async function records(editor, report) {
   );
   watcher.close();
   report.atMost('records written', writes, 'times', 0);
-  report.figure('extension host', `${round(percent)}% of a core`);
+  report.atMost('extension host', percent, '% of a core', 20);
   await endEverything(editor);
 }

@@ -110,6 +110,9 @@ describeSessions('operator-terminal up, restart and down', () => {
     const { status, stderr } = await verb('up', 'worker');
     assert.deepEqual([status, /worker is running\. It has no "ready" rule/.test(stderr)], [0, true]);
     const reasons = [RegExp(`api: starting.*not listening on port ${port}`), /Timed out after 2 s.*worker, api/];
+    // On a busy machine, the shell of `api` may take longer to start than the timeout.
+    await verb('up', '--timeout', '1');
+    await until(async () => (await states()).api === 'starting', 'api to be starting');
     await fails(['up', '--timeout', '2'], ...reasons);
     assert.deepEqual(await states(), { worker: 'running', api: 'starting' });
   });
