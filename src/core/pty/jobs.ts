@@ -12,6 +12,8 @@ const SHELL_NAME = /^-?(sh|ash|bash|csh|dash|elvish|fish|ksh|mksh|nu|oksh|tcsh|x
 const POWERSHELL_NAME = /^-?pwsh(-preview)?$/;
 const OPTION_WITH_VALUE = /^([-+][a-z]*[oO]|-C|--rcfile|--init-file|--init-command|--features)$/;
 const COMMAND_OPTION = /^(-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?)$/;
+/** Pids that are further apart than half of the smallest usual range have wrapped around. */
+const WRAPPED_GAP = 16_384;
 const STDIN = 0;
 const STDOUT = 1;
 const STDERR = 2;
@@ -26,7 +28,7 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
 
   // A child on another terminal, or on none, is a worker of the prompt or a daemon.
   const children = table.childrenOf(shell.pid).filter((child) => child.terminal === shell.terminal);
-  children.sort((a, b) => a.started - b.started || a.pid - b.pid);
+  children.sort(oldestFirst);
 
   let foreground: ProcessInfo | undefined;
   if (sighting.foreground !== shell.pid) {
@@ -71,6 +73,12 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
     image: `${shell.image} ${words.join(' ').slice(0, MAX_COMMAND_LINE)}`,
     directory: source.peekDirectory(shell.pid),
   };
+}
+
+/** `ps` gives a start only to the second, and then the pids decide. Those rise, and wrap around to low ones. */
+export function oldestFirst(a: ProcessInfo, b: ProcessInfo): number {
+  const gap = a.pid - b.pid;
+  return a.started - b.started || (Math.abs(gap) > WRAPPED_GAP ? -gap : gap);
 }
 
 /** Whether these arguments start a shell that prompts, and not one that runs a script or a `-c` command. */

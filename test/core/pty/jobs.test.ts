@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { isInteractiveShell } from '../../../src/core/pty/jobs';
+import { isInteractiveShell, oldestFirst } from '../../../src/core/pty/jobs';
 import { describeSources, startTerminal, type Terminal } from '../../support/terminals';
 import { homeDirectory, inHome, script, until } from '../../support/sessions';
 import { findTool } from '../../support/shells';
@@ -168,5 +168,15 @@ describe('An interactive shell', () => {
     ];
     const isInteractive = (line: string) => isInteractiveShell(line.split(' '));
     assert.deepEqual([...yes, ...no].filter(isInteractive), yes);
+  });
+});
+
+describe('Jobs that start within one second', () => {
+  it('keep their order when the pids wrap around', () => {
+    const processes = [301, 32_760, 300, 32_767].map((pid) => ({ pid, started: 1000 }));
+    assert.deepEqual(
+      processes.sort(oldestFirst).map(({ pid }) => pid),
+      [32_760, 32_767, 300, 301],
+    );
   });
 });
