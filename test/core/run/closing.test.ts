@@ -165,9 +165,14 @@ describeSessions('A command that is cleaning up after Ctrl-C in its tab', () => 
     const declaration = declarationOf({ command: `${process.execPath} server.js` });
     const { id } = await holder.open({ declaration, stopGraceMs: 1500 });
     await untilLines('log', 1);
+    await untilFact(holder, id, ({ run }) => run.state === 'running');
     await holder.call('write', id, '\x03');
     await holder.end();
-    await until(() => linesIn('log').includes('terminated'), 'SIGTERM');
+    await until(
+      () => linesIn('log').includes('terminated'),
+      'SIGTERM',
+      () => linesIn('log'),
+    );
     assert.deepEqual(linesIn('log'), ['up', 'interrupted', 'terminated']);
   });
 });
