@@ -199,9 +199,11 @@ describe('a tab beside the built-in terminal [all editors]', function () {
     const { id } = await newSession(editor);
     await editor.run('vim numbers.txt');
     await editor.waitForText(/1,1 +Top/);
-    await newSession(editor);
+    const front = await newSession(editor);
     await editor.reload();
     await until(async () => (await sessions(editor)).map(({ attached }) => attached), [true, true]);
+    // Otherwise the window might bring this tab forward only after the click below.
+    await editor.inHost((_, api, id) => api.show(id), front.id);
     const sizeOfSession = async () => {
       const { columns, rows } = (await sessions(editor)).find((session) => session.id === id);
       return { columns, rows };

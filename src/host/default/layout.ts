@@ -15,6 +15,8 @@ const COLUMN_NAMES = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'S
 
 /** Makes the panel's tabs, in their order and with their splits. Resolves once the editor has them. */
 export async function restorePanel(tabs: Tabs, states: SessionState[]): Promise<void> {
+  // From here on, a tab that the user asks for takes its place.
+  tabs.placements.wantedInFront = frontOf(states) ?? tabs.placements.wantedInFront;
   // With this setting, the editor would ask the user for a folder at each split.
   const canSplit = terminalSetting('splitCwd') !== 'workspaceRoot' || allFolders().length === 1;
   const lastOfGroup = new Map<string | undefined, { id: string; terminal: vscode.Terminal }>();
@@ -38,9 +40,8 @@ export async function revealFrontOfPanel(
   states: SessionState[],
   panelIsOpen: Promise<unknown>,
 ): Promise<void> {
-  const front = states.find(({ placement }) => placement?.isActive)?.id;
+  const front = frontOf(states);
   if (!front) return;
-  tabs.placements.wantedInFront = front;
   await panelIsOpen;
   // Every tab is asked, because the editor may have yet to report which one is active.
   const hasFocus = (await Promise.all(states.map(({ id }) => tabs.hasFocus(id)))).includes(true);
@@ -93,6 +94,10 @@ async function runIn(viewColumn: number, command: string, argument: unknown): Pr
 async function focus(viewColumn: number): Promise<void> {
   const name = COLUMN_NAMES.at(viewColumn - 1);
   if (name) await vscode.commands.executeCommand(`workbench.action.focus${name}EditorGroup`);
+}
+
+function frontOf(states: SessionState[]): string | undefined {
+  return states.find(({ placement }) => placement?.isActive)?.id;
 }
 
 function inOrder(states: SessionState[]): SessionState[] {
