@@ -90,16 +90,21 @@ describe('as someone’s only terminal', () => {
       await write(editor, id, keys);
       await editor.waitForText(keys);
       await editor.terminal.waitForFocus();
+      const isListed = async () => (await rows.allTextContents()).some((text) => text.includes(wanted));
+      const isAnswered = async () => (await isListed()) || /No suggestions/.test((await widget.allInnerTexts()).join());
+      // The editor has no answer at first, and says nothing when it has. Asking again calls off a slow answer, so each
+      // question gets the 5 s that the editor allows for one. An open list would go on showing the last answer.
       const isSuggested = async () => {
-        if ((await rows.allTextContents()).some((text) => text.includes(wanted))) return true;
-        // Not by its key, which goes to the shell while the list is open. Asking again would call off a slow answer.
-        if (!(await widget.allTextContents()).join().includes('Loading'))
-          await execute(editor, 'workbench.action.terminal.triggerSuggest');
+        await execute(editor, 'workbench.action.terminal.hideSuggestWidget');
+        await until(() => widget.count(), 0);
+        await execute(editor, 'workbench.action.terminal.triggerSuggest');
+        await waitFor(isAnswered, 'an answer', { timeoutMs: 6000 });
+        return isListed();
       };
       await waitFor(isSuggested, `${wanted} to be suggested`, {
         intervalMs: 500,
         timeoutMs: 40_000,
-        explain: () => widget.allTextContents(),
+        explain: async () => [await widget.allInnerTexts(), await editor.terminal.text()],
       });
       await editor.screenshot(`suggest-${editor.kind}`);
       await editor.press('Escape');
