@@ -34,10 +34,12 @@ describe('keeping track of sessions', () => {
   const iconOf = async (name) =>
     (await row(name).locator('.custom-view-tree-node-item-icon').getAttribute('class')).match(/codicon-([\w-]+)/)[1];
   const badge = () => editor.page.locator('.activitybar .badge-content:visible').allTextContents();
-  const focusView = async () => {
-    await execute(editor, 'operatorTerminal.sessions.focus');
-    await until(() => editor.page.locator('.monaco-list:focus').count(), 1);
-  };
+  /** A tree takes no focus while the editor is loading its rows, and a tab that is still opening takes the focus back. */
+  const focusView = () =>
+    until(async () => {
+      await editor.inHost((vscode) => vscode.commands.executeCommand('operatorTerminal.sessions.focus'));
+      return editor.page.locator('.monaco-list:focus').count();
+    }, 1);
   /** Types a line into a session, and waits until its command has finished. */
   const runIn = async (id, line) => {
     await write(editor, id, `${line}\r`);
