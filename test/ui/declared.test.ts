@@ -2,7 +2,14 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '../support/runs';
-import { clickRowButton, clickViewButton, openSessionsView, runsItem, viewRow } from '../support/sessions-view';
+import {
+  clickRowButton,
+  clickViewButton,
+  focusSessionsView,
+  openSessionsView,
+  runsItem,
+  viewRow,
+} from '../support/sessions-view';
 import {
   closeTabs,
   execute,
@@ -40,10 +47,7 @@ describe('declared sessions', () => {
   const runs = () => (existsSync(inHome('runs')) ? readFileSync(inHome('runs'), 'utf8').split('\n').slice(0, -1) : []);
   const rows = () => viewRows(editor);
   const click = (name, button) => clickRowButton(editor, name, button);
-  const focusView = async () => {
-    await execute(editor, 'operatorTerminal.sessions.focus');
-    await until(() => editor.page.locator('.monaco-list:focus').count(), 1);
-  };
+  const focusView = () => focusSessionsView(editor);
 
   it('[main] start once, stop, and restart as they are declared now, in one row whatever their name', async () => {
     await declare([WEB, { name: 'scratch' }]);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { clickRowButton, openSessionsView, runsItem } from '../support/sessions-view';
+import { clickRowButton, focusSessionsView, openSessionsView, runsItem } from '../support/sessions-view';
 import { waitFor } from '../support/until';
 import {
   closeTabs,
@@ -34,12 +34,7 @@ describe('keeping track of sessions', () => {
   const iconOf = async (name) =>
     (await row(name).locator('.custom-view-tree-node-item-icon').getAttribute('class')).match(/codicon-([\w-]+)/)[1];
   const badge = () => editor.page.locator('.activitybar .badge-content:visible').allTextContents();
-  /** A tree takes no focus while the editor is loading its rows, and a tab that is still opening takes the focus back. */
-  const focusView = () =>
-    until(async () => {
-      await editor.inHost((vscode) => vscode.commands.executeCommand('operatorTerminal.sessions.focus'));
-      return editor.page.locator('.monaco-list:focus').count();
-    }, 1);
+  const focusView = () => focusSessionsView(editor);
   /** Types a line into a session, and waits until its command has finished. */
   const runIn = async (id, line) => {
     await write(editor, id, `${line}\r`);
