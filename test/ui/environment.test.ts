@@ -146,11 +146,14 @@ describe("other extensions' environment", () => {
       until(() => editor.inHost((_, api, id) => api.replay(id), id), RegExp(`value ${value}\\.`));
 
     await execute(editor, 'workbench.action.closePanel');
+    // The change before each test may have been read ahead by now, or not. After an open, it has been read.
+    await open();
+    const before = await helpersOpened();
     const first = await open('one');
     const second = await open();
-    assert.equal(await helpersOpened(), 1);
+    assert.equal(await helpersOpened(), before + 1);
     const third = await open('two');
-    assert.equal(await helpersOpened(), 2);
+    assert.equal(await helpersOpened(), before + 2);
     await Promise.all([valueIn(first, 'one'), valueIn(second, 'one'), valueIn(third, 'two')]);
     assert.deepEqual([first.terminals, third.terminals], [0, 0]);
     assert.deepEqual(await editor.inHost(() => globalThis.activated), []);
