@@ -158,9 +158,9 @@ describe('declared sessions', () => {
     const worker = { name: 'worker', command: 'test $STATUS = 0 || sleep 600', envFile };
     await declare([worker, api, { name: 'job', command: 'false' }]);
     await execute(editor, 'operatorTerminal.startAll');
-    await until(rows, /worker running.*api failed \(1\), detached,job failed \(1\), detached$/);
+    await until(rows, /worker (running|\d+ s).*api failed \(1\), detached,job failed \(1\), detached$/);
     writeFileSync(envFile, 'STATUS=0\n');
-    await until(rows, /worker running[^,]* · env file changed, .*api failed \(1\) · env file changed, /);
+    await until(rows, /worker (running|\d+ s)[^,]* · env file changed, .*api failed \(1\) · env file changed, /);
     await declare([worker, api, { name: 'job', command: 'true' }]);
     await until(rows, /job failed \(1\) · declaration changed, /);
     await editor.screenshot('declared-changed');

@@ -193,6 +193,8 @@ describe("other extensions' environment", () => {
   });
 
   it('is done without when another extension closes the helper', async () => {
+    // Otherwise the helper that is closed might be one that is reading ahead.
+    await ours();
     await editor.inHost((vscode, _, name) => {
       // Closes it, and takes away the directory that it may already be writing to.
       const listener = vscode.window.onDidOpenTerminal((terminal) => {
