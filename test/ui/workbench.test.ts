@@ -200,7 +200,8 @@ describe('as the default terminal [all editors]', function () {
       await editor.page.locator('.tabs-list .monaco-list-row[data-index="0"]').click({ button: 'right' });
       await editor.page.getByRole('menuitem', { name: /^Split/ }).hover();
       await editor.press('Enter');
-      // The editor makes the panel's last terminal the active one for a moment.
+      // The editor makes the panel's last terminal the active one for a moment. That is over when the split is painted.
+      await until(() => editor.terminalAt(1).text(), ONLY_A_PROMPT);
       await until(async () => (await layout())[0], ['┌bash', '└bash*', 'bash']);
     };
     assert.equal(await directoryOf(splitFirstRow), 'beta/web');
