@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { ProcSource } from '../../../src/core/pty/source-proc';
 import { addressOf } from '../../../src/keeper/protocol/address';
 import { useTestHome } from '../../cli/support';
 import { connectorFor, defaultStorage, openWindow } from '../../support/keepers';
 import { describeSessions, homeDirectory, inHome, onCleanUp, script, until } from '../../support/sessions';
+
+/** Passes over a file that is closed while they are listed. */
+const openFilesOf = (pid: number) => [...new ProcSource().openFiles(pid).values()];
 
 const address = () => addressOf(defaultStorage());
 const REFUSAL = /is not a directory of yours with mode 0700/;
@@ -84,8 +87,7 @@ describeSessions('Access to a keeper', () => {
     if (!existsSync('/proc/net/unix')) this.skip();
     const window = await openWindow();
     await window.prompt();
-    const fds = `/proc/${window.backend.pid}/fd`;
-    const sockets = readdirSync(fds).flatMap((fd) => /^socket:\[(\d+)/.exec(readlinkSync(join(fds, fd)))?.[1] ?? []);
+    const sockets = openFilesOf(window.backend.pid).flatMap((file) => /^socket:\[(\d+)/.exec(file)?.[1] ?? []);
     const local = readFileSync('/proc/net/unix', 'utf8')
       .split('\n')
       .map((row) => row.split(/\s+/)[6]);
@@ -105,10 +107,9 @@ describeSessions('Access to a keeper', () => {
 
     const search = ['-rlF', '-D', 'skip', '42-private', homeDirectory(), address().directory];
     assert.equal(spawnSync('grep', search).status, 1);
-    const fds = `/proc/${window.backend.pid}/fd`;
-    const open = existsSync(fds) ? readdirSync(fds).map((fd) => readlinkSync(join(fds, fd))) : [];
+    // The keeper may be in the middle of a process snapshot, which reads /proc.
     assert.deepEqual(
-      open.filter((file) => file.startsWith('/') && !file.startsWith('/dev/')),
+      openFilesOf(window.backend.pid).filter((file) => /^\/(?!dev\/|proc(\/|$))/.test(file)),
       [],
     );
   });
