@@ -110,7 +110,7 @@ export function until<T>(condition: () => T | Promise<T>, description: string, e
 }
 
 /** One column of `ps`, which is empty once the process has gone. */
-function processField(pid: number, field: string): string {
+export function processField(pid: number, field: string): string {
   assert.ok(pid > 1, `${pid} is not the pid of a process of ours`);
   return spawnSync('ps', ['-o', `${field}=`, '-p', String(pid)], { encoding: 'utf8' }).stdout;
 }

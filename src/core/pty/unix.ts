@@ -175,6 +175,7 @@ export class UnixPty implements Pty {
     this.input.clear();
     // This leaves a descriptor to look up the job with, even if the process has run out of them.
     this.closeSlave();
+    watchdog.note(this.pid, { isEnding: true });
     this.ending ??= new HangUp(this.shell);
     this.ending.killAfter(graceMs);
     await this.ending.done;

@@ -29,6 +29,8 @@ export interface WatchedTerminal<Plan> {
   fd?: number;
   /** The processes of the job that was last seen in the foreground. The shell may be gone by the time the closer looks. */
   job?: Identity[];
+  /** The hang-up has begun, so the shell may have taken the terminal back from that job. */
+  isEnding?: boolean;
   plan?: Plan;
 }
 
@@ -51,7 +53,7 @@ class Watchdog {
     this.renewSoon();
   }
 
-  note(pid: number, changes: Pick<WatchedTerminal<object>, 'job' | 'plan'>): void {
+  note(pid: number, changes: Pick<WatchedTerminal<object>, 'job' | 'isEnding' | 'plan'>): void {
     const terminal = this.terminals.get(pid);
     const facts = terminal && { ...terminal.facts, ...changes };
     if (!facts || isDeepStrictEqual(facts, terminal.facts)) return;
@@ -98,10 +100,13 @@ class Watchdog {
     const old = this.child;
     this.child = child;
     let fd = FIRST_FD;
+    // One write for all, since each wakes the watchdog.
+    child?.stdin?.cork();
     for (const [pid, { master, facts }] of this.terminals) {
       facts.fd = master === undefined ? undefined : fd++;
       this.report(pid);
     }
+    child?.stdin?.uncork();
     // The old watchdog stays on until all of that has been written, in case this process dies meanwhile.
     const dismissOld = (): void => void old?.stdin?.end('quit\n');
     if (child?.stdin) child.stdin.write('', dismissOld);

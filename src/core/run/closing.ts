@@ -46,7 +46,7 @@ export async function closeAll(terminals: WatchedTerminal<Plan>[]): Promise<void
 }
 
 async function close(
-  { pid, fd, job = [], plan }: WatchedTerminal<Plan>,
+  { pid, fd, job = [], isEnding, plan }: WatchedTerminal<Plan>,
   dependentsGone: () => Promise<unknown>,
 ): Promise<void> {
   const shell = new ShellProcess(pid);
@@ -61,8 +61,9 @@ async function close(
     await dependentsGone();
     await stop(shell, plan, present, press).catch(() => undefined);
   }
-  // A terminal that has closed no longer says which job is in front, even if its shell has outlived it.
-  const hangUp = new HangUp(shell, first && fd !== undefined ? [] : await stillThere(job).catch(() => []));
+  // Once a shell has been hung up on, by the kernel or by us, its terminal no longer says which job was in front.
+  const showsJob = first && fd !== undefined && !isEnding;
+  const hangUp = new HangUp(shell, showsJob ? [] : await stillThere(job).catch(() => []));
   hangUp.killAfter(LAST_GRACE_MS);
   let isDone = false;
   void hangUp.done.then(() => (isDone = true));

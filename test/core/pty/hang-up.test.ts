@@ -11,6 +11,7 @@ import {
   inHome,
   inMemory,
   isRunning,
+  processField,
   requestFor,
   script,
   until,
@@ -115,6 +116,16 @@ describeSources('Ending a session', (source) => {
 });
 
 describeSessions('Ending', () => {
+  async function shutDownUntilGone({ backend }, ...pids) {
+    try {
+      await backend.shutDown(FOR_EVER);
+      await untilGone(...pids);
+    } finally {
+      // A process that has shut down would exit now. This one must let go of its terminals.
+      for (const session of [...backend.sessions.values(), ...backend.ending.keys()]) await session.end(0);
+    }
+  }
+
   it('never signals our own group, init or every process', () => {
     // Signal 0 sends nothing, and would succeed for these.
     for (const id of [0, 1, -1, NaN]) {
@@ -128,10 +139,17 @@ describeSessions('Ending', () => {
     const jobs = [await shells[0].job(DEAF), await shells[1].job(DEAF)];
     await user.backend.inspect(shells[0].id);
     await user.backend.close(shells[0].id, FOR_EVER);
-    await user.backend.shutDown(FOR_EVER);
-    await untilGone(...jobs, ...shells.map(({ pid }) => pid));
-    await user.backend.sessions.get(shells[1].id).end(0);
-    for (const session of user.backend.ending.keys()) await session.end(0);
+    await shutDownUntilGone(user, ...jobs, ...shells.map(({ pid }) => pid));
+  });
+
+  it('is left to the closer for a job whose shell has taken the terminal back and is slow to exit', async () => {
+    const user = inMemory();
+    const shell = await user.prompt();
+    await shell.run(`trap 'sleep 600' EXIT`);
+    const job = await shell.job(DEAF);
+    await user.backend.close(shell.id, FOR_EVER);
+    await until(() => processField(shell.pid, 'tpgid').trim() !== String(job), 'the job to lose the terminal');
+    await shutDownUntilGone(user, job, shell.pid);
   });
 });
 
