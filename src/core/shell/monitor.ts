@@ -82,7 +82,12 @@ export class Monitor {
 
   /** Any output can claim a directory, so the process's own wins, unless the claim is another name for it. */
   private async inspect(isThorough: boolean): Promise<Processes> {
-    const processes = await this.pty.inspect(!this.activity.isMarked || this.activity.leftGroups.size > 0);
+    const left = [...this.activity.leftGroups];
+    const processes = await this.pty.inspect(!this.activity.isMarked || left.length > 0);
+    // Looking for orphans lists every process, so it ends with the last of them.
+    for (const group of left) {
+      if (!processes.orphans?.some((job) => job.group === group)) this.activity.leftGroups.delete(group);
+    }
     const asks = isThorough && !this.activity.isMarked;
     const directory = processes.directory ?? (asks ? await this.pty.currentDirectory() : undefined);
     const isNews =

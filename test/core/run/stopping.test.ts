@@ -357,6 +357,8 @@ describeSessions('A run', () => {
     await shell.has({ status: 'busy', isAtPrompt: true, jobs: [{ state: 'background', command: 'sleep 601' }] });
     signalProcess(server, 'SIGKILL');
     await shell.has({ status: 'idle' });
+    // Later snapshots need not list every process.
+    assert.equal(user.backend.sessions.get(shell.id).monitor.activity.leftGroups.size, 0);
   });
 
   it('that a script has left in a shell without marks keeps the session from being idle, while it lasts', async () => {
