@@ -2,8 +2,9 @@
 
 import * as vscode from 'vscode';
 import { endableIdle } from '../../core/session/backend';
+import { execute, warn } from '../buttons';
 import { disabled, isAtLimit, messageOf, showError } from '../errors';
-import { type CommandName, commandId } from '../ids';
+import type { CommandName } from '../ids';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import type { Folder } from '../sessions/folders';
@@ -24,7 +25,7 @@ export async function withinLimit<Result>(
   } catch (error) {
     if (!isAtLimit(error)) throw error;
     const run = (command: CommandName): Thenable<unknown> =>
-      vscode.commands.executeCommand(commandId(command), { folderKey: folder.key } satisfies Target);
+      execute(command, { folderKey: folder.key } satisfies Target);
     const makeRoom = async (command: CommandName): Promise<unknown> => {
       const count = (): number => services.sessions.liveIn(folder).length;
       const before = count();
@@ -33,14 +34,12 @@ export async function withinLimit<Result>(
       const hasBackedOut = command === 'end' && count() >= before;
       return hasBackedOut ? undefined : withinLimit(services, folder, retry).catch(showError);
     };
-    const offers = [
-      { title: vscode.l10n.t('Attach a Session'), act: () => run('attach') },
-      { title: vscode.l10n.t('End a Session'), act: () => makeRoom('end') },
-    ];
     const idle = endableIdle(services.sessions.liveIn(folder)).length;
-    if (idle > 0)
-      offers.unshift({ title: vscode.l10n.t('End {0} Idle and Continue', idle), act: () => makeRoom('endIdle') });
-    inBackground(vscode.window.showWarningMessage(messageOf(error), ...offers).then((offer) => offer?.act()));
+    warn(messageOf(error), {
+      ...(idle > 0 && { [vscode.l10n.t('End {0} Idle and Continue', idle)]: () => makeRoom('endIdle') }),
+      [vscode.l10n.t('Attach a Session')]: () => run('attach'),
+      [vscode.l10n.t('End a Session')]: () => makeRoom('end'),
+    });
     return undefined;
   }
 }

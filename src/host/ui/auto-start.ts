@@ -1,6 +1,7 @@
 // Starts the declared sessions that have `autoStart`, but only what the user has seen and agreed to.
 
 import * as vscode from 'vscode';
+import { inform } from '../buttons';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import { declaredIn } from '../declared/setting';
@@ -13,7 +14,6 @@ import { PLATFORM_KEY, setting } from '../sessions/settings';
 import type { StoppedSession } from '../declared/stopped';
 import { resolveVariables } from '../sessions/variables';
 import { asText } from '../text';
-import { inform } from './buttons';
 import { startEach } from './commands/starting';
 
 /** In the editor's global state, followed by a folder's URI. A repository cannot write there. */

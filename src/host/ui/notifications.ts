@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { COMMAND_LINE_TAB, type Notice, type SessionState } from '../../core/session/backend';
+import { execute, inform, showButton } from '../buttons';
 import { inBackground } from '../log';
 import type { Services } from '../services';
 import { setting } from '../sessions/settings';
 import { asText } from '../text';
-import { execute, inform, showButton } from './buttons';
 import { formatDuration } from './durations';
 import { reportUnsetVariables } from './env-files';
 import { RunNotifications } from './run-notifications';

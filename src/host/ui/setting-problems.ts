@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { TerminalError } from '../../core/base/errors';
+import { warn } from '../buttons';
 import { openSetting } from '../declared/settings-file';
 import { messageOf } from '../errors';
 import { allFolders, type Folder } from '../sessions/folders';
 import { asText } from '../text';
-import { warn } from './buttons';
 
 /** The editor cuts a notification off at 1,000 characters. */
 const MAX_CHARACTERS = 800;

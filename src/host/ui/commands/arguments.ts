@@ -4,12 +4,12 @@ import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { SessionState } from '../../../core/session/backend';
+import { execute, inform } from '../../buttons';
 import { moveFocusFromView } from '../../editor/view-focus';
 import type { Services } from '../../services';
 import { allFolders, askForFolder, chooseFolder, type Folder, folderAt } from '../../sessions/folders';
 import type { Tabs } from '../../tabs/tabs';
 import type { Target } from '../../target';
-import { execute, inform } from '../buttons';
 import { pickSession } from '../picker';
 import { focusedRow, focusedSessionId } from '../selection';
 

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { TerminalError } from '../../../core/base/errors';
 import type { How } from '../../../core/project/starter';
 import type { SessionState } from '../../../core/session/backend';
+import { execute, warn } from '../../buttons';
 import { entryOf } from '../../declared/binding';
 import type { DeclaredSession } from '../../../core/project/entries';
 import { declaredIn, problemsIn } from '../../declared/setting';
@@ -15,7 +16,6 @@ import { allFolders, type Folder, folderAt, folderWithKey } from '../../sessions
 import { setting } from '../../sessions/settings';
 import type { Target } from '../../target';
 import { asText } from '../../text';
-import { execute, warn } from '../buttons';
 import { listNames } from '../run-words';
 import { holdPlace } from '../selection';
 import { tellOfProblems } from '../setting-problems';

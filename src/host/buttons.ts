@@ -1,8 +1,8 @@
 // Notifications whose buttons do something.
 
 import * as vscode from 'vscode';
-import { showError } from '../errors';
-import { type CommandName, commandId } from '../ids';
+import { showError } from './errors';
+import { type CommandName, commandId } from './ids';
 
 /** What each button does, by its title. */
 export type Buttons = Record<string, () => unknown>;
