@@ -85,10 +85,13 @@ describe('as someone’s only terminal', () => {
 
     const widget = editor.page.locator('.workbench-suggest-widget:visible');
     const rows = widget.locator('.monaco-list-row');
-    const suggests = async (id, keys, wanted) => {
+    const suggests = async (id, line, wanted) => {
       await editor.inHost((_, api, id) => api.show(id), id);
-      await write(editor, id, keys);
-      await editor.waitForText(keys);
+      // If the editor once sees the line end in a space, it may go on thinking so, and complete the wrong word. So the
+      // last word goes first, and the other between Ctrl-A and Ctrl-E.
+      const [program, word] = line.split(' ');
+      await write(editor, id, `${word}\x01${program} \x05`);
+      await editor.waitForText(line);
       await editor.terminal.waitForFocus();
       const isListed = async () => (await rows.allTextContents()).some((text) => text.includes(wanted));
       const isAnswered = async () => (await isListed()) || /No suggestions/.test((await widget.allInnerTexts()).join());
