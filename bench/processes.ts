@@ -2,6 +2,7 @@
 
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as delay } from 'node:timers/promises';
+import { shareReads } from '../src/core/pty/process-table';
 import { UnixPty } from '../src/core/pty/unix';
 import { Owner } from '../test/support/owner';
 import { findProcesses } from '../test/support/process-table';
@@ -69,4 +70,19 @@ export async function looks(report) {
   UnixPty.prototype.inspect = inspect;
   await endAll(user.backend);
   report.atMost('while the job is the same', count / seconds, 'a second', 1.2);
+
+  let readingMs = 0;
+  const read = shareReads(() => {
+    const start = performance.now();
+    while (performance.now() - start < 2);
+    readingMs += performance.now() - start;
+  });
+  const start = performance.now();
+  for (let reads = 0; reads < 60; reads++) await read();
+  report.atMost(
+    'reads that are asked for without a pause',
+    (100 * readingMs) / (performance.now() - start),
+    '% of the time',
+    20,
+  );
 }

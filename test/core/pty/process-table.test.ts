@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { shareReads } from '../../../src/core/pty/process-table';
 
 describe('Shared reads', () => {
-  it('take a small part of the time when they are asked for without a pause', async () => {
+  it('serve all who ask together, but nobody who asks once the read has begun', async () => {
+    let count = 0;
+    let late;
     const read = shareReads(() => {
-      const start = performance.now();
-      while (performance.now() - start < 2);
+      late ??= read();
+      return ++count;
     });
-    const start = performance.now();
-    for (let count = 0; count < 60; count++) await read();
-    const tookMs = performance.now() - start;
-    assert.ok(tookMs > 600, `${tookMs} ms`);
+    assert.deepEqual(await Promise.all([read(), read()]), [1, 1]);
+    assert.equal(await late, 2);
   });
 });
