@@ -71,7 +71,8 @@ export function findJobs(sighting: Sighting, source: ProcessSource, launched: st
     isAnotherShell: !isAsLaunched && !replacement,
     isShellInFront: sighting.foreground === shell.pid,
     image: `${shell.image} ${words.join(' ').slice(0, MAX_COMMAND_LINE)}`,
-    directory: source.peekDirectory(shell.pid),
+    // A fork may still be in our own directory.
+    directory: shell.isFork ? undefined : source.peekDirectory(shell.pid),
   };
 }
 

@@ -151,7 +151,9 @@ export class UnixPty implements Pty {
   }
 
   async currentDirectory(): Promise<string | undefined> {
-    return this.shell.hasExited ? undefined : this.shell.source.readDirectory(this.pid).catch(() => undefined);
+    const sighting = await this.shell.look().catch(() => undefined);
+    if (!sighting || sighting.shell.isFork) return undefined;
+    return this.shell.source.readDirectory(this.pid).catch(() => undefined);
   }
 
   async signal(signal: Signal): Promise<void> {

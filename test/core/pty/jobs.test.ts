@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { isInteractiveShell, oldestFirst } from '../../../src/core/pty/jobs';
 import { describeSources, startTerminal, type Terminal } from '../../support/terminals';
@@ -96,6 +96,17 @@ describeSources('The jobs of a shell', (source) => {
   it('are none in a shell that is still being forked', async () => {
     for (let round = 0; round < 10; round++) {
       assert.equal((await startTerminal().pty.inspect()).replacement, undefined);
+    }
+  });
+
+  it('never come with our own directory, which a shell has until it has been started', async () => {
+    // A chain of long links is slow to enter.
+    const link = (index) => (index === 0 ? homeDirectory() : inHome(`link${index}`));
+    for (let index = 1; index <= 20; index++) symlinkSync(link(index - 1) + '/.'.repeat(400), link(index));
+    for (let round = 0; round < 10; round++) {
+      const { pty } = startTerminal({ directory: link(20) });
+      const [{ directory }, asked] = await Promise.all([pty.inspect(), pty.currentDirectory()]);
+      assert.ok(![directory, asked].includes(process.cwd()));
     }
   });
 
